@@ -1,0 +1,74 @@
+"""Raw YUV and RGB video frames on screen: exact, fast, on any machine.
+
+The names in `__all__` are the public interface, with `yuvkit.qt`, `yuvkit.webrtc` and `yuvkit.jupyter`.
+Every other module is internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from yuvkit.errors import BackendError, DisplayError, Error, FormatError, FrameError, Notice, SourceError
+from yuvkit.picture.frame import Frame
+from yuvkit.render import Renderer, to_rgb
+from yuvkit.scene.tiles import Tile, grid
+from yuvkit.scene.view import View, placement
+
+if TYPE_CHECKING:
+    from yuvkit.analysis.diagnose import diagnose
+    from yuvkit.analysis.guess import guess
+    from yuvkit.display.pacing import paced
+    from yuvkit.display.show import show
+    from yuvkit.display.window import Window
+    from yuvkit.opening import open
+    from yuvkit.scene.overlays import Box, Image, Polyline, Text
+
+__all__ = [
+    "BackendError",
+    "Box",
+    "DisplayError",
+    "Error",
+    "FormatError",
+    "Frame",
+    "FrameError",
+    "Image",
+    "Notice",
+    "Polyline",
+    "Renderer",
+    "SourceError",
+    "Text",
+    "Tile",
+    "View",
+    "Window",
+    "diagnose",
+    "grid",
+    "guess",
+    "open",
+    "paced",
+    "placement",
+    "show",
+    "to_rgb",
+]
+
+_LOADED_ON_FIRST_USE = {
+    **dict.fromkeys(("Box", "Image", "Polyline", "Text"), "scene.overlays"),
+    "open": "opening",
+    "Window": "display.window",
+    "paced": "display.pacing",
+    "show": "display.show",
+    "diagnose": "analysis.diagnose",
+    "guess": "analysis.guess",
+}
+
+if not TYPE_CHECKING:  # so that type checkers still catch a misspelt name
+
+    def __getattr__(name: str) -> Any:
+        if name in ("jupyter", "qt", "webrtc"):
+            return import_module(f"yuvkit.{name}")
+        if name not in _LOADED_ON_FIRST_USE:
+            raise AttributeError(f"module 'yuvkit' has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"yuvkit.{_LOADED_ON_FIRST_USE[name]}"), name)
+        return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Back ends, which draw planned quads, and the choice among them."""

@@ -1,0 +1,35 @@
+"""Pixel loops on the host's processor: the C core's, or NumPy's where that was not built."""
+
+import warnings
+from functools import cache
+from typing import Any, Protocol
+
+from numpy.typing import NDArray
+
+from yuvkit.backends.interface import Image
+from yuvkit.errors import Notice
+from yuvkit.picture.pixel_format import Component
+from yuvkit.scene.quad import Quad
+
+
+class Host(Protocol):
+    def paint(self, quads: list[Quad], image: Image, order: str, threads: int | None) -> None:
+        """Draw into an image whose order is "rgb", "bgr", "rgba" or "bgra". None: as many threads as help."""
+
+    def copy_plane(self, target: NDArray[Any], source: NDArray[Any]) -> None:
+        """Copy between 2-D arrays of one shape and type. The target's rows are contiguous."""
+
+    def unpack(self, target: NDArray[Any], plane: NDArray[Any], component: Component) -> None:
+        """Fill a `uint8` or native `uint16` array, whose rows are contiguous, with a component's codes."""
+
+
+@cache
+def host() -> Host:
+    try:
+        from yuvkit.backends import cpu
+    except ImportError as why:
+        from yuvkit.backends import numpy_backend
+
+        warnings.warn(f"drawing with NumPy, which is much slower: {why}", Notice, stacklevel=3)
+        return numpy_backend
+    return cpu

@@ -1,0 +1,86 @@
+"""The `numpy` back end: slow but exact, for installs where no C compiler was at hand."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yuvkit.backends.interface import Backend, Caps, Image, Request
+from yuvkit.backends.software import SoftwareBackend
+from yuvkit.picture.memory import Planes
+from yuvkit.picture.pixel_format import Component
+from yuvkit.picture.samples import read_codes
+from yuvkit.scene.filters import Taps, taps
+from yuvkit.scene.quad import Channel, Quad, Shading
+
+_STRIP_PIXELS = 1 << 16  # keeps the floating-point temporaries small
+
+
+def start(request: Request) -> Backend:
+    return SoftwareBackend("numpy", Caps("CPU", f"NumPy {np.__version__}", hardware=False), paint, request)
+
+
+def paint(quads: list[Quad], image: Image, order: str, threads: int | None) -> None:
+    for (x, y, width, height), anchor, shading, pixels in quads:
+        target = image[y : y + height, x : x + width]
+        left, top = x - anchor[0], y - anchor[1]
+        if shading.transposed:
+            target, left, top = target.transpose(1, 0, 2), top, left
+        columns = slice(left, left + target.shape[1])
+        strip = max(1, _STRIP_PIXELS // target.shape[1])
+        for row in range(0, len(target), strip):
+            part = target[row : row + strip]
+            rows = slice(top + row, top + row + len(part))
+            _shade(shading, _sample(shading, pixels.planes, columns, rows) if pixels else [], part, order)
+
+
+def _sample(shading: Shading, planes: Planes, columns: slice, rows: slice) -> list[NDArray[Any]]:
+    if __name__ not in shading.derived:
+        across, down = shading.size[::-1] if shading.transposed else shading.size
+        shading.derived[__name__] = [
+            (taps(shading.filter, channel.x, across), taps(shading.filter, channel.y, down))
+            for channel in shading.channels
+        ]
+    return [
+        _resample(
+            planes, channel, Taps(x.first[columns], x.weights[columns]), Taps(y.first[rows], y.weights[rows])
+        )
+        for channel, (x, y) in zip(shading.channels, shading.derived[__name__], strict=True)
+    ]
+
+
+def _resample(planes: Planes, channel: Channel, x: Taps, y: Taps) -> NDArray[Any]:
+    top, bottom = y.first.min(), y.first.max() + y.weights.shape[1]
+    codes = read_codes(planes[channel.component.plane][top:bottom], channel.component, channel.x.last + 1)
+    return _weigh(_weigh(codes, y.first - top, y.weights, axis=0), x.first, x.weights, axis=1)
+
+
+def _weigh(codes: NDArray[Any], first: NDArray[np.intp], weights: NDArray[Any], axis: int) -> NDArray[Any]:
+    if weights.shape[1] == 1:
+        return codes.take(first, axis)
+    total: NDArray[Any] = np.zeros((), np.float32)
+    for tap, weight in enumerate(weights.T.astype(np.float32)):
+        total = total + codes.take(first + tap, axis) * np.expand_dims(weight, 1 - axis)
+    return total
+
+
+def _shade(shading: Shading, codes: list[NDArray[Any]], target: Image, order: str) -> None:
+    codes = [code.astype(np.float32, copy=False) for code in codes]
+    alpha: Any = shading.opacity
+    if shading.alpha is not None:
+        alpha = alpha * np.clip(codes.pop() / (2**shading.alpha.component.depth - 1), 0, 1)
+    for name, row in zip("rgb", shading.transform, strict=True):
+        terms = (255 * gain * code for gain, code in zip(row, codes, strict=False) if gain)
+        level = np.clip(sum(terms, 255 * row[3]), 0, 255)
+        below = target[..., order.index(name)]
+        below[...] = (alpha * level + (1 - alpha) * below if shading.blend else level) + 0.5
+    if "a" in order and not shading.blend:
+        target[..., 3] = 255 * alpha + 0.5
+
+
+def copy_plane(target: NDArray[Any], source: NDArray[Any]) -> None:
+    target[...] = source
+
+
+def unpack(target: NDArray[Any], plane: NDArray[Any], component: Component) -> None:
+    target[...] = read_codes(plane, component, target.shape[1])

@@ -1,0 +1,263 @@
+"""`Frame`: a fixed description of pixels that stay where they are."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yuvkit.errors import FormatError
+from yuvkit.options import number
+from yuvkit.picture import memory
+from yuvkit.picture.format_names import find_component, find_format, with_one_component, with_uv_swapped
+from yuvkit.picture.layout import PerPlane, buffer_layout, in_storage_order
+from yuvkit.picture.memory import Planes
+from yuvkit.picture.pixel_format import PixelFormat, Size
+from yuvkit.picture.samples import read_codes, write_codes
+from yuvkit.picture.spec import FrameOptions, FrameSpec, Rect, describe
+
+
+class Frame:
+    """Pixels plus how to read them. Make one with a `from_` method; none of them copies."""
+
+    __slots__ = ("__weakref__", "_owned", "_planes", "_spec", "_time")
+
+    def __init__(self, spec: FrameSpec, planes: Planes, time: float | None, owned: bool) -> None:
+        self._spec = spec
+        self._planes = planes
+        self._time = time if time is None else number("time", time)
+        self._owned = owned  # nobody else will reuse the memory, so a window may keep it and redraw
+
+    @classmethod
+    def from_buffer(
+        cls,
+        data: Any,
+        format: str | PixelFormat,
+        size: Size,
+        *,
+        strides: PerPlane = None,
+        rows: int | None = None,
+        offset: int = 0,
+        plane_offsets: PerPlane = None,
+        pixel_strides: PerPlane = None,
+        **options: Unpack[FrameOptions],
+    ) -> "Frame":
+        """A frame whose planes share one buffer.
+
+        `strides` are bytes from row to row: one for each plane, or the first plane's alone. A negative
+        stride reads the same bytes bottom-up. `rows` counts the luma rows stored before the next plane;
+        `plane_offsets` instead gives each plane's lowest byte, counted from `offset`.
+        """
+        time = options.pop("time", None)
+        spec = describe(format, size, **options)
+        layout = buffer_layout(spec.format, spec.size, strides, rows, offset, plane_offsets, pixel_strides)
+        return cls(spec, memory.view_buffer(data, spec.format, spec.size, layout), time, type(data) is bytes)
+
+    @classmethod
+    def from_planes(
+        cls,
+        planes: Sequence[Any] | Mapping[str, Any],
+        format: str | PixelFormat,
+        size: Size | None = None,
+        *,
+        strides: PerPlane = None,
+        pixel_strides: PerPlane = None,
+        **options: Unpack[FrameOptions],
+    ) -> "Frame":
+        """A frame from a list of planes in storage order, or a dict such as {"y": ..., "uv": ...}.
+
+        Arrays bring their own size and strides; flat buffers need `size`, and `strides` if padded.
+        """
+        format = find_format(format)
+        ordered = in_storage_order(format, "planes", planes)
+        time = options.pop("time", None)
+        spec = describe(format, memory.size_of_planes(format, ordered) if size is None else size, **options)
+        views = memory.view_planes(ordered, format, spec.size, strides, pixel_strides)
+        return cls(spec, views, time, all(type(plane) is bytes for plane in ordered))
+
+    @classmethod
+    def from_addresses(
+        cls,
+        addresses: Sequence[Any] | Mapping[str, Any],
+        format: str | PixelFormat,
+        size: Size,
+        *,
+        strides: PerPlane = None,
+        pixel_strides: PerPlane = None,
+        **options: Unpack[FrameOptions],
+    ) -> "Frame":
+        """A frame from the address of each plane's top row, as integers or ctypes pointers.
+
+        Nothing can check these: the memory must be long enough, and stay valid while the frame is used.
+        """
+        time = options.pop("time", None)
+        spec = describe(format, size, **options)
+        return cls(
+            spec,
+            memory.view_addresses(addresses, spec.format, spec.size, strides, pixel_strides),
+            time,
+            False,
+        )
+
+    @classmethod
+    def from_array(
+        cls, array: Any, format: str | PixelFormat | None = None, **options: Unpack[FrameOptions]
+    ) -> "Frame":
+        """A frame from a NumPy array in one of OpenCV's shapes, a CPU tensor, or a Pillow image."""
+        from yuvkit.picture.arrays import read_array
+
+        planes, format, size = read_array(array, format)
+        return cls.from_planes(planes, format, size, **options)
+
+    @classmethod
+    def from_av(cls, frame: Any, **options: Unpack[FrameOptions]) -> "Frame":
+        """A frame over the memory of an `av.VideoFrame`, with its tags, rotation and time."""
+        from yuvkit.picture.pyav import read_av_frame
+
+        planes, format, size, strides, tags = read_av_frame(frame)
+        return cls.from_planes(planes, format, size, strides=strides, **_over(tags, options))
+
+    def replace(self, **options: Unpack[FrameOptions]) -> "Frame":
+        """The same pixels with these options set, not added to; None restores a default."""
+        time = options.pop("time", self._time)
+        spec = describe(self.format, self.size, **{**self._spec.options(), **options})
+        return Frame(spec, self._planes, time, self._owned)
+
+    def copy(self) -> "Frame":
+        """The same picture in tightly packed memory of its own."""
+        copy = blank_frame(self._spec, self._time)
+        for target, source in zip(copy._planes, self._planes, strict=True):
+            target[...] = source
+        return copy
+
+    def repack(self, format: str | PixelFormat) -> "Frame":
+        """A tightly packed copy in another layout of the same components, subsampling and depth."""
+        format = find_format(format)
+        have, want = ([(c.name, c.depth, c.subsampling) for c in f.components] for f in (self.format, format))
+        if have != want:
+            raise FormatError(
+                f"{self.format} cannot become {format} without loss; choose a format with the same "
+                "components, subsampling and depth"
+            )
+        if format == self.format:
+            return self.copy()
+        copy = blank_frame(self._spec_as(format), self._time)
+        for component in format.components:
+            write_codes(copy._planes[component.plane], component, self.component(component.name))
+        return copy
+
+    def swap_uv(self) -> "Frame":
+        """The same memory with U read as V and V as U."""
+        return Frame(self._spec_as(with_uv_swapped(self.format)), self._planes, self._time, self._owned)
+
+    def component(self, name: str) -> NDArray[Any]:
+        """The stored codes of "y", "u", "v", "r", "g", "b" or "a", before flip, crop and rotation."""
+        component = find_component(self.format, name)
+        return read_codes(self._planes[component.plane], component, component.size(self.size)[0])
+
+    def _spec_as(self, format: PixelFormat) -> FrameSpec:
+        options = self._spec.options()
+        if format.jpeg != self.format.jpeg:  # the defaults differ, and the picture must not
+            options.update(range=self.range, siting=self.siting)
+        return describe(format, self.size, **options)
+
+    @property
+    def format(self) -> PixelFormat:
+        return self._spec.format
+
+    @property
+    def planes(self) -> Planes:
+        """Views of the memory in storage order, each an array of (rows, words in a row)."""
+        return self._planes
+
+    @property
+    def size(self) -> Size:
+        """The stored picture's (width, height)."""
+        return self._spec.size
+
+    @property
+    def display_size(self) -> Size:
+        """The size after crop, pixel aspect and rotation."""
+        return self._spec.display_size
+
+    @property
+    def matrix(self) -> str | None:
+        """None for gray and RGB, unless one was given."""
+        return self._spec.matrix
+
+    @property
+    def range(self) -> str:
+        return self._spec.range
+
+    @property
+    def siting(self) -> str:
+        return self._spec.siting
+
+    @property
+    def transfer(self) -> str | None:
+        return self._spec.transfer
+
+    @property
+    def primaries(self) -> str | None:
+        return self._spec.primaries
+
+    @property
+    def flip(self) -> bool:
+        return self._spec.flip
+
+    @property
+    def crop(self) -> Rect:
+        return self._spec.crop
+
+    @property
+    def pixel_aspect(self) -> Fraction:
+        return self._spec.pixel_aspect
+
+    @property
+    def rotation(self) -> int:
+        return self._spec.rotation
+
+    @property
+    def mirror(self) -> bool:
+        return self._spec.mirror
+
+    @property
+    def time(self) -> float | None:
+        """Seconds from the start of the clip, if known."""
+        return self._time
+
+    @property
+    def assumed(self) -> tuple[str, ...]:
+        """Which of "matrix", "range" and "siting" took their default."""
+        return self._spec.assumed
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        data = b"".join(plane.tobytes() for plane in self._planes)
+        return _unpickle, (data, self.format, self.size, {**self._spec.options(), "time": self._time})
+
+    def __repr__(self) -> str:
+        color = " ".join(filter(None, (self.matrix, self.range)))
+        return f"<Frame {self.format} {self.size[0]}x{self.size[1]} {color}>"
+
+
+def blank_frame(spec: FrameSpec, time: float | None = None) -> Frame:
+    """A tightly packed frame of zeros that owns its memory."""
+    layout = buffer_layout(spec.format, spec.size)
+    planes = memory.view_buffer(np.zeros(layout.stored, np.uint8), spec.format, spec.size, layout)
+    return Frame(spec, planes, time, True)
+
+
+def isolate(frame: Frame, component: str) -> Frame:
+    """One component alone as a gray picture of its raw codes, placed exactly as `frame` is."""
+    options = {**frame._spec.options(), "range": "full", "siting": frame.siting}
+    spec = describe(with_one_component(frame.format, component), frame.size, **options)
+    return Frame(spec, frame._planes, frame._time, frame._owned)
+
+
+def _over(tags: dict[str, Any], arguments: Mapping[str, Any]) -> dict[str, Any]:
+    return tags | {name: value for name, value in arguments.items() if value is not None}
+
+
+def _unpickle(data: bytes, format: PixelFormat, size: Size, options: dict[str, Any]) -> Frame:
+    return Frame.from_buffer(data, format, size, **options)

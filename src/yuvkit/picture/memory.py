@@ -1,0 +1,148 @@
+"""Turning the caller's buffers, arrays and addresses into plane views, without copying."""
+
+import ctypes
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yuvkit.errors import ArgumentTypeError, FrameError
+from yuvkit.options import integer
+from yuvkit.picture.formats import FORMATS
+from yuvkit.picture.layout import Layout, PerPlane, Span, in_storage_order, plane_spans
+from yuvkit.picture.pixel_format import PixelFormat, Size
+
+Planes = tuple[NDArray[Any], ...]  # in storage order; each (rows, words) with any strides
+
+_NULL_PAGE = 4096
+
+
+def as_bytes(data: Any) -> NDArray[np.uint8]:
+    """A flat view that keeps `data` alive and stops it being resized."""
+    try:
+        return np.frombuffer(data, np.uint8)
+    except TypeError:
+        raise ArgumentTypeError(
+            f"pixels must be bytes, an array or another buffer, got {type(data).__name__}; "
+            "for a file use yuvkit.open, and for a pointer Frame.from_addresses"
+        ) from None
+    except (ValueError, BufferError) as why:
+        raise FrameError(
+            f"the pixels are not one open, contiguous buffer ({why}); Frame.from_planes takes strided arrays"
+        ) from None
+
+
+def _view(memory: NDArray[np.uint8], format: PixelFormat, span: Span) -> NDArray[Any]:
+    return np.ndarray(span.shape, format.word, memory, span.top_row, span.strides)
+
+
+def view_buffer(data: Any, format: PixelFormat, size: Size, layout: Layout) -> Planes:
+    memory = as_bytes(data)
+    if len(memory) < layout.needs:
+        raise FrameError(
+            f"{format} {size[0]}x{size[1]} needs {layout.needs:,} bytes, got {len(memory):,}; "
+            + _likely_fix(size, layout, len(memory))
+        )
+    return tuple([_view(memory, format, span) for span in layout.spans])
+
+
+def _likely_fix(size: Size, layout: Layout, length: int) -> str:
+    if any(span.strides[0] < 0 and span.start for span in layout.spans):
+        return "check the strides and offsets: an offset is a plane's lowest byte, even bottom-up"
+    exact = next((row for row in FORMATS if row.frame_bytes(size) == length), None)
+    if exact is not None:
+        return f"that is the length of {exact} at this size, so check the format"
+    return "check the size, format, strides and rows"
+
+
+def _is_grid(plane: Any) -> bool:
+    return getattr(plane, "ndim", 1) > 1
+
+
+def _as_words(format: PixelFormat, index: int, plane: Any) -> NDArray[Any]:
+    """An array of (rows, words) or (rows, pixels, channels), as (rows, words) of the format's own type."""
+    array = np.asarray(plane)
+    problem = None
+    if array.dtype.kind not in "ui" or array.itemsize not in (1, format.word.itemsize):
+        problem = f"holds {array.dtype}, not {format.word.name}"
+    elif array.ndim > 3 or array.size == 0:
+        problem = f"has the shape {array.shape}"
+    elif array.ndim == 3:
+        rows, pixels, channels = array.shape
+        if 1 in (pixels, channels) or array.strides[1] == channels * array.strides[2]:
+            array = array.reshape(rows, pixels * channels)
+        else:
+            problem = "has channels that are reordered or not interleaved"
+    if problem is None:
+        try:
+            return array.view(format.word)
+        except ValueError:
+            problem = f"has rows that are not whole, contiguous {format.word.name} words"
+    raise FrameError(
+        f"the array for the {format.plane_name(index)} plane of {format} {problem}; "
+        "name the format that it has, or convert it with numpy.ascontiguousarray"
+    )
+
+
+def size_of_planes(format: PixelFormat, planes: list[Any]) -> Size:
+    if not _is_grid(planes[0]):
+        raise FrameError("flat buffers do not say how large the picture is; pass size=(width, height)")
+    rows, words = _as_words(format, 0, planes[0]).shape
+    first = format.planes[0]
+    return words * format.word.itemsize * 8 * first.pixels // first.bits, rows
+
+
+def view_planes(
+    planes: list[Any], format: PixelFormat, size: Size, strides: PerPlane, pixel_strides: PerPlane
+) -> Planes:
+    views = []
+    for index, (plane, span) in enumerate(
+        zip(planes, plane_spans(format, size, strides, pixel_strides), strict=True)
+    ):
+        if _is_grid(plane):
+            words = _as_words(format, index, plane)
+            views.append(words[: span.shape[0], : span.shape[1]])
+            if views[-1].shape == span.shape:
+                continue
+            problem = f"needs the shape {span.shape}, got {words.shape}; check the size and the format"
+        else:
+            memory = as_bytes(plane)
+            if len(memory) >= span.length:
+                views.append(_view(memory, format, span))
+                continue
+            problem = f"needs {span.length:,} bytes, got {len(memory):,}; check the size and the strides"
+        raise FrameError(f"the {format.plane_name(index)} plane of {format} {size[0]}x{size[1]} {problem}")
+    return tuple(views)
+
+
+def view_addresses(
+    addresses: Any, format: PixelFormat, size: Size, strides: PerPlane, pixel_strides: PerPlane
+) -> Planes:
+    views = []
+    pointers = in_storage_order(format, "addresses", addresses)
+    for index, span in enumerate(plane_spans(format, size, strides, pixel_strides)):
+        what = f"the address of the {format.plane_name(index)} plane"
+        lowest = _address(what, pointers[index]) - span.top_row
+        if lowest < _NULL_PAGE or lowest + span.length >= 1 << 8 * ctypes.sizeof(ctypes.c_void_p):
+            raise FrameError(f"{what} is null or impossible; pass the address of the plane's top row")
+        views.append(_view(np.asarray(_Foreign(lowest, span.length, pointers[index])), format, span))
+    return tuple(views)
+
+
+def _address(what: str, pointer: Any) -> int:
+    if isinstance(pointer, ctypes._Pointer | ctypes.Array | ctypes.c_void_p | ctypes.c_char_p):
+        return ctypes.cast(pointer, ctypes.c_void_p).value or 0
+    return 0 if pointer is None else integer(what, pointer)
+
+
+class _Foreign:
+    """Read-only memory at an address. A ctypes array would leak one new type for every length."""
+
+    def __init__(self, address: int, length: int, owner: object) -> None:
+        self.owner = owner
+        self.__array_interface__ = {
+            "data": (address, True),
+            "shape": (length,),
+            "typestr": "|u1",
+            "version": 3,
+        }

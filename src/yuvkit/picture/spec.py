@@ -1,0 +1,146 @@
+"""Everything about a frame but its memory: format, size, colour and orientation, checked once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, TypedDict
+
+from yuvkit.errors import ArgumentTypeError, FrameError, OptionError
+from yuvkit.options import choice, fields, integer, remembered, switch
+from yuvkit.picture import color
+from yuvkit.picture.format_names import find_format
+from yuvkit.picture.pixel_format import PixelFormat, Size
+
+Rect = tuple[int, int, int, int]
+
+MAX_SIDE = 32768
+MAX_PIXELS = 1 << 28
+
+
+class FrameOptions(TypedDict, total=False):
+    """What `Frame.replace` and every constructor take. None stands for the default."""
+
+    matrix: str | None
+    range: str | None
+    siting: str | None
+    transfer: str | None
+    primaries: str | None
+    flip: bool | None
+    crop: Rect | None
+    pixel_aspect: Fraction | float | tuple[int, int] | str | None
+    rotation: int | None
+    mirror: bool | None
+    time: float | None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class FrameSpec:
+    """Made by `describe`, which hands equal descriptions the same object, so caches can key on identity."""
+
+    format: PixelFormat
+    size: Size
+    matrix: str | None
+    range: str
+    siting: str
+    transfer: str | None
+    primaries: str | None
+    flip: bool
+    crop: Rect
+    pixel_aspect: Fraction
+    rotation: int  # degrees clockwise, applied after cropping
+    mirror: bool  # applied after rotating
+    display_size: Size
+    assumed: tuple[str, ...]
+
+    def options(self) -> dict[str, Any]:
+        """The options that `describe` turns back into this."""
+        return {name: getattr(self, name) for name in _OPTION_NAMES if name not in self.assumed}
+
+
+_OPTION_NAMES = tuple(name for name in FrameOptions.__annotations__ if name != "time")
+_shared_spec = lru_cache(maxsize=256)(FrameSpec)
+
+
+def check_size(value: Any, what: str = "size") -> Size:
+    width, height = (integer(what, side) for side in fields(what, value, "width", "height"))
+    if width < 1 or height < 1:
+        raise FrameError(f"{what} must be at least 1x1, got {width}x{height}")
+    if max(width, height) > MAX_SIDE or width * height > MAX_PIXELS:
+        raise FrameError(
+            f"{what} {width}x{height} is past the limit of {MAX_SIDE:,} pixels a side and {MAX_PIXELS:,} "
+            "in all; check the width and height"
+        )
+    return width, height
+
+
+@remembered
+def describe(format: "str | PixelFormat", size: Any, /, **options: Any) -> FrameSpec:
+    """Check a description, and settle what it leaves unsaid."""
+    if unknown := options.keys() - _OPTION_NAMES:
+        known = ", ".join(FrameOptions.__annotations__)
+        raise ArgumentTypeError(f"unknown frame option {min(unknown)!r}; the options are {known}")
+    format, size = find_format(format), check_size(size)
+    given = {name: value for name, value in options.items() if value is not None}
+
+    def named(name: str, names: Any, aliases: Mapping[str, str]) -> str | None:
+        return choice(name, given[name], names, aliases) if name in given else None
+
+    yuv = format.model == "yuv"
+    matters = {"matrix": yuv, "range": True, "siting": format.subsampling != (1, 1)}
+    crop = _check_crop(given.get("crop", (0, 0, *size)), size)
+    aspect = _check_aspect(given.get("pixel_aspect", 1))
+    rotation = _check_rotation(given.get("rotation", 0))
+    shown = (max(1, int(crop[2] * aspect + Fraction(1, 2))), crop[3])
+    return _shared_spec(
+        format,
+        size,
+        named("matrix", color.LUMA_WEIGHTS, color.MATRIX_ALIASES)
+        or (color.guess_matrix(size) if yuv else None),
+        named("range", color.RANGES, color.RANGE_ALIASES) or color.guess_range(format),
+        named("siting", color.CO_SITED, color.SITING_ALIASES) or color.guess_siting(format),
+        named("transfer", color.TRANSFERS, color.TRANSFER_ALIASES),
+        named("primaries", color.PRIMARIES, color.PRIMARIES_ALIASES),
+        switch("flip", given.get("flip", False)),
+        crop,
+        aspect,
+        rotation,
+        switch("mirror", given.get("mirror", False)),
+        shown[::-1] if rotation % 180 else shown,
+        tuple(name for name, matter in matters.items() if matter and name not in given),
+    )
+
+
+def _check_crop(value: Any, size: Size) -> Rect:
+    x, y, width, height = (integer("crop", n) for n in fields("crop", value, "x", "y", "width", "height"))
+    if min(x, y) < 0 or min(width, height) < 1 or x + width > size[0] or y + height > size[1]:
+        raise FrameError(
+            f"crop {width}x{height} at ({x}, {y}) must lie inside the {size[0]}x{size[1]} frame and not be "
+            "empty; it is (x, y, width, height), taken before rotation"
+        )
+    return x, y, width, height
+
+
+def _check_aspect(value: Any) -> Fraction:
+    try:
+        if isinstance(value, str):
+            above, _, below = value.replace("/", ":").partition(":")
+            aspect = Fraction(float(above)) / Fraction(float(below or 1))
+        elif isinstance(value, tuple | list):
+            aspect = Fraction(*map(int, value))
+        else:
+            aspect = value if isinstance(value, Fraction) else Fraction(float(value))
+    except (TypeError, ValueError, ArithmeticError):
+        aspect = Fraction(0)
+    if not Fraction(1, 256) <= aspect <= 256:
+        raise OptionError(
+            f"pixel_aspect must be a ratio from 1:256 to 256:1, such as (16, 11) or '16:11', got {value!r}"
+        )
+    return aspect.limit_denominator(1 << 16)
+
+
+def _check_rotation(value: Any) -> int:
+    degrees = integer("rotation", int(value) if isinstance(value, float) and value.is_integer() else value)
+    if degrees % 90:
+        raise OptionError(f"rotation must be 0, 90, 180 or 270 degrees clockwise, got {value!r}")
+    return degrees % 360

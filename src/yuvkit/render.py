@@ -1,0 +1,125 @@
+"""Drawing into arrays, with no display: `to_rgb` and `Renderer`."""
+
+from collections.abc import Iterable
+from types import TracebackType
+from typing import Any, Self
+
+import numpy as np
+
+from yuvkit.backends.host import host
+from yuvkit.backends.interface import Backend, Image, Stats
+from yuvkit.errors import OptionError
+from yuvkit.options import choice, integer, remembered
+from yuvkit.picture.coerce import as_frame
+from yuvkit.picture.frame import Frame
+from yuvkit.picture.pixel_format import Size
+from yuvkit.picture.spec import FrameSpec, check_size
+from yuvkit.scene.colors import Color
+from yuvkit.scene.overlay import Overlay
+from yuvkit.scene.plan import Framing, frame_area, frame_quads, natural_size, plan
+from yuvkit.scene.view import View
+
+_ORDERS = ("rgb", "bgr", "rgba", "bgra")
+
+
+def to_rgb(
+    frame: Any,
+    size: Size | None = None,
+    *,
+    fit: str = "stretch",
+    background: Color = "black",
+    order: str = "rgb",
+    filter: str = "bilinear",
+    out: Image | None = None,
+    threads: int | None = None,
+) -> Image:
+    """Convert, scale and orient a frame on the CPU, into a `uint8` array of (height, width, channels).
+
+    `size` defaults to the frame's `display_size`. `out` may have any row stride, and is returned.
+    """
+    if type(frame) is not Frame:
+        frame = as_frame(frame)
+    framing, shape, order = _prepare(frame._spec, size, fit, background, order, filter)
+    if out is None:
+        out = np.empty(shape, np.uint8)
+    else:
+        _check_out(out, shape)
+    if threads is not None:
+        threads = integer("threads", threads, 1)
+    host().paint(frame_quads(framing, frame, (0, None)), out, order, threads)
+    return out
+
+
+@remembered
+def _prepare(
+    spec: FrameSpec, size: Size | None, fit: str, background: Color, order: str, filter: str
+) -> tuple[Framing, tuple[int, int, int], str]:
+    order = choice("order", order, _ORDERS)
+    width, height = check_size(spec.display_size if size is None else size, "the output size")
+    target = (0, 0, width, height)
+    framing = frame_area(spec, View(fit=fit, filter=filter, background=background), target, target, False)
+    return framing, (height, width, len(order)), order
+
+
+def _check_out(out: Any, shape: tuple[int, int, int]) -> None:
+    if not isinstance(out, np.ndarray) or out.shape != shape or out.dtype.char != "B":
+        got = f"{out.dtype} {out.shape}" if isinstance(out, np.ndarray) else type(out).__name__
+        raise OptionError(f"out must be a uint8 array of shape {shape}, got {got}; check size= and order=")
+    flags = out.flags
+    if not flags.writeable:
+        raise OptionError("out is read-only; pass an array that can be written")
+    if not flags.c_contiguous:
+        (height, width, channels), (down, across, inside) = shape, out.strides
+        if inside != 1 or (width > 1 and across != channels) or (height > 1 and abs(down) < width * channels):
+            raise OptionError(
+                f"out must keep each row's pixels together, got strides {out.strides}; "
+                "only the row stride is free, and order= sets the channel order"
+            )
+
+
+class Renderer:
+    """Draws what a window would show into an array, on any back end. Use it from one thread at a time."""
+
+    def __init__(
+        self, backend: str = "auto", *, adapter: str | int | None = None, upload: str | None = None
+    ) -> None:
+        from yuvkit.backends.supervisor import Supervisor
+
+        self._supervisor = Supervisor(backend, adapter=adapter, upload=upload)
+
+    @property
+    def backend(self) -> Backend:
+        """The back end now in use: its `name`, and its `caps`."""
+        return self._supervisor.backend
+
+    @property
+    def skipped(self) -> dict[str, str]:
+        """Each back end that `auto` passed over, with the reason."""
+        return dict(self._supervisor.skipped)
+
+    @property
+    def stats(self) -> Stats:
+        return self._supervisor.stats
+
+    def render(
+        self,
+        frame: Any,
+        size: Size | None = None,
+        *,
+        view: View | None = None,
+        overlays: Iterable[Overlay] | None = None,
+    ) -> Image:
+        """A frame, or a list of frames and tiles, as opaque RGBA of (height, width, 4)."""
+        size = check_size(natural_size(frame) if size is None else size, "the output size")
+        return self._supervisor.render(plan(frame, size, view, overlays))
+
+    def close(self) -> None:
+        self._supervisor.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.close()

@@ -1,0 +1,1 @@
+"""What to draw and where: views, tiles and overlays, planned into quads."""

@@ -1,0 +1,142 @@
+"""Planning: a pure function from frames, views, overlays and a target size to quads."""
+
+import math
+from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from yuvkit.errors import OptionError
+from yuvkit.picture.coerce import as_frame
+from yuvkit.picture.frame import Frame
+from yuvkit.picture.pixel_format import Size
+from yuvkit.picture.spec import FrameSpec, Rect
+from yuvkit.scene.colors import Color, parse_color
+from yuvkit.scene.overlay import Overlay, Stage, check_overlays
+from yuvkit.scene.quad import Pixels, Plan, Quad, Shading
+from yuvkit.scene.rects import intersect, round_half_up, subtract
+from yuvkit.scene.shading import picture_shading, solid_shading
+from yuvkit.scene.tiles import LogicalRect, Tile, as_tiles, grid_cells, grid_shape
+from yuvkit.scene.view import Placement, View, check_view, place
+
+Key = tuple[Hashable, Hashable | None]  # the slot and version of a tile's `Pixels`
+
+_ALONE = View()
+_AMONG_OTHERS = View(filter="auto")
+
+
+class Framing(NamedTuple):
+    """One tile's part of a plan, less its pixels. It stays the same from frame to frame."""
+
+    background: tuple[Quad, ...]
+    picture: tuple[Rect, tuple[int, int], Shading] | None  # a quad's rect, anchor and shading
+    placement: Placement | None
+
+
+def plan(
+    content: Any,
+    size: Size,
+    view: View | None = None,
+    overlays: Iterable[Overlay] | None = None,
+    density: float = 1.0,
+    keys: Sequence[Key] | None = None,
+) -> Plan:
+    """Plan a frame, or a list of frames and tiles, over an opaque target of `size` device pixels.
+
+    `view` serves tiles that have none. `overlays` lie over the whole target; their "picture" space is that
+    of a lone frame or tile. Without `keys`, a tile's slot is its index and its pixels are read afresh.
+    """
+    target, view, overlays = (0, 0, *size), check_view(view), check_overlays(overlays)
+    if isinstance(content, list | tuple | Tile):
+        tiles = as_tiles([content] if isinstance(content, Tile) else content)
+        areas = tile_areas(tuple([tile.rect for tile in tiles]), size, density)
+        quads = list(_between(areas, target, (view or _ALONE).background))
+        framing = None
+        for index, (tile, area) in enumerate(zip(tiles, areas, strict=True)):
+            frame, own_view = tile.frame, tile_view(tile, view, len(tiles))
+            framing = frame_area(frame and frame._spec, own_view, area, target, True)
+            quads += frame_quads(framing, frame, keys[index] if keys else (index, None))
+            if tile.overlays and (clip := intersect(area, target)):
+                quads += _overlay_quads(tile.overlays, Stage(area, clip, density, framing.placement))
+        placement = framing.placement if framing and len(tiles) == 1 else None
+    else:
+        frame = as_frame(content)
+        framing = frame_area(frame._spec, view or _ALONE, target, target, True)
+        quads = frame_quads(framing, frame, keys[0] if keys else (0, None))
+        placement = framing.placement
+    if overlays:
+        quads += _overlay_quads(overlays, Stage(target, target, density, placement))
+    return Plan(size, quads)
+
+
+def natural_size(content: Any) -> Size:
+    """The target size at which nothing in `content` is cut off or reduced."""
+    if not isinstance(content, list | tuple | Tile):
+        return as_frame(content).display_size
+    tiles = as_tiles([content] if isinstance(content, Tile) else content)
+    corners = [(math.ceil(t.rect[0] + t.rect[2]), math.ceil(t.rect[1] + t.rect[3])) for t in tiles if t.rect]
+    loose = [tile for tile in tiles if tile.rect is None]
+    columns, rows = grid_shape(len(loose))
+    corners += [(columns * t.frame.display_size[0], rows * t.frame.display_size[1]) for t in loose if t.frame]
+    if not corners:
+        raise OptionError("these tiles have no frame or rect to take a size from; pass size=(width, height)")
+    return max(x for x, _ in corners), max(y for _, y in corners)
+
+
+def tile_view(tile: Tile, view: View | None, tile_count: int) -> View:
+    return tile.view or view or (_AMONG_OTHERS if tile_count > 1 else _ALONE)
+
+
+@lru_cache(maxsize=64)
+def tile_areas(rects: tuple[LogicalRect | None, ...], size: Size, density: float) -> tuple[Rect, ...]:
+    """Each tile's rectangle in device pixels. Edges are rounded, not sides, so that neighbours still meet."""
+    cells = iter(grid_cells(rects.count(None), size))
+
+    def in_device_pixels(rect: LogicalRect) -> Rect:
+        x, y, width, height = rect
+        left, top, right, bottom = (round_half_up(n * density) for n in (x, y, x + width, y + height))
+        return left, top, right - left, bottom - top
+
+    return tuple(next(cells) if rect is None else in_device_pixels(rect) for rect in rects)
+
+
+@lru_cache(maxsize=256)
+def frame_area(spec: FrameSpec | None, view: View, area: Rect, target: Rect, opaque: bool) -> Framing:
+    """A picture and its background in `area`. Unless `opaque`, alpha is stored instead of blended."""
+    clip = intersect(area, target)
+    if clip is None:
+        return Framing((), None, None)
+    placement = picture = None
+    covered = []
+    if spec is not None:
+        placement = place(spec.display_size, area, view)
+        if visible := intersect(placement.rect, clip):
+            shading = picture_shading(spec, placement.rect, visible, view.filter, 1.0, opaque)
+            picture = (visible, visible[:2], shading)
+            covered = [] if shading.blend else [visible]
+    return Framing(_fill(subtract(clip, covered), view.background, opaque), picture, placement)
+
+
+def frame_quads(framing: Framing, frame: Frame | None, key: Key) -> list[Quad]:
+    if framing.picture is None or frame is None:
+        return list(framing.background)
+    return [*framing.background, Quad(*framing.picture, frame_pixels(frame, key))]
+
+
+def frame_pixels(frame: Frame, key: Key) -> Pixels:
+    planes = frame._planes
+    return Pixels(tuple([plane[::-1] for plane in planes]) if frame._spec.flip else planes, *key)
+
+
+def _overlay_quads(overlays: tuple[Overlay, ...], stage: Stage) -> list[Quad]:
+    return [quad for overlay in overlays for quad in overlay._quads(stage)]
+
+
+@lru_cache(maxsize=64)
+def _between(areas: tuple[Rect, ...], target: Rect, background: Color) -> tuple[Quad, ...]:
+    return _fill(subtract(target, areas), background, True)
+
+
+def _fill(rects: list[Rect], background: Color, opaque: bool) -> tuple[Quad, ...]:
+    color = parse_color(background)
+    shading = solid_shading((*color[:3], 255) if opaque else color)
+    return tuple(Quad(rect, (0, 0), shading) for rect in rects)

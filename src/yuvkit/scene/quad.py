@@ -1,0 +1,76 @@
+"""The plan: all that a back end is told. It is numbers and memory, with no format name or colour science.
+
+For the output pixel (X, Y) of a quad, let (i, j) = (X, Y) - anchor, swapped if the shading is transposed.
+Each channel is sampled at (x.start + i * x.step, y.start + j * y.step), where sample n spans n to n + 1, and
+taps are clamped to first..last. `nearest` takes the sample that the position falls in (the rule's bias is
+already in `start`); the other filters are in `filters.py`. Then
+
+    rgb = clip(transform @ (codes of the colour channels, 1))
+    a = opacity * clip(code of the alpha channel / its largest code)
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from yuvkit.picture.color import Transform
+from yuvkit.picture.memory import Planes
+from yuvkit.picture.pixel_format import Component, Size
+from yuvkit.picture.spec import Rect
+
+Filter = Literal["nearest", "bilinear", "bicubic", "lanczos"]
+
+
+class Axis(NamedTuple):
+    start: float  # the position of the centre of output pixel 0, in this channel's samples
+    step: float  # samples per output pixel; negative runs backwards
+    first: int
+    last: int
+
+
+class Channel(NamedTuple):
+    component: Component
+    x: Axis  # along the plane's rows
+    y: Axis
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Shading:
+    """How a quad's pixels are computed, wherever it stands. The planner reuses these from frame to frame."""
+
+    transform: Transform
+    color: tuple[Channel, ...] = ()  # three, one for gray, or none for the transform's constant alone
+    alpha: Channel | None = None
+    size: Size = (0, 0)  # the output pixels that it may be asked for, from the anchor; any, with no channels
+    transposed: bool = False
+    filter: Filter = "nearest"
+    opacity: float = 1.0
+    blend: bool = False  # True: a * rgb + (1 - a) * below. False: store rgb, and a if the target has room
+    # What back ends work out from the above (weights, constants), each under a key of its own.
+    derived: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def channels(self) -> tuple[Channel, ...]:
+        return self.color if self.alpha is None else (*self.color, self.alpha)
+
+
+class Pixels(NamedTuple):
+    """Memory to sample. It is only valid during the call that was given the plan."""
+
+    planes: Planes  # top row first; strides may be negative, zero or unaligned
+    slot: Hashable  # the same from one plan to the next for the same stream, so that its textures are reused
+    version: Hashable | None = None  # a slot's pixels are unchanged while this is; None: read them afresh
+
+
+class Quad(NamedTuple):
+    rect: Rect  # the output pixels to write: inside the target, and never empty
+    anchor: tuple[int, int]
+    shading: Shading
+    pixels: Pixels | None = None  # None when the shading has no channels
+
+
+class Plan(NamedTuple):
+    """Quads in drawing order. Those that do not blend cover the target, so it needs no clearing."""
+
+    size: Size
+    quads: list[Quad]

@@ -1,0 +1,34 @@
+import atexit
+import os
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support import backends  # noqa: E402
+from support.screen import Screen  # noqa: E402
+
+
+@pytest.fixture(scope="session", params=backends.NAMES)
+def renderer(request):
+    """Each back end in turn, shared by all the tests that take it."""
+    with backends.open_renderer(request.param) as renderer:
+        yield renderer
+
+
+@pytest.fixture(scope="session")
+def screen():
+    """The X server on which this process's own windows open."""
+    return _SCREEN[0] if _SCREEN else _start_screen()
+
+
+# Xlib ends the process when its server goes, so the server has to outlive every toolkit's exit handler.
+_SCREEN = []
+atexit.register(lambda: [screen.close() for screen in _SCREEN])
+
+
+def _start_screen():
+    _SCREEN.append(Screen())
+    os.environ["DISPLAY"] = _SCREEN[0].name
+    os.environ.pop("WAYLAND_DISPLAY", None)
+    return _SCREEN[0]

@@ -1,0 +1,1 @@
+"""What pixels say about themselves: guesses, faults, values, differences and scopes."""

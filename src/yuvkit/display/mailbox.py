@@ -1,0 +1,189 @@
+"""The hand-over of frames from producers on any thread to the one thread that draws. It knows no toolkit."""
+
+import itertools
+import threading
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from yuvkit.backends.host import host
+from yuvkit.errors import ArgumentTypeError
+from yuvkit.options import switch
+from yuvkit.picture.coerce import as_frame
+from yuvkit.picture.frame import Frame, blank_frame
+from yuvkit.scene.overlay import Overlay, check_overlays
+from yuvkit.scene.plan import Key
+from yuvkit.scene.tiles import LogicalRect, Tile, check_tile_rect
+from yuvkit.scene.view import View, check_view
+
+Layout = Mapping[Any, LogicalRect | None]
+
+_versions = itertools.count()  # shared, so that a stream that is removed and comes back never repeats one
+
+
+class Delivery(NamedTuple):
+    """Every stream as it now stands, in drawing order: `plan(tiles, size, keys=keys)` draws it."""
+
+    tiles: list[Tile]
+    keys: list[Key]
+    streams: list[Hashable]
+
+
+class _Letter(NamedTuple):
+    frame: Frame
+    version: int
+    recyclable: bool  # its memory is the mailbox's
+
+
+@dataclass(slots=True)
+class _Stream:
+    waiting: _Letter | None = None  # submitted, and not yet taken
+    taken: _Letter | None = None  # the drawing thread may be reading it
+    view: View | None = None
+    overlays: tuple[Overlay, ...] = ()
+    tile: Tile | None = None  # all of the above, until one of them changes
+    spares: list[Frame] = field(default_factory=list)
+
+    def recycle(self, letter: _Letter | None) -> None:
+        if letter is not None and letter.recyclable:
+            self.spares.append(letter.frame)
+
+
+class Mailbox:
+    """Holds the newest frame of each stream. A stream goes round three buffers, so nobody waits.
+
+    `wake` is called on the submitting thread when there is something to `take`, once until that is done.
+    """
+
+    def __init__(self, wake: Callable[[], None] = lambda: None) -> None:
+        self.changed = False  # since the last `take`
+        self.closed = False
+        self.dropped = 0  # frames that a newer one replaced before they were taken
+        self._wake = wake
+        self._lock = threading.RLock()  # a signal handler or finalizer may call in while its thread holds it
+        self._streams: dict[Hashable, _Stream] = {}
+        self._layout: dict[Hashable, LogicalRect | None] = {}
+
+    def submit(
+        self,
+        frame: Any,
+        stream: Hashable = 0,
+        view: View | None = None,
+        overlays: Iterable[Overlay] | None = None,
+        copy: bool = True,
+    ) -> bool:
+        """Set a stream's frame, view and overlays together; None keeps the last. False once closed."""
+        if self.closed:
+            return False
+        _check_stream(stream)
+        view, copy = check_view(view), switch("copy", copy)
+        new_overlays = None if overlays is None else check_overlays(overlays)
+        letter = None
+        if frame is not None:
+            frame = as_frame(frame)
+            letter = _Letter(self._copy(frame, stream) if copy else frame, next(_versions), copy)
+        with self._lock:
+            if self.closed:
+                return False
+            state = self._streams.get(stream) or self._streams.setdefault(stream, _Stream())
+            if letter is not None:
+                self.dropped += state.waiting is not None
+                state.recycle(state.waiting)
+                state.waiting = letter
+            state.view = view or state.view
+            if new_overlays is not None:
+                state.overlays = new_overlays
+            state.tile = None
+        self._announce()
+        return True
+
+    def remove(self, stream: Hashable) -> None:
+        """Take a stream off the screen, if it is there. Submitting to it again brings it back."""
+        _check_stream(stream)
+        with self._lock:
+            removed = self._streams.pop(stream, None)
+        if removed is not None:
+            self._announce()
+
+    @property
+    def layout(self) -> Layout:
+        """Streams' rectangles in logical pixels, drawn in this order over the grid that the others form.
+
+        In the grid, streams listed with None come first, then numbered ones in order, then the rest as
+        they arrived.
+        """
+        return dict(self._layout)
+
+    @layout.setter
+    def layout(self, layout: Layout | None) -> None:
+        if layout is not None and not isinstance(layout, Mapping):
+            raise ArgumentTypeError(
+                f"a layout is a dict of stream: (x, y, width, height), got {type(layout).__name__}"
+            )
+        rects = {s: None if rect is None else check_tile_rect(rect) for s, rect in (layout or {}).items()}
+        with self._lock:
+            self._layout = rects
+            for state in self._streams.values():
+                state.tile = None
+        self._announce()
+
+    def take(self) -> Delivery:
+        """For the one drawing thread. The frames stay untouched until its next `take`."""
+        delivery = Delivery([], [], [])
+        with self._lock:
+            self.changed = False
+            for stream in self._in_drawing_order():
+                state = self._streams[stream]
+                if state.waiting is not None:
+                    state.recycle(state.taken)
+                    state.taken, state.waiting = state.waiting, None
+                frame, version, _ = state.taken or (None, None, False)
+                if state.tile is None:
+                    state.tile = Tile(frame, self._layout.get(stream), state.view, state.overlays)
+                delivery.tiles.append(state.tile)
+                delivery.keys.append((("stream", stream), version))
+                delivery.streams.append(stream)
+        return delivery
+
+    def close(self) -> None:
+        """Let go of every frame, and ignore those that still come."""
+        with self._lock:
+            self.closed = True
+            self._streams = {}
+
+    def _copy(self, frame: Frame, stream: Hashable) -> Frame:
+        with self._lock:
+            state = self._streams.get(stream)
+            spare = state.spares.pop() if state and state.spares else None
+        if spare is None or spare.size != frame.size or spare.format != frame.format:
+            spare = blank_frame(frame._spec)
+        copy_plane = host().copy_plane
+        for target, source in zip(spare._planes, frame._planes, strict=True):
+            copy_plane(target, source)
+        return Frame(frame._spec, spare._planes, frame._time, False)
+
+    def _announce(self) -> None:
+        with self._lock:
+            announced, self.changed = self.changed, True
+        if not announced and not self.closed:
+            self._wake()
+
+    def _in_drawing_order(self) -> list[Hashable]:
+        # Numbers are sorted because the order in which cameras' threads first deliver is chance.
+        unlisted = [stream for stream in self._streams if stream not in self._layout]
+        unlisted.sort(key=lambda s: (0, s) if hasattr(s, "__index__") else (1, 0))
+        listed = [stream for stream in self._layout if stream in self._streams]
+        return [
+            *(stream for stream in listed if self._layout[stream] is None),
+            *unlisted,
+            *(stream for stream in listed if self._layout[stream] is not None),
+        ]
+
+
+def _check_stream(stream: object) -> None:
+    try:
+        hash(stream)
+    except TypeError:
+        raise ArgumentTypeError(
+            f"a stream is named by a number, a string or another hashable, got {type(stream).__name__}"
+        ) from None

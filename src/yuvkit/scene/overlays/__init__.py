@@ -1,0 +1,8 @@
+"""What is drawn over a picture. Each overlay becomes quads, so every back end can draw it."""
+
+from yuvkit.scene.overlays.box import Box
+from yuvkit.scene.overlays.image import Image
+from yuvkit.scene.overlays.polyline import Polyline
+from yuvkit.scene.overlays.text import Text
+
+__all__ = ["Box", "Image", "Polyline", "Text"]

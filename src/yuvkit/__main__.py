@@ -1,0 +1,5 @@
+import sys
+
+from yuvkit.app.cli import main
+
+sys.exit(main())

@@ -1,0 +1,62 @@
+"""Opening a command's input: the same flags everywhere, and the same account of what was assumed."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from yuvkit import opening
+from yuvkit.app import terminal
+from yuvkit.app.flags import INPUT_FLAGS, command_line, in_flag_words, option_flags
+from yuvkit.sources.clip import Clip
+from yuvkit.sources.description import check_options
+from yuvkit.sources.faults import LengthError
+
+__all__ = ["add_input_flags", "command_line", "input_options", "open_input", "option_flags"]
+
+FILE_HELP = "raw video, Y4M, a container, a URL, a camera, or - for standard input"
+
+
+def add_input_flags(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("input", "These beat what the file's name or header says.")
+    for option, flag in INPUT_FLAGS.items():
+        how: dict[str, Any] = {"type": flag.parse, "metavar": flag.metavar}
+        if flag.metavar is None:
+            how = {"action": "store_true"}
+        elif option == "demuxer_options":
+            how["action"] = "append"
+        group.add_argument(*flag.names.split(), dest=option, default=None, help=flag.help, **how)
+
+
+def input_options(args: Namespace) -> dict[str, Any]:
+    """The options of `open` that the flags gave."""
+    options = {name: value for name in INPUT_FLAGS if (value := getattr(args, name, None)) is not None}
+    if "demuxer_options" in options:
+        options["demuxer_options"] = dict(options["demuxer_options"])
+    return options
+
+
+def open_input(path: str | os.PathLike[str], args: Namespace, guess: bool = False) -> Clip:
+    """Open `path` as the flags say, and print the clip's notes.
+
+    With `guess`, the pixels fill in what the name leaves out. A name that disagrees with the file's length
+    is kept, and the best guess printed beside it.
+    """
+    options = input_options(args)
+    try:
+        clip = opening.open(path, guess=guess, **options)
+    except LengthError as error:
+        if guess and (command := _better_reading(path, options)):
+            raise LengthError(f"{error}. The best guess from its pixels is `{command}`") from None
+        raise
+    for sentence in clip.notes:
+        terminal.note(in_flag_words(sentence))
+    if guess and clip._description.misfit and (command := _better_reading(path, options)):
+        terminal.note(f"If the picture is wrong, the best guess from its pixels is `{command}`")
+    return clip
+
+
+def _better_reading(path: str | os.PathLike[str], options: dict[str, Any]) -> str | None:
+    if not opening.can_guess(path) or not os.path.getsize(path):
+        return None
+    best = opening.best_guess(path, check_options(options)) or opening.best_guess(path, {})
+    return None if best is None else command_line("play", path, options | best.options)

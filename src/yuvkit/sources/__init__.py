@@ -1,0 +1,1 @@
+"""Clips: frames from raw files, Y4M, pipes, containers, streams and cameras."""

@@ -1,0 +1,146 @@
+"""The options of `open`, and the `Description` that a source settles from them."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, TypedDict
+
+from yuvkit.errors import ArgumentTypeError, Notice
+from yuvkit.options import integer, number
+from yuvkit.picture.format_names import find_format, with_uv_swapped
+from yuvkit.picture.layout import Layout, LayoutOptions, PerPlane
+from yuvkit.picture.pixel_format import PixelFormat, Size
+from yuvkit.picture.spec import FrameOptions, FrameSpec, Rect, check_size, describe
+from yuvkit.sources.spelling import parse_rate, parse_size
+
+DEFAULT_FPS = 25.0
+
+
+class OpenOptions(TypedDict, total=False):
+    """What `open` takes. None stands for the default."""
+
+    size: Size | str | None
+    format: str | PixelFormat | None
+    strides: PerPlane
+    rows: int | None
+    offset: int | None
+    plane_offsets: PerPlane
+    pixel_strides: PerPlane
+    frame_bytes: int | None
+    fps: float | Fraction | str | None
+    matrix: str | None
+    range: str | None
+    siting: str | None
+    transfer: str | None
+    primaries: str | None
+    flip: bool | None
+    crop: Rect | None
+    pixel_aspect: Fraction | float | tuple[int, int] | str | None
+    rotation: int | None
+    mirror: bool | None
+    time: float | None
+    timeout: float | None
+    demuxer_options: Mapping[str, str] | None
+
+
+LAYOUT_OPTIONS = tuple(LayoutOptions.__annotations__)
+STORAGE_OPTIONS = ("size", "format", *LAYOUT_OPTIONS, "frame_bytes")
+_PICTURE_OPTIONS = tuple(name for name in FrameOptions.__annotations__ if name != "time")
+
+
+def check_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that were given, as plain values. The rest are checked once the size and format are known."""
+    if unknown := options.keys() - OpenOptions.__annotations__.keys():
+        known = ", ".join(OpenOptions.__annotations__)
+        raise ArgumentTypeError(f"unknown option {min(unknown)!r}; the options are {known}")
+    given = {name: value for name, value in options.items() if value is not None}
+    if "size" in given:
+        size = given["size"]
+        given["size"] = check_size(parse_size(size) if isinstance(size, str) else size)
+    if "format" in given:
+        given["format"] = find_format(given["format"]).name
+    if "fps" in given:
+        given["fps"] = parse_rate(given["fps"])
+    for name, least in (("offset", 0), ("frame_bytes", 1)):
+        if name in given:
+            given[name] = integer(name, given[name], least)
+    if "time" in given:
+        given["time"] = number("time", given["time"])
+    if "timeout" in given:
+        given["timeout"] = number("timeout", given["timeout"], 0.001, 1e6)
+    if not isinstance(given.get("demuxer_options", {}), Mapping):
+        raise ArgumentTypeError("demuxer_options must be a dict, such as {'rtsp_transport': 'tcp'}")
+    return given
+
+
+def only(options: Mapping[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: options[name] for name in names if name in options}
+
+
+def picture_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    return only(options, _PICTURE_OPTIONS)
+
+
+def listed(words: list[str], last: str = "and") -> str:
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else words[0]
+
+
+@dataclass
+class Description:
+    """What a source holds, and how that came to be known."""
+
+    name: str
+    kind: str  # "raw", "y4m", or a container and its codec
+    options: dict[str, Any]  # with these, opening the source again gives the same frames
+    notes: list[str] = field(default_factory=list)
+    assumed: tuple[str, ...] = ()
+    layout: Layout | None = None  # of one frame's bytes; None where a decoder chooses it
+    misfit: bool = False  # the length is not a whole number of frames
+    spec: FrameSpec = field(init=False)
+    fps: float = field(init=False)
+
+    def settle(self, format: str | PixelFormat, size: Size, tags: Mapping[str, Any]) -> None:
+        """Lay the options over the source's own tags, and the defaults under them."""
+        known = {name: value for name, value in tags.items() if value is not None} | self.options
+        self.spec = spec = describe(format, size, **picture_options(known))
+        self.fps = known.get("fps", DEFAULT_FPS)
+        defaults = {
+            "format": spec.format.name,
+            "matrix": str(spec.matrix),
+            "range": f"{spec.range} range",
+            "siting": f"{spec.siting} chroma siting",
+            "fps": f"{self.fps:g} fps",
+        }
+        self.assumed += spec.assumed if "fps" in known else (*spec.assumed, "fps")
+        if names := [name for name in defaults if name in self.assumed]:
+            values, keywords = [defaults[name] for name in names], [f"{name}=" for name in names]
+            self.notes.append(f"Assumed {listed(values)}; pass {listed(keywords, 'or')} to change that.")
+
+    def settle_stated(self, format: PixelFormat, size: Size, tags: Mapping[str, Any]) -> None:
+        """The same for a source that states its size and format: of storage, only U and V can be swapped."""
+        if format.model == "yuv" and self.options.get("format") == with_uv_swapped(format).name:
+            format = with_uv_swapped(format)
+        stated = {"size": size, "format": format.name, "offset": 0}
+        ignored = [
+            name
+            for name, value in only(self.options, STORAGE_OPTIONS).items()
+            if name not in stated or value != stated[name]
+        ]
+        if ignored:
+            keywords = listed([f"{name}=" for name in ignored])
+            self.notice(f"Ignored {keywords}: {self.name!r} says that it is {format} {size[0]}x{size[1]}.")
+            self.options = {name: value for name, value in self.options.items() if name not in ignored}
+        self.settle(format, size, tags)
+
+    def notice(self, sentence: str) -> None:
+        """Add a note that is also worth a warning."""
+        if sentence not in self.notes:
+            self.notes.append(sentence)
+            warnings.warn(sentence, Notice, stacklevel=2)
+
+    def notice_partial_frame(self, frames: int, left_over: int, needs: int, hint: str = "") -> None:
+        self.notice(
+            f"{self.name!r} ends in a partial frame: after {frames:,} whole frame{'s' * (frames != 1)}, "
+            f"the next needs {needs:,} bytes, got {left_over:,}{hint}."
+        )

@@ -1,0 +1,174 @@
+"""Raw frames, one after another, described by options and by the file's name."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from yuvkit.errors import FormatError, FrameError
+from yuvkit.picture.format_names import find_format
+from yuvkit.picture.formats import FORMATS
+from yuvkit.picture.frame import Frame
+from yuvkit.picture.layout import Layout, buffer_layout
+from yuvkit.picture.pixel_format import PixelFormat, Size, divide_up
+from yuvkit.picture.spec import check_size
+from yuvkit.sources.buffers import BufferPool
+from yuvkit.sources.description import Description, listed, only
+from yuvkit.sources.faults import UndescribedError
+from yuvkit.sources.files import File, Pipe
+from yuvkit.sources.names import read_name
+from yuvkit.sources.reader import Reader, SeekingReader
+from yuvkit.sources.stored import PipeReader, cut_short, stored_frame, too_short
+
+_DEFAULT_FORMAT = FORMATS[0]
+_IN_FRAME = ("strides", "rows", "plane_offsets", "pixel_strides")
+_SPOKEN = {
+    "size": "size {0[0]}x{0[1]}",
+    "format": "format {0}",
+    "strides": "stride {0}",
+    "rows": "{0} stored rows",
+    "fps": "{0:g} fps",
+    "matrix": "{0}",
+    "range": "{0} range",
+}
+
+
+def open_raw(data: File | Pipe, given: dict[str, Any]) -> Reader:
+    description = Description(data.name, "raw", dict(given))
+    _add_name(description)
+    options = description.options
+    if "size" not in options:
+        missing = "size=" if "format" in options or _is_yuv(data.name) else "size= and format="
+        hint = ", or try `yuvkit guess`" if isinstance(data, File) else ""
+        raise UndescribedError(
+            f"nothing says how large the frames of {data.name!r} are; pass {missing}{hint}", options
+        )
+    if "format" not in options:
+        description.assumed += ("format",)
+    format, size = (
+        find_format(options.setdefault("format", _DEFAULT_FORMAT.name)),
+        check_size(options["size"]),
+    )
+    if isinstance(data, File):
+        _fit_padded_height(description, format, size, data.length() - options.get("offset", 0))
+    description.layout = layout = buffer_layout(format, size, **only(options, _IN_FRAME))
+    period = options.get("frame_bytes", layout.stored)
+    if period < layout.needs:
+        raise FrameError(
+            f"frame_bytes={period} is below the {layout.needs:,} bytes of one {format} {size[0]}x{size[1]} "
+            "frame; it counts from the start of one frame to the start of the next"
+        )
+    description.settle(format, size, {})
+    if isinstance(data, Pipe):
+        return PipeReader(data, description, _gaps(data, options.get("offset", 0), period - layout.needs))
+    return RawFile(data, description, layout, period)
+
+
+def format_is_open(description: Description) -> bool:
+    """Whether the format was defaulted where not even a `.yuv` extension suggests it."""
+    return "format" in description.assumed and not _is_yuv(description.name)
+
+
+def _is_yuv(name: str) -> bool:
+    return name.lower().endswith(".yuv")
+
+
+def _add_name(description: Description) -> None:
+    given = description.options
+    if description.name.startswith("<") and description.name.endswith(">"):
+        return
+    try:
+        named = read_name(description.name, format_known="format" in given)
+    except FormatError as why:
+        raise FormatError(f"cannot open {description.name!r}: {why}") from None
+    if given.get("size", named.get("size")) != named.get("size"):  # the name's padding is for its own size
+        named = {name: value for name, value in named.items() if name not in _IN_FRAME}
+    if used := [name for name in _SPOKEN if name in named and name not in given]:
+        spoken = [_SPOKEN[name].format(named[name]) for name in used]
+        description.notes.append(f"Took {listed(spoken)} from the name.")
+        given.update(only(named, tuple(used)))
+
+
+def _fit_padded_height(description: Description, format: PixelFormat, size: Size, length: int) -> None:
+    """Decoders store whole blocks of rows. Where only such a height explains the length, use it."""
+    options, height = description.options, size[1]
+    if options.keys() & {"rows", "plane_offsets", "frame_bytes"} or length <= 0:
+        return
+    for rows in (divide_up(height, block) * block for block in (1, 8, 16, 32, 64)):
+        layout = buffer_layout(format, size, rows=rows, **only(options, _IN_FRAME))
+        if (
+            rows - height <= height // 4
+            and _left_over(layout, layout.stored, length) <= 0 < length // layout.needs
+        ):
+            if rows == height:
+                return
+            if length % layout.stored == 0:
+                options["rows"] = rows
+                description.assumed += ("rows",)
+                description.notice(
+                    f"The length of {description.name!r} does not fit {size[0]}x{height}, but fits a height "
+                    f"padded to {rows} rows exactly, so that is used; pass rows= to change it."
+                )
+                return
+
+
+def _whole_frames(layout: Layout, period: int, length: int) -> int:
+    """The last frame needs no padding after its last pixel."""
+    return max(0, (length - layout.needs) // period + 1)
+
+
+def _left_over(layout: Layout, period: int, length: int) -> int:
+    return length - _whole_frames(layout, period, length) * period
+
+
+def _gaps(pipe: Pipe, offset: int, between: int) -> Iterator[None]:
+    pipe.skip(offset)
+    while True:
+        yield
+        pipe.skip(between)
+
+
+class RawFile(SeekingReader):
+    def __init__(self, file: File, description: Description, layout: Layout, period: int) -> None:
+        self.description, self.path = description, file.path
+        self._file, self._layout, self._period = file, layout, period
+        self._offset: int = description.options.get("offset", 0)
+        self._pool = BufferPool(layout.needs)
+        length = max(0, file.length() - self._offset)
+        self._count = _whole_frames(layout, period, length)
+        if (left_over := _left_over(layout, period, length)) > 0 or not self._count:
+            self._report_misfit(length, left_over)
+
+    def _report_misfit(self, length: int, left_over: int) -> None:
+        description, spec = self.description, self.description.spec
+        if format_is_open(description) and length:
+            known = {name: value for name, value in description.options.items() if name != "format"}
+            raise UndescribedError(
+                f"nothing says what format {description.name!r} has, and it does not fit {spec.format} "
+                f"{spec.size[0]}x{spec.size[1]}: a frame needs {self._layout.needs:,} bytes, got {length:,}; "
+                "pass format=, or try `yuvkit guess`",
+                known,
+            )
+        fits = next((row for row in FORMATS if length and length % row.frame_bytes(spec.size) == 0), None)
+        hint = "; check size= and format=" + (f" (the length would fit {fits})" if fits else "")
+        if not self._count:
+            after = f" after an offset of {self._offset:,}" if self._offset else ""
+            raise too_short(description, length, after + hint)
+        description.misfit = True
+        description.notice_partial_frame(self._count, left_over, self._layout.needs, hint)
+
+    def count(self) -> int:
+        """Follows a file that grows. Frames that a truncation took away are an error to read."""
+        now = _whole_frames(self._layout, self._period, self._file.length() - self._offset)
+        self._count = max(self._count, now)
+        return self._count
+
+    def read(self, index: int) -> Frame | None:
+        if index >= self._count and index >= self.count():
+            return None
+        data = self._pool.take()
+        if self._file.read_into(self._offset + index * self._period, data) < len(data):
+            raise cut_short(self.description, index)
+        return stored_frame(self.description, data, index)
+
+    def close(self) -> None:
+        self._file.close()
+        self._pool.clear()

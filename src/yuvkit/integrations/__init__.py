@@ -1,0 +1,1 @@
+"""yuvkit inside other libraries: Qt, WebRTC and Jupyter."""

@@ -1,0 +1,1 @@
+"""`VideoWidget`, and the surfaces that it lends to the back ends."""

@@ -1,0 +1,245 @@
+"""`VideoWidget`: what `Window` shows, as a QWidget."""
+
+import itertools
+import logging
+import threading
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+from yuvkit.backends.interface import Backend, Image, Stats
+from yuvkit.display.hits import hit_test
+from yuvkit.display.mailbox import Layout
+from yuvkit.errors import DeviceLostError, DisplayError, Error
+from yuvkit.integrations.qt.binding import Qt, QtCore, QtGui, QtWidgets, Signal
+from yuvkit.integrations.qt.presenter import Presenter
+from yuvkit.picture.pixel_format import Size
+from yuvkit.scene.overlay import Overlay, check_overlays
+from yuvkit.scene.plan import Key, plan
+from yuvkit.scene.quad import Plan
+from yuvkit.scene.tiles import Tile, as_tiles
+from yuvkit.scene.view import View, check_view
+
+_log = logging.getLogger("yuvkit")
+_versions = itertools.count()
+
+
+class _Scene(NamedTuple):
+    tiles: Sequence[Tile] = ()
+    keys: Sequence[Key] = ()
+    streams: Sequence[Hashable] = ()
+    view: View | None = None
+    overlays: tuple[Overlay, ...] = ()
+
+
+class VideoWidget(QtWidgets.QWidget):
+    """Shows frames from any thread. `submit`, `remove` and `closed` are safe there, even after deletion.
+
+    Each signal ends with the stream, which for `draw` is the tile's index; a slot may leave it out.
+    `vsync` is off by default, since widgets that wait for it take turns on the one GUI thread.
+    """
+
+    first_frame = Signal(object)
+    size_changed = Signal(int, int, object)  # the frame's `display_size`; also sent for the first frame
+    clicked = Signal(float, float, object)  # the left button went down here, in pixels of `to_rgb(frame)`
+    failed = Signal(str)  # a submitted frame could not be drawn, and why
+
+    def __init__(
+        self,
+        parent: QtWidgets.QWidget | None = None,
+        *,
+        backend: str = "auto",
+        adapter: str | int | None = None,
+        vsync: bool = False,
+    ) -> None:
+        application = QtWidgets.QApplication.instance()
+        if not isinstance(application, QtWidgets.QApplication):  # Qt would abort
+            raise DisplayError("a VideoWidget needs a QApplication; make one first")
+        if QtCore.QThread.currentThread() != application.thread():
+            raise DisplayError("make the VideoWidget on the GUI thread; other threads may then submit to it")
+        super().__init__(parent)
+        self._gui_thread = threading.get_ident()
+        self._scene = _Scene()
+        self._sizes: dict[Hashable, Size] = {}
+        self._shown: tuple[Size, float] | None = None  # the size and density last presented
+        self._failure = ""
+        self._dismissed = False
+        self._presenter = Presenter(self, self._refresh, backend, adapter, vsync)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setSizePolicy(*[QtWidgets.QSizePolicy.Policy.Expanding] * 2)
+        application.aboutToQuit.connect(self._dismiss)
+        try:
+            self._presenter.supervisor()
+        except BaseException:
+            self._presenter.end()
+            self.setParent(None)
+            raise
+
+    def submit(
+        self,
+        frame: Any,
+        stream: Hashable = 0,
+        view: View | None = None,
+        overlays: Iterable[Overlay] | None = None,
+        copy: bool = True,
+    ) -> bool:
+        """Hand over a stream's newest frame from any thread. None keeps its last; False once closed."""
+        return not self._dismissed and self._presenter.mailbox.submit(frame, stream, view, overlays, copy)
+
+    def remove(self, stream: Hashable) -> None:
+        self._presenter.mailbox.remove(stream)
+
+    @property
+    def stream_layout(self) -> Layout:
+        """`Window.layout`, by a name that QWidget has not taken: each stream's rectangle."""
+        return self._presenter.mailbox.layout
+
+    @stream_layout.setter
+    def stream_layout(self, layout: Layout | None) -> None:
+        self._presenter.mailbox.layout = layout
+
+    def draw(
+        self, frame: Any, *, view: View | None = None, overlays: Iterable[Overlay] | None = None
+    ) -> bool:
+        """Show a frame, or a list of frames and tiles, from the GUI thread. False once closed."""
+        if self.closed:
+            return False
+        self._check_usable("draw")
+        tiles = [_kept(tile) for tile in as_tiles(frame if isinstance(frame, list | tuple) else [frame])]
+        streams, version = range(len(tiles)), next(_versions)
+        keys = [(index, version) for index in streams]
+        scene = _Scene(tiles, keys, streams, check_view(view), check_overlays(overlays))
+        self._presenter.mailbox.take()  # whatever was submitted before this is older
+        self._scene, self._presenter.stale = scene, True
+        self._present()
+        self._announce()
+        return True
+
+    def read_pixels(self) -> Image:
+        """The newest picture as RGBA of (height, width, 4) in device pixels, even while hidden."""
+        self._check_usable("read_pixels")
+        self._collect()
+        self._present()
+        supervisor, pixels = self._presenter.supervisor(), None
+        if not self._presenter.stale:
+            try:
+                pixels = supervisor.read_pixels()
+            except DeviceLostError:
+                self._presenter.invalidate()
+        if pixels is None:
+            pixels = supervisor.render(self._plan())
+        self._announce()
+        return pixels
+
+    @property
+    def closed(self) -> bool:
+        """True once deleted, and from `close` or the application's end until it is shown again."""
+        return self._dismissed or self._presenter.mailbox.closed
+
+    @property
+    def backend(self) -> Backend:
+        """The back end now in use: its `name`, and its `caps`."""
+        self._check_usable("backend")
+        return self._presenter.supervisor().backend
+
+    @property
+    def skipped(self) -> dict[str, str]:
+        """Each back end that `auto` passed over, with the reason."""
+        self._check_usable("skipped")
+        return dict(self._presenter.supervisor().skipped)
+
+    @property
+    def stats(self) -> Stats:
+        self._presenter.stats.dropped = self._presenter.mailbox.dropped
+        return self._presenter.stats
+
+    def sizeHint(self) -> QtCore.QSize:
+        return QtCore.QSize(640, 360)
+
+    def showEvent(self, event: QtGui.QShowEvent) -> None:
+        self._dismissed = False
+        self._presenter.invalidate()
+
+    def closeEvent(self, event: QtGui.QCloseEvent) -> None:
+        self._dismiss()
+
+    def resizeEvent(self, event: QtGui.QResizeEvent) -> None:
+        self._presenter.surface.follow_size()
+        self._presenter.invalidate()
+
+    def paintEvent(self, event: QtGui.QPaintEvent) -> None:
+        surface = self._presenter.surface
+        if not surface.is_native and not self._presenter.mailbox.closed:
+            self._present_or_report(even_hidden=True)  # `grab` paints hidden widgets
+        with QtGui.QPainter(self) as painter:
+            surface.paint(painter, event.rect())
+
+    def mousePressEvent(self, event: QtGui.QMouseEvent) -> None:
+        event.ignore()  # so that the host's own handlers see it too
+        scene, surface, at = self._scene, self._presenter.surface, event.position()
+        hit = hit_test(scene.tiles, (at.x(), at.y()), surface.size, scene.view, surface.density)
+        if hit and hit.picture_position and event.button() == Qt.MouseButton.LeftButton:
+            self.clicked.emit(*hit.picture_position, scene.streams[hit.tile])
+
+    def _dismiss(self) -> None:
+        self._dismissed = True
+
+    def _check_usable(self, what: str) -> None:
+        if self._presenter.mailbox.closed:
+            raise DisplayError(f"this VideoWidget was deleted, so {what} has nothing to use; check `closed`")
+        if threading.get_ident() != self._gui_thread:
+            raise DisplayError(f"{what} belongs to the GUI thread; from other threads, use submit")
+
+    def _refresh(self) -> None:
+        if not self._presenter.mailbox.closed:
+            self._collect()
+            self._present_or_report()
+            self._announce()
+
+    def _collect(self) -> None:
+        if self._presenter.mailbox.changed:
+            self._scene, self._presenter.stale = _Scene(*self._presenter.mailbox.take()), True
+
+    def _plan(self) -> Plan:
+        scene, surface = self._scene, self._presenter.surface
+        return plan(scene.tiles, surface.size, scene.view, scene.overlays, surface.density, scene.keys)
+
+    def _present(self, even_hidden: bool = False) -> None:
+        presenter, surface = self._presenter, self._presenter.surface
+        target = (surface.size, surface.density)
+        presenter.stale |= target != self._shown
+        if presenter.stale and (self.isVisible() or even_hidden):
+            supervisor = presenter.supervisor()
+            if surface.on_screen or even_hidden:
+                supervisor.present(self._plan())
+                presenter.stale, self._shown = False, target
+
+    def _present_or_report(self, even_hidden: bool = False) -> None:
+        """For slots and events, where PyQt6 answers an exception by aborting."""
+        try:
+            self._present(even_hidden)
+            self._failure = ""
+        except Error as why:
+            if str(why) != self._failure:
+                self._failure = str(why)
+                _log.error("a VideoWidget cannot draw: %s", why)
+                self.failed.emit(self._failure)
+
+    def _announce(self) -> None:
+        scene, before = self._scene, self._sizes
+        self._sizes = sizes = {
+            stream: tile.frame.display_size
+            for stream, tile in zip(scene.streams, scene.tiles, strict=True)
+            if tile.frame is not None
+        }
+        for stream, size in sizes.items():
+            if stream not in before:
+                self.first_frame.emit(stream)
+            if size != before.get(stream):
+                self.size_changed.emit(*size, stream)
+
+
+def _kept(tile: Tile) -> Tile:
+    """A tile that can be drawn again after its caller has reused the memory."""
+    if tile.frame is None or tile.frame._owned:
+        return tile
+    return Tile(tile.frame.copy(), tile.rect, tile.view, tile.overlays)

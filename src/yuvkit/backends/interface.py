@@ -18,6 +18,7 @@ class NativeWindow(NamedTuple):
     platform: Literal["x11", "wayland", "windows", "cocoa"]
     window: int  # X11 Window, wl_surface*, HWND or NSView*
     display: int = 0  # Display* or wl_display*
+    borrowed: bool = False  # the host's own: it cannot be replaced, so leave it fit for other APIs
 
 
 class GLContext(Protocol):
@@ -95,7 +96,7 @@ class Caps:
     tolerance: int = 2
     exact_up_to: int | None = None  # the largest side within that tolerance, where precision limits it
     word_bytes: tuple[int, ...] = (1, 2, 4)  # samples in other words, or bit-packed, are unpacked on the CPU
-    max_texture: int | None = None  # larger frames are drawn in pieces
+    max_texture: int | None = None  # larger frames are scaled on the CPU first
 
 
 class Backend(Protocol):

@@ -30,16 +30,24 @@ def _kernel(filter: Filter, distance: NDArray[np.float64]) -> NDArray[np.float64
     return np.where(distance < RADIUS[filter], weight, 0.0)
 
 
+def lands_on_samples(axis: Axis) -> bool:
+    """Whether every filter gives the samples themselves."""
+    return abs(axis.step) == 1 and axis.start % 1 == 0.5
+
+
+def reach(filter: Filter, axis: Axis) -> float:
+    """How many samples to either side of a position have any weight."""
+    return RADIUS[filter] * (max(1.0, abs(axis.step)) if filter in WIDE_FILTERS else 1.0)
+
+
 def taps(filter: Filter, axis: Axis, count: int) -> Taps:
     """The taps of output pixels 0 to `count` - 1."""
     position = axis.start + np.arange(count) * axis.step
-    on_samples = abs(axis.step) == 1 and axis.start % 1 == 0.5
-    if filter == "nearest" or on_samples:
+    if filter == "nearest" or lands_on_samples(axis):
         return Taps(np.clip(np.floor(position), axis.first, axis.last).astype(np.intp), np.ones((count, 1)))
-    stretch = max(1.0, abs(axis.step)) if filter in WIDE_FILTERS else 1.0
-    reach = RADIUS[filter] * stretch
-    index = np.floor(position - reach + 0.5).astype(np.intp)[:, None] + np.arange(math.ceil(2 * reach))
-    weights = _kernel(filter, np.abs(index + 0.5 - position[:, None]) / stretch)
+    margin = reach(filter, axis)
+    index = np.floor(position - margin + 0.5).astype(np.intp)[:, None] + np.arange(math.ceil(2 * margin))
+    weights = _kernel(filter, np.abs(index + 0.5 - position[:, None]) * RADIUS[filter] / margin)
     weights /= weights.sum(axis=1, keepdims=True)
 
     # Taps past the clamp hand their weight to the edge sample.

@@ -1,0 +1,67 @@
+"""The narrow seam between the shared GPU code and one graphics API."""
+
+from typing import Any, Literal, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yuvkit.backends.interface import Caps, Image
+from yuvkit.picture.pixel_format import Size
+from yuvkit.scene.lowering import Pass, Profile, TextureShape
+
+Texture = Any
+Material = Any
+
+# A vertex is eight floats: x and y in clip space, with the target's top row at y = 1; the position (i, j)
+# from the anchor, where output pixel n spans n to n + 1; and the pass's constant as R, G, B, A.
+VERTEX_BYTES = 32
+
+
+class Draw(NamedTuple):
+    material: Material
+    first: int  # vertices, as a triangle list
+    vertices: int
+
+
+class Job(NamedTuple):
+    """One picture's work. `vertices` is the last job's own array when nothing has moved."""
+
+    size: Size
+    vertices: NDArray[np.float32]
+    prepasses: list[tuple[Texture, Draw]]  # each fills a whole texture; run them first
+    draws: list[Draw]  # in order; they cover the target
+
+
+class Device(Protocol):
+    """API calls alone. Failures are `BackendError`, or `DeviceLostError` where a restart may help."""
+
+    name: str
+    caps: Caps
+    profile: Profile
+    # The row strides that `write_texture` takes: any bytes, whole texels, or only those with no padding.
+    pitches: Literal["bytes", "texels", "tight"]
+
+    def make_texture(self, shape: TextureShape, target: bool) -> Texture:
+        """Unsigned integers on a modern device, normalised bytes on a legacy one. A `target` is a prepass's."""
+
+    def write_texture(self, texture: Texture, words: NDArray[Any], top: int) -> None:
+        """Copy (rows, words) to the texture's left edge from row `top`. Rows are contiguous and ascending."""
+
+    def make_material(self, step: Pass, textures: list[Texture], blend: bool) -> Material:
+        """The shader, constants and textures (one for each fetch) of a pass, less its `constant`.
+
+        Blending is source alpha over the target, whose own alpha stays 1.
+        """
+
+    def release(self, resource: Texture | Material) -> None: ...
+
+    def render(self, job: Job) -> Image:
+        """Draw off screen, and read the result back as RGBA."""
+
+    def present(self, job: Job) -> None:
+        """Draw on the surface and show it. If the surface is hidden, still run the prepasses."""
+
+    def read_screen(self, job: Job) -> Image:
+        """Draw the job that was last presented once more, as for the screen, and read it back unshown."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,116 @@
+"""The textures and materials that are kept from one plan to the next, and when they are let go."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+from yuvkit.backends.gpu.device import Device, Material, Texture
+from yuvkit.backends.interface import Stats
+from yuvkit.scene.lowering import Lowered, Pass, Source, TextureShape
+
+# Slots that the last plan did not use are kept up to these bounds, for captions and streams that come back.
+_IDLE_SLOTS = 128
+_IDLE_BYTES = 32 << 20
+
+
+@dataclass(slots=True)
+class Binding:
+    """A lowered shading over one slot's textures."""
+
+    material: Material
+    prepasses: list[tuple[Texture, Material, Pass]]
+    used: int = 0  # the number of the last plan that drew it
+    filtered: int = -1  # the upload that its prepasses' results come from
+
+
+@dataclass(slots=True)
+class Slot:
+    sources: tuple[Source, ...]
+    textures: list[Texture]
+    version: Hashable | None = None
+    uploads: int = 0
+    used: int = 0
+    bindings: dict[Lowered, Binding] = field(default_factory=dict)
+
+
+class Slots:
+    def __init__(self, device: Device, stats: Stats) -> None:
+        self._device = device
+        self._stats = stats
+        self._slots: dict[Hashable, Slot] = {}  # least recently used first
+        self._plan = 0
+        self._needs_sweep = False
+
+    def begin_plan(self) -> None:
+        self._plan += 1
+
+    def slot(self, key: Hashable, sources: tuple[Source, ...]) -> Slot:
+        """Its textures are made once, and again only when their shapes change."""
+        slot = self._slots.pop(key, None)
+        if slot is not None and slot.sources is not sources and slot.sources != sources:
+            if slot.used == self._plan:  # this plan draws from those textures too, so they must stay
+                self._slots[object()] = slot
+                slot = None
+            elif [old.shape for old in slot.sources] == [new.shape for new in sources]:
+                slot.sources, slot.version = sources, None
+            else:
+                self._release(slot)
+                slot = None
+        if slot is None:
+            slot = Slot(sources, [self._make_texture(source.shape, False) for source in sources])
+        self._slots[key] = slot
+        slot.used = self._plan
+        return slot
+
+    def binding(self, slot: Slot, lowered: Lowered, blend: bool) -> Binding:
+        binding = slot.bindings.get(lowered)
+        if binding is None:
+            results = [self._make_texture(step.target, True) for step in lowered.prepasses if step.target]
+            textures = slot.textures + results
+
+            def material(step: Pass, blend: bool) -> Material:
+                return self._device.make_material(step, [textures[f.texture] for f in step.fetches], blend)
+
+            prepasses = [
+                (result, material(step, False), step)
+                for result, step in zip(results, lowered.prepasses, strict=True)
+            ]
+            binding = slot.bindings[lowered] = Binding(material(lowered.final, blend), prepasses)
+            self._needs_sweep = True
+        binding.used = self._plan
+        return binding
+
+    def end_plan(self) -> None:
+        """Let go of bindings that were superseded, and of idle slots past the bounds."""
+        if not self._needs_sweep:
+            return
+        self._needs_sweep = False
+        idle_slots = idle_bytes = 0
+        for key, slot in reversed(list(self._slots.items())):
+            if slot.used != self._plan:
+                idle_slots += 1
+                idle_bytes += sum(w * h * lanes * word for (w, h, lanes, word), *_ in slot.sources)
+                if idle_slots > _IDLE_SLOTS or idle_bytes > _IDLE_BYTES:
+                    self._release(self._slots.pop(key))
+            elif len(slot.bindings) > 1:
+                for lowered in [old for old, binding in slot.bindings.items() if binding.used != self._plan]:
+                    self._release_binding(slot.bindings.pop(lowered))
+
+    def clear(self) -> None:
+        while self._slots:
+            self._release(self._slots.popitem()[1])
+
+    def _make_texture(self, shape: TextureShape, target: bool) -> Texture:
+        self._stats.textures_made += 1
+        return self._device.make_texture(shape, target)
+
+    def _release(self, slot: Slot) -> None:
+        for binding in slot.bindings.values():
+            self._release_binding(binding)
+        for texture in slot.textures:
+            self._device.release(texture)
+
+    def _release_binding(self, binding: Binding) -> None:
+        self._device.release(binding.material)
+        for result, material, _ in binding.prepasses:
+            self._device.release(material)
+            self._device.release(result)

@@ -1,0 +1,53 @@
+"""What the WGSL, GLSL 3 and HLSL 4 shaders share: their compile-time switches and their constant block."""
+
+import struct
+from typing import NamedTuple
+
+from yuvkit.scene.filters import WIDE_FILTERS, reach
+from yuvkit.scene.lowering import Fetch, Pass
+
+_FETCH = struct.Struct("<4f4i4i3If16f")  # the shaders' `Fetch`, laid out alike in all three languages
+_FILTER_CODES = {"nearest": 0, "bilinear": 1, "bicubic": 2, "lanczos": 3}
+
+MAX_FETCHES = 4
+CONSTANTS_BYTES = MAX_FETCHES * _FETCH.size
+
+
+class Variant(NamedTuple):
+    """It follows from the format and from whether the filter is wide; never from colour or geometry."""
+
+    lanes: tuple[int, ...]  # of each fetch
+    fields: bool  # codes have to be cut out of their words
+    wide: bool
+    prepass: bool  # filters along x, and writes integers
+    whole_buffer: bool  # some fetch has a pitch
+
+    def switches(self) -> dict[str, int]:
+        """The constants that a shader's source expects ahead of it."""
+        lanes = (*self.lanes, *[0] * MAX_FETCHES)[:MAX_FETCHES]
+        flags = {name.upper(): int(getattr(self, name)) for name in self._fields[1:]}
+        return {f"LANES_{index}": count for index, count in enumerate(lanes)} | flags
+
+
+def variant(step: Pass) -> Variant:
+    return Variant(
+        tuple(fetch.lanes for fetch in step.fetches),
+        any(fetch.field or fetch.swap for fetch in step.fetches),
+        any(fetch.filter in WIDE_FILTERS for fetch in step.fetches),
+        step.target is not None,
+        any(fetch.pitch is not None for fetch in step.fetches),
+    )
+
+
+def constants(step: Pass) -> bytes:
+    def packed(fetch: Fetch) -> bytes:
+        x, y = fetch.x, fetch.y
+        return _FETCH.pack(
+            *(x.start, y.start, x.step, y.step),
+            *(x.first, y.first, x.last, y.last),
+            *(fetch.stride, fetch.offset, fetch.pitch or 0, _FILTER_CODES[fetch.filter]),
+            *(*(fetch.field or (0, 0xFFFFFFFF)), fetch.swap, reach(fetch.filter, x if step.target else y)),
+            *(weight for lane in fetch.weights for weight in lane),
+        )
+
+    return b"".join(map(packed, step.fetches)).ljust(CONSTANTS_BYTES, b"\0")

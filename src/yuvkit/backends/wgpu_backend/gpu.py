@@ -1,0 +1,159 @@
+"""One wgpu device for each adapter, shared by every window and renderer, with its pipelines."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from types import TracebackType
+from typing import Any
+
+import wgpu
+from wgpu.backends.wgpu_native.extras import set_instance_extras
+
+from yuvkit.backends.gpu.adapters import choose_adapter
+from yuvkit.backends.gpu.device import VERTEX_BYTES
+from yuvkit.backends.interface import Caps, Request, Stats
+from yuvkit.backends.shaders import modern, shader_source
+from yuvkit.errors import BackendError, BackendUnavailableError, DeviceLostError, Error
+
+_APIS = {"D3D12": "d3d12", "Metal": "metal", "Vulkan": "vulkan"}  # wgpu's names and ours, best first
+_KINDS = ("DiscreteGPU", "IntegratedGPU", "Unknown", "CPU")
+_REMEDIES = {
+    "d3d12": "it needs Windows 10 or later",
+    "metal": "it needs a Mac with a Metal GPU",
+    "vulkan": "install the GPU's Vulkan driver (Debian: mesa-vulkan-drivers)",
+}
+_OVER = {
+    "color": {"src_factor": "src-alpha", "dst_factor": "one-minus-src-alpha"},
+    "alpha": {"src_factor": "zero", "dst_factor": "one"},
+}
+_VERTEX_LAYOUT = {
+    "array_stride": VERTEX_BYTES,
+    "attributes": [
+        {"format": format, "offset": offset, "shader_location": location}
+        for location, (format, offset) in enumerate([("float32x2", 0), ("float32x2", 8), ("float32x4", 16)])
+    ],
+}
+
+
+def wgsl(variant: modern.Variant) -> str:
+    switches = "".join(f"const {name} = {value};\n" for name, value in variant.switches().items())
+    return (
+        f"{switches}alias Output = {'vec4u' if variant.prepass else 'vec4f'};\n{shader_source('quad.wgsl')}"
+    )
+
+
+class Gpu:
+    """Use it in a `with` block, which takes its lock and turns wgpu's errors into ours."""
+
+    def __init__(self, adapter: Any) -> None:
+        info, limit = adapter.info, adapter.limits["max-texture-dimension-2d"]
+        self.name = _APIS[info["backend_type"]]
+        self.caps = Caps(
+            info["device"], info["description"] or info["vendor"], _is_hardware(adapter), max_texture=limit
+        )
+        self.lost = False
+        self._lock = threading.RLock()
+        self._pipelines: dict[tuple[modern.Variant, str, bool], Any] = {}
+        with self:
+            self.device = adapter.request_device_sync(required_limits={"max-texture-dimension-2d": limit})
+            texture = {"texture": {"sample_type": "uint"}}
+            kinds = [{"buffer": {"type": "uniform"}}, *[texture] * modern.MAX_FETCHES]
+            self.bindings = self.device.create_bind_group_layout(
+                entries=[{"binding": n, "visibility": "FRAGMENT", **kind} for n, kind in enumerate(kinds)]
+            )
+            self._layout = self.device.create_pipeline_layout(bind_group_layouts=[self.bindings])
+            spare = self.device.create_texture(size=(1, 1, 1), format="r8uint", usage="TEXTURE_BINDING")
+            self.unused_texture = spare.create_view()
+
+    def pipeline(self, variant: modern.Variant, format: str, blend: bool, stats: Stats) -> Any:
+        key = (variant, format, blend)
+        if key not in self._pipelines:
+            module = self.device.create_shader_module(code=wgsl(variant))
+            target = {"format": format, "blend": _OVER if blend else None}
+            self._pipelines[key] = self.device.create_render_pipeline(
+                layout=self._layout,
+                vertex={"module": module, "entry_point": "place", "buffers": [_VERTEX_LAYOUT]},
+                fragment={"module": module, "entry_point": "shade", "targets": [target]},
+            )
+            stats.shaders_compiled += 1
+        return self._pipelines[key]
+
+    def __enter__(self) -> None:
+        self._lock.acquire()
+        if self.lost:  # any further submit would abort the process
+            self._lock.release()
+            raise DeviceLostError(f"the {self.name} device on {self.caps.adapter} was lost")
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        try:
+            if isinstance(error, wgpu.GPUError | RuntimeError) and not isinstance(error, Error):
+                # wgpu has no working signal for a lost device but the failure of the next call.
+                self.lost = self._is_lost()
+                detail = " ".join(str(error).split())
+                raise (DeviceLostError if self.lost else BackendError)(f"{self.name}: {detail}") from error
+        finally:
+            self._lock.release()
+
+    def _is_lost(self) -> bool:
+        try:
+            self.device.create_command_encoder().finish()
+        except (wgpu.GPUError, AttributeError):
+            return True
+        return False
+
+
+def _is_hardware(adapter: Any) -> bool:
+    return bool(adapter.info["adapter_type"] != "CPU")
+
+
+@cache
+def _make_instance() -> None:
+    # wgpu's own GL back end is slow to probe and cannot present. If the host program made the instance
+    # first, its choice stands.
+    with suppress(RuntimeError):
+        set_instance_extras(backends=["Primary"], flags=[])
+
+
+_shared: dict[tuple[str, int], Gpu] = {}
+_choosing = threading.Lock()
+
+
+def adapters_for(name: str) -> list[Any]:
+    """Best first."""
+    _make_instance()
+    apis = [api for api, ours in _APIS.items() if name in ("wgpu", ours)]
+    found = [
+        adapter for adapter in wgpu.gpu.enumerate_adapters_sync() if adapter.info["backend_type"] in apis
+    ]
+    if not found:
+        raise BackendUnavailableError(f"no adapter was found; {_REMEDIES.get(name, _REMEDIES['vulkan'])}")
+
+    def rank(adapter: Any) -> tuple[int, int]:
+        kind = adapter.info["adapter_type"]
+        return _KINDS.index(kind if kind in _KINDS else "Unknown"), apis.index(adapter.info["backend_type"])
+
+    return sorted(found, key=rank)
+
+
+def find_gpu(request: Request, make_filter: Callable[[], Callable[[Any], bool]] | None) -> Gpu:
+    """`make_filter` opens the window, so it is only called once some adapter is known to suit."""
+
+    def choose(adapters: list[Any]) -> Any:
+        return adapters[choose_adapter([(a.info["device"], _is_hardware(a)) for a in adapters], request)]
+
+    with _choosing:
+        adapters = adapters_for(request.name)
+        adapter = choose(adapters)
+        if make_filter is not None and not (presents := make_filter())(adapter):
+            able = [] if request.adapter else list(filter(presents, adapters))
+            if not able:
+                raise BackendUnavailableError(f"{adapter.info['device']} cannot present to this window")
+            adapter = choose(able)
+        twins = [other for other in adapters if other.summary == adapter.summary]
+        key = (adapter.summary, twins.index(adapter))
+        if key not in _shared or _shared[key].lost:
+            _shared[key] = Gpu(adapter)
+        return _shared[key]

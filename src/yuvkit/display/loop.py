@@ -1,0 +1,105 @@
+"""The one event loop that all windows share, and the thread that it belongs to."""
+
+import atexit
+import os
+import sys
+import threading
+import time
+from typing import Protocol
+
+from yuvkit.display.native import desktop
+from yuvkit.errors import DisplayError
+
+_LONGEST_SLEEP_S = 0.1  # SDL's wait goes on through a signal, so Ctrl-C is only seen between waits
+
+
+class Member(Protocol):
+    """A window, as the loop sees it."""
+
+    @property
+    def closed(self) -> bool: ...
+
+    def _handle_events(self) -> bool: ...
+
+    def _refresh(self) -> bool: ...
+
+    def _release(self, notify: bool) -> None: ...
+
+
+class Loop:
+    """`with loop:` marks work on native windows, during which none is released."""
+
+    def __init__(self) -> None:
+        self._members: tuple[Member, ...] = ()
+        self._thread = threading.current_thread()
+        self._process = os.getpid()
+        self._depth = 0
+        atexit.register(self._release_all)
+
+    def claim(self) -> None:
+        """Make this the windows' thread, if it can be."""
+        if sys.platform == "darwin" and threading.current_thread() is not threading.main_thread():
+            raise DisplayError("macOS opens windows on the main thread only; let other threads call submit()")
+        if not self._members or not self._thread.is_alive():
+            self._thread, self._process = threading.current_thread(), os.getpid()
+        self.check_thread()
+
+    def on_its_thread(self) -> bool:
+        return threading.current_thread() is self._thread
+
+    def check_thread(self) -> None:
+        if threading.current_thread() is not self._thread:
+            raise DisplayError(
+                f"the windows belong to the thread {self._thread.name!r}, which opened them; "
+                "other threads may call submit(), remove() and close()"
+            )
+
+    def add(self, member: Member) -> None:
+        self._members += (member,)
+
+    def __enter__(self) -> None:
+        self.check_thread()
+        self._depth += 1
+
+    def __exit__(self, *error: object) -> None:
+        self._depth -= 1
+        self.release_closed()
+
+    def release_closed(self) -> None:
+        if self._depth == 0:
+            for member in self._members:
+                if member.closed and member in self._members:  # a callback may have released it meanwhile
+                    self._members = tuple(other for other in self._members if other is not member)
+                    member._release(notify=True)
+
+    def turn(self, drawing: Member | None = None) -> bool:
+        """Handle every window's events and update every picture but `drawing`'s. False: nothing happened."""
+        if drawing is not None and self._depth > 1:  # a callback draws: the events after its own must wait
+            return False
+        desktop.pump()
+        happened = False
+        for member in self._members:
+            happened |= member._handle_events()
+        for member in self._members:
+            if member is not drawing and not member.closed:
+                happened |= member._refresh()
+        return happened
+
+    def turn_or_wait(self, member: Member, timeout: float) -> None:
+        """Turn until something happens, `member` closes or the time is up."""
+        deadline = time.monotonic() + timeout
+        while True:
+            with self:
+                if self.turn() or member.closed or (left := deadline - time.monotonic()) <= 0:
+                    return
+                desktop.wait(min(left, _LONGEST_SLEEP_S))
+
+    def _release_all(self) -> None:
+        # A forked child shares the parent's windows, and a daemon thread may be drawing in its own.
+        if os.getpid() == self._process and (self.on_its_thread() or not self._thread.is_alive()):
+            members, self._members = self._members, ()
+            for member in members:
+                member._release(notify=False)
+
+
+loop = Loop()

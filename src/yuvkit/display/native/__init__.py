@@ -1,0 +1,1 @@
+"""Native windows, through SDL. No SDL type leaves this package."""

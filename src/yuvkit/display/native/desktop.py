@@ -1,0 +1,159 @@
+"""The process's connection to the display: starting SDL, reading its events, and sleeping until one comes."""
+
+import ctypes
+import os
+import sys
+import time
+from typing import Protocol
+
+from yuvkit.display.native import sdl
+from yuvkit.display.native.x11 import X11
+from yuvkit.errors import DisplayError
+from yuvkit.picture.pixel_format import Size
+
+_NOT_DISPLAYS = ("dummy", "offscreen", "evdev")
+_UNWAKEABLE_SLEEP_S = 0.004
+
+
+class Listener(Protocol):
+    owns_queue: bool  # False where pumping the thread's message queue would take the host's messages
+
+    def receive(self, raw: sdl.RawEvent) -> None: ...
+
+
+class Desktop:
+    def __init__(self, guest: bool) -> None:
+        self.sdl = sdl.library()
+        self.driver = _start_video(guest)
+        self.listeners: dict[int, Listener] = {}  # by SDL's window number
+        self.x11 = self._connect_x11() if self.driver == "x11" else None
+        self.process = os.getpid()
+        self._events = (sdl.RawEvent * 32)()
+        # Elsewhere SDL has no window surface of its own, and makes one from a texture.
+        if self.driver in ("x11", "windows"):
+            sdl.set_hints(FRAMEBUFFER_ACCELERATION="0")
+        self.sdl.SDL_StopTextInput()  # or an input method would swallow key presses
+        for unwanted in (sdl.DROP_FILE, sdl.DROP_TEXT):  # these hold memory that their reader must free
+            self.sdl.SDL_EventState(unwanted, 0)
+
+    @property
+    def scale(self) -> float:
+        """SDL's window units per logical pixel. It accounts for density itself, except on X11."""
+        return self.x11.density if self.x11 else 1.0
+
+    def usable_size(self) -> Size | None:
+        """The main screen less its panels, in logical pixels."""
+        bounds = (ctypes.c_int * 4)()
+        if self.sdl.SDL_GetDisplayUsableBounds(0, bounds) < 0 or min(bounds[2:]) < 1:
+            return None
+        return int(bounds[2] / self.scale), int(bounds[3] / self.scale)
+
+    def pump(self) -> None:
+        if self._may_pump():
+            self.sdl.SDL_PumpEvents()
+        events = self._events
+        while (count := self.sdl.SDL_PeepEvents(events, len(events), sdl.GET_EVENT, 0, sdl.LAST_EVENT)) > 0:
+            for raw in events[:count]:
+                if raw.type == sdl.QUIT:
+                    for listener in self.listeners.values():
+                        listener.receive(raw)
+                elif raw.window.window in self.listeners:
+                    self.listeners[raw.window.window].receive(raw)
+
+    def wait(self, seconds: float) -> None:
+        if self.x11:
+            self.x11.wait(seconds)
+        elif self._may_pump() and seconds >= 0.001:
+            self.sdl.SDL_WaitEventTimeout(None, int(1000 * seconds))
+        else:
+            time.sleep(min(seconds, _UNWAKEABLE_SLEEP_S))
+
+    def wake(self) -> None:
+        if self.x11:
+            self.x11.wake()
+        else:
+            self.sdl.SDL_PushEvent(ctypes.byref(sdl.RawEvent(type=sdl.USER_EVENT)))
+
+    def _may_pump(self) -> bool:
+        return self.x11 is not None or any(listener.owns_queue for listener in self.listeners.values())
+
+    def _connect_x11(self) -> X11:
+        """SDL reveals its connection only through a window."""
+        window = self.sdl.SDL_CreateWindow(b"", 0, 0, 1, 1, sdl.HIDDEN)
+        if not window:
+            raise DisplayError(f"cannot open a window: {sdl.last_error()}")
+        display, _ = sdl.system_handles(window)
+        self.sdl.SDL_DestroyWindow(window)
+        return X11(display)
+
+
+def _start_video(guest: bool) -> str:
+    library = sdl.library()
+    sdl.set_hints(
+        NO_SIGNAL_HANDLERS="1",
+        QUIT_ON_LAST_WINDOW_CLOSE="0",
+        POLL_SENTINEL="0",
+        VIDEO_ALLOW_SCREENSAVER="1",
+        MOUSE_FOCUS_CLICKTHROUGH="1",
+        VIDEO_X11_NET_WM_BYPASS_COMPOSITOR="0",
+        VIDEO_X11_FORCE_EGL="1",  # off-screen contexts are EGL's, and a thread cannot mix those with GLX's
+        WINDOWS_DPI_SCALING="0" if guest else "1",  # it changes the whole process, which is the host's affair
+    )
+    if sys.platform == "linux":  # name the drivers that can work, since the others complain aloud
+        servers = {"x11": "DISPLAY", "wayland": "WAYLAND_DISPLAY"}
+        sdl.set_hints(VIDEODRIVER=",".join(d for d, name in servers.items() if os.getenv(name)) or "kmsdrm")
+    if library.SDL_InitSubSystem(sdl.INIT_VIDEO) < 0:
+        raise _no_display(sdl.last_error())
+    driver: str = library.SDL_GetCurrentVideoDriver().decode().lower()
+    if driver in _NOT_DISPLAYS:
+        library.SDL_QuitSubSystem(sdl.INIT_VIDEO)
+        raise _no_display(f"SDL's {driver} driver shows nothing")
+    return driver
+
+
+def _no_display(reason: str) -> DisplayError:
+    if sys.platform == "linux" and not os.getenv("SDL_VIDEODRIVER"):
+        given = [f"{name}={os.environ[name]}" for name in ("DISPLAY", "WAYLAND_DISPLAY") if os.getenv(name)]
+        reason = f"{' and '.join(given)}: {reason}" if given else "neither DISPLAY nor WAYLAND_DISPLAY is set"
+    return DisplayError(
+        f"there is no display to open a window on ({reason}); without one, use "
+        "`yuvkit render FILE -o out.png`, or yuvkit.Renderer in Python"
+    )
+
+
+_desktop: Desktop | None = None
+
+
+def connect(guest: bool = False) -> Desktop:
+    """The desktop, which stays connected until the process ends. A `guest` lives in another toolkit."""
+    global _desktop
+    if _desktop is None:
+        _desktop = Desktop(guest)
+    elif _desktop.process != os.getpid():
+        raise DisplayError(
+            "this process was forked from one that had opened a window, and cannot share its display "
+            "connection; start it with multiprocessing's 'spawn' method"
+        )
+    return _desktop
+
+
+# A window attached to an NSView never starts SDL, so the loop's three calls do without it.
+
+
+def pump() -> None:
+    if _desktop is not None:
+        _desktop.pump()
+
+
+def wait(seconds: float) -> None:
+    """Sleep until there may be an event, `wake` is called, or the time is up."""
+    if _desktop is not None:
+        _desktop.wait(seconds)
+    else:
+        time.sleep(min(seconds, _UNWAKEABLE_SLEEP_S))
+
+
+def wake() -> None:
+    """For any thread."""
+    if _desktop is not None:
+        _desktop.wake()

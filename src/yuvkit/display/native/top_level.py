@@ -1,0 +1,147 @@
+"""A window of our own on the desktop."""
+
+import re
+from typing import Any
+
+from yuvkit.display.events import Event
+from yuvkit.display.native import desktop, sdl
+from yuvkit.display.native.input import InputReader
+from yuvkit.display.native.sdl_pane import SdlPane
+from yuvkit.errors import ArgumentTypeError, DisplayError, OptionError
+from yuvkit.options import fields, integer, switch
+from yuvkit.picture.pixel_format import Size
+from yuvkit.picture.spec import MAX_SIDE, check_size
+
+_LONGEST_TITLE = 500  # characters; a Wayland message over 4096 bytes ends the connection
+_LARGEST_SIDE = 16384  # SDL's limit
+
+
+class TopLevel(SdlPane):
+    owns_queue = True
+
+    def __init__(self, title: str, size: Size, position: Any, fullscreen: bool, resizable: bool) -> None:
+        title, size = _check_title(title), _check_size(size)
+        position = None if position is None else _check_position(position)
+        fullscreen, resizable = switch("fullscreen", fullscreen), switch("resizable", resizable)
+        super().__init__(desktop.connect())
+        self.title, self.size, self.fullscreen = title, size, fullscreen
+        self._resizable = resizable
+        self._windowed: tuple[tuple[int, int] | None, Size] = (position, size)  # outside fullscreen
+        self._hidden = False
+        self._changed = False
+        self._input = InputReader(self._desktop.scale)
+
+    def set_title(self, title: str) -> None:
+        self.title = _check_title(title)
+        self._sdl.SDL_SetWindowTitle(self._window, _title_bytes(self.title))
+
+    def set_size(self, size: Size) -> None:
+        self._sdl.SDL_SetWindowSize(self._window, *self._in_sdl_units(_check_size(size)))
+        self._measure()
+
+    def set_position(self, position: Any) -> None:
+        self._sdl.SDL_SetWindowPosition(self._window, *self._in_sdl_units(_check_position(position)))
+        self._measure()
+
+    def set_fullscreen(self, fullscreen: bool) -> None:
+        flags = sdl.FULLSCREEN_DESKTOP if switch("fullscreen", fullscreen) else 0
+        if self._sdl.SDL_SetWindowFullscreen(self._window, flags) < 0:
+            raise DisplayError(f"cannot switch fullscreen: {sdl.last_error()}")
+        self._measure()
+
+    def set_visible(self, visible: bool) -> None:
+        self._hidden = not switch("visible", visible)
+        if self._hidden:
+            self._sdl.SDL_HideWindow(self._window)
+        else:
+            self._sdl.SDL_ShowWindow(self._window)
+            if self._sdl.SDL_GetWindowFlags(self._window) & sdl.MINIMIZED:
+                self._sdl.SDL_RestoreWindow(self._window)
+        self._measure()
+
+    def accept_text(self) -> None:
+        self._sdl.SDL_StartTextInput()
+
+    def receive(self, raw: sdl.RawEvent) -> None:
+        super().receive(raw)
+        if raw.type == sdl.QUIT or (raw.type == sdl.WINDOW_EVENT and raw.window.kind == sdl.CLOSE):
+            self.events.append(Event(type="close"))
+        elif raw.type == sdl.WINDOW_EVENT:
+            self._changed = True
+        elif event := self._input.read(raw):
+            self.events.append(event)
+
+    def follow(self) -> None:
+        if self._changed and self._window:
+            self._changed = False
+            self._measure()
+            if not self.visible and not self.exists():
+                self.events.append(Event(type="close"))
+
+    def exists(self) -> bool:
+        x11 = self._desktop.x11  # only there can another program destroy our window
+        return not (x11 and self._window) or x11.state(sdl.system_handles(self._window)[1]) is not None
+
+    def _create(self, flags: int) -> int | None:
+        position, size = self._windowed
+        x, y = (sdl.POSITION_UNDEFINED,) * 2 if position is None else self._in_sdl_units(position)
+        flags |= sdl.RESIZABLE * self._resizable | sdl.FULLSCREEN_DESKTOP * self.fullscreen
+        window: int | None = self._sdl.SDL_CreateWindow(
+            _title_bytes(self.title), x, y, *self._in_sdl_units(size), flags
+        )
+        return window
+
+    def _show(self) -> None:
+        if not self._hidden:
+            self._sdl.SDL_ShowWindow(self._window)
+        self._changed = True
+
+    def reveal(self) -> None:
+        super().reveal()
+        self._measure()
+        self.events.clear()
+
+    def _measure(self) -> None:
+        flags, scale = self._sdl.SDL_GetWindowFlags(self._window), self._desktop.scale
+        pixel_size = sdl.read_pair("SDL_GetWindowSizeInPixels", self._window)
+        units = sdl.read_pair("SDL_GetWindowSize", self._window)
+        # Both widths are whole numbers, so at a fractional density their ratio wavers as the size changes.
+        density = scale * pixel_size[0] / max(1, units[0])
+        if abs(density - self.density) * units[0] < 1:
+            density = self.density
+        self._measured(pixel_size, density, not flags & (sdl.HIDDEN | sdl.MINIMIZED))
+        x, y = sdl.read_pair("SDL_GetWindowPosition", self._window)
+        self.position = round(x / scale), round(y / scale)
+        self.fullscreen = bool(flags & sdl.FULLSCREEN_DESKTOP)
+        if not self.fullscreen:
+            self._windowed = (self.position, self.size)
+
+    def _in_sdl_units(self, pair: tuple[int, int]) -> tuple[int, int]:
+        return round(pair[0] * self._desktop.scale), round(pair[1] * self._desktop.scale)
+
+
+def _check_title(title: object) -> str:
+    if not isinstance(title, str):
+        raise ArgumentTypeError(f"the title must be a string, got {title!r}; the size comes second")
+    return title
+
+
+def _title_bytes(title: str) -> bytes:
+    """Control codes, and the surrogates of an undecodable file name, show as the replacement character."""
+    return re.sub("[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", title[:_LONGEST_TITLE]).encode()
+
+
+def _check_size(size: Any) -> Size:
+    width, height = check_size(size, "the window's size")
+    if max(width, height) > _LARGEST_SIDE:
+        raise OptionError(f"a window is at most {_LARGEST_SIDE:,} pixels a side, got {width}x{height}")
+    return width, height
+
+
+def _check_position(position: Any) -> tuple[int, int]:
+    x, y = (integer("position", n) for n in fields("position", position, "x", "y"))
+    if max(abs(x), abs(y)) >= MAX_SIDE:
+        raise OptionError(
+            f"position must be within {MAX_SIDE:,} pixels of the desktop's corner, got {(x, y)}"
+        )
+    return x, y

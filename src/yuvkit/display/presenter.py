@@ -1,0 +1,71 @@
+"""Keeping a pane's picture up to date: from `draw`, from the mailbox, and after it was damaged."""
+
+from yuvkit.backends.interface import Image
+from yuvkit.backends.supervisor import Supervisor
+from yuvkit.display.mailbox import Mailbox
+from yuvkit.display.native.pane import Pane
+from yuvkit.display.showing import Showing
+from yuvkit.errors import BackendError, DeviceLostError
+from yuvkit.scene.quad import Plan
+
+
+class Presenter:
+    def __init__(self, pane: Pane, supervisor: Supervisor, mailbox: Mailbox) -> None:
+        self.showing = Showing()
+        self._pane = pane
+        self._supervisor = supervisor
+        self._mailbox = mailbox
+        self._drops_counted = 0
+
+    def draw(self, showing: Showing) -> None:
+        pane = self._pane
+        if pane.visible:
+            self._present(showing)
+            showing.give_back(pane.pixel_size, pane.density)
+        else:
+            showing.keep_copies()
+            pane.stale = True
+        self.showing = showing
+
+    def refresh(self) -> bool:
+        """Draw if there is anything new or damaged to draw, and say whether there was."""
+        if not self._pane.visible:
+            return False
+        self._collect()
+        if not self._pane.stale:
+            return False
+        self._present(self.showing)
+        return True
+
+    def read_pixels(self) -> Image:
+        if not self._pane.visible:
+            self._collect()
+            if self._pane.stale:
+                return self._supervisor.render(self._plan(self.showing))
+        self.refresh()
+        try:
+            return self._supervisor.read_pixels()
+        except DeviceLostError:
+            self._present(self.showing)
+            return self._supervisor.read_pixels()
+
+    def count_drops(self) -> None:
+        dropped = self._mailbox.dropped
+        self._supervisor.stats.dropped += dropped - self._drops_counted
+        self._drops_counted = dropped
+
+    def _collect(self) -> None:
+        if self._mailbox.changed:
+            self.showing = Showing.delivered(self._mailbox.take())
+            self._pane.stale = True
+
+    def _plan(self, showing: Showing) -> Plan:
+        return showing.plan(self._pane.pixel_size, self._pane.density, self._supervisor.read_pixels)
+
+    def _present(self, showing: Showing) -> None:
+        try:
+            self._supervisor.present(self._plan(showing))
+        except BackendError:
+            if self._pane.exists():  # else it was destroyed under us, which closes the window quietly
+                raise
+        self._pane.stale = False

@@ -1,0 +1,101 @@
+"""What is on screen, kept so that it can be drawn again without the caller's memory. It knows no toolkit."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any
+
+from yuvkit.backends.interface import Image
+from yuvkit.display.hits import Hit, Point, hit_test
+from yuvkit.display.mailbox import Delivery
+from yuvkit.errors import BackendError
+from yuvkit.picture.coerce import as_frame
+from yuvkit.picture.frame import Frame
+from yuvkit.picture.pixel_format import Size
+from yuvkit.scene.overlay import Overlay, check_overlays
+from yuvkit.scene.plan import Key, frame_area, plan, tile_areas, tile_view
+from yuvkit.scene.quad import Plan
+from yuvkit.scene.tiles import Tile, as_tiles
+from yuvkit.scene.view import View, check_view
+
+_Content = Frame | list[Tile]
+
+
+class Showing:
+    """The arguments of one `draw`, or one delivery from a mailbox.
+
+    Before `draw` returns it calls `give_back` if it presented the plan, and `keep_copies` if it could not.
+    """
+
+    __slots__ = ("_content", "_drawn_at", "_keys", "_overlays", "_still", "_view", "streams")
+
+    def __init__(
+        self, content: Any = (), view: View | None = None, overlays: Iterable[Overlay] | None = None
+    ) -> None:
+        if isinstance(content, list | tuple | Tile):
+            self._content: _Content = as_tiles([content] if isinstance(content, Tile) else content)
+        else:
+            self._content = as_frame(content)
+        self._view = check_view(view)
+        self._overlays = check_overlays(overlays)
+        self._keys: Sequence[Key] | None = None
+        self._drawn_at: tuple[Size, float] | None = None  # set once borrowed pixels have gone back
+        self._still: Frame | None = None  # the screen as it was then
+        self.streams: Sequence[Hashable] = ()  # each tile's stream, in a delivery
+
+    @classmethod
+    def delivered(cls, delivery: Delivery) -> "Showing":
+        showing = cls()
+        showing._content, showing._keys, showing.streams = delivery
+        return showing
+
+    def plan(self, size: Size, density: float, read_back: Callable[[], Image]) -> Plan:
+        """`read_back` gives the pixels last presented, which stand in for frames that were given back."""
+        if self._drawn_at is None:
+            return plan(self._content, size, self._view, self._overlays, density, self._keys)
+        if self._still is None:
+            try:
+                self._still = Frame.from_array(read_back(), "rgb0")
+            except BackendError:  # they went with the device
+                blank = [Tile(None, tile.rect, tile.view, tile.overlays) for tile in self._tiles()]
+                return plan(blank, size, self._view, self._overlays, density)
+        if size == self._still.size:
+            return plan(self._still, size, View(filter="nearest"))
+        return plan(self._cut_from(self._still, self._drawn_at[1]), size, self._view, None, density)
+
+    def give_back(self, size: Size, density: float) -> None:
+        """Forget the memory of borrowed frames, which have just been presented at this size."""
+        if self._replace_borrowed(lambda frame: Frame(frame._spec, (), frame._time, False)):
+            self._drawn_at = size, density
+
+    def keep_copies(self) -> None:
+        self._replace_borrowed(Frame.copy)
+
+    def hit(self, position: Point, size: Size, density: float) -> Hit | None:
+        return hit_test(self._tiles(), position, size, self._view, density)
+
+    def _tiles(self) -> list[Tile]:
+        return [Tile(self._content)] if isinstance(self._content, Frame) else self._content
+
+    def _replace_borrowed(self, stand_in: Callable[[Frame], Frame]) -> bool:
+        content = self._content
+        if isinstance(content, Frame):
+            self._content = content if content._owned else stand_in(content)
+            return not content._owned
+        self._content = [
+            Tile(stand_in(t.frame), t.rect, t.view, t.overlays) if t.frame and not t.frame._owned else t
+            for t in content
+        ]
+        return any(tile.frame and not tile.frame._owned for tile in content)
+
+    def _cut_from(self, still: Frame, density: float) -> list[Tile]:
+        """The tiles, with each borrowed frame replaced by the part of the screen that showed it."""
+        tiles, target = self._tiles(), (0, 0, *still.size)
+        areas = tile_areas(tuple(tile.rect for tile in tiles), still.size, density)
+        cut = []
+        for tile, area in zip(tiles, areas, strict=True):
+            if tile.frame and not tile.frame._owned:
+                view = tile_view(tile, self._view, len(tiles))
+                picture = frame_area(tile.frame._spec, view, area, target, True).picture
+                part = still.replace(crop=picture[0]) if picture else None
+                tile = Tile(part, tile.rect, View(fit=view.fit, filter="auto", background=view.background))
+            cut.append(tile)
+        return cut

@@ -1,0 +1,299 @@
+"""`Window`: frames on screen."""
+
+import math
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
+from types import TracebackType
+from typing import Any, Self
+
+from yuvkit.backends.interface import Backend, Image, Stats
+from yuvkit.backends.supervisor import Supervisor
+from yuvkit.display.events import EVENT_TYPES, Event
+from yuvkit.display.loop import loop
+from yuvkit.display.mailbox import Layout, Mailbox
+from yuvkit.display.native import desktop
+from yuvkit.display.native.pane import Pane
+from yuvkit.display.native.top_level import TopLevel
+from yuvkit.display.presenter import Presenter
+from yuvkit.display.showing import Showing
+from yuvkit.errors import ArgumentTypeError, DisplayError
+from yuvkit.options import choice, number
+from yuvkit.picture.pixel_format import Size
+from yuvkit.scene.overlay import Overlay
+from yuvkit.scene.view import View
+
+
+class Window:
+    """A window that shows frames. It binds no keys and installs no signal handler.
+
+    `submit`, `remove`, `layout`, `close` and `closed` are for any thread. The rest belongs to the thread that
+    opened it, which all open windows share. Sizes and positions are in logical pixels.
+    """
+
+    def __init__(
+        self,
+        title: str = "yuvkit",
+        size: Size = (1280, 720),
+        *,
+        position: tuple[int, int] | None = None,
+        fullscreen: bool = False,
+        resizable: bool = True,
+        backend: str = "auto",
+        vsync: bool = True,
+        adapter: str | int | None = None,
+        upload: str | None = None,
+    ) -> None:
+        loop.claim()
+        self._open(TopLevel(title, size, position, fullscreen, resizable), backend, vsync, adapter, upload)
+
+    @classmethod
+    def attach(
+        cls,
+        handle: int,
+        *,
+        backend: str = "auto",
+        vsync: bool = True,
+        adapter: str | int | None = None,
+        upload: str | None = None,
+    ) -> Self:
+        """Draw inside an HWND, X11 window or NSView that another toolkit owns.
+
+        The host keeps its event loop and all input. Each `draw` or `poll` follows its size, so call one
+        of them from its timer. The window closes when the host's is destroyed.
+        """
+        from yuvkit.display.native.attach import child_of
+
+        loop.claim()
+        window = cls.__new__(cls)
+        window._open(child_of(handle), backend, vsync, adapter, upload)
+        return window
+
+    def _open(
+        self, pane: Pane, backend: str, vsync: bool, adapter: str | int | None, upload: str | None
+    ) -> None:
+        try:
+            self._supervisor = Supervisor(backend, pane, vsync=vsync, adapter=adapter, upload=upload)
+        except BaseException:
+            pane.destroy()
+            raise
+        self._pane = pane
+        self._mailbox = Mailbox(desktop.wake)
+        self._presenter = Presenter(pane, self._supervisor, self._mailbox)
+        self._callbacks: dict[str, tuple[Callable[[Event], object], ...]] = {}
+        self._released = False
+        loop.add(self)
+        pane.reveal()
+
+    def draw(
+        self, frame: Any, *, view: View | None = None, overlays: Iterable[Overlay] | None = None
+    ) -> bool:
+        """Handle events, then show a frame or a list of frames and tiles at once. False once closed."""
+        if self.closed:
+            self.close()
+            return False
+        with loop:
+            showing = Showing(frame, view, overlays)
+            loop.turn(drawing=self)
+            if not self.closed:
+                self._presenter.draw(showing)
+        return not self.closed
+
+    def submit(
+        self,
+        frame: Any,
+        stream: Hashable = 0,
+        *,
+        view: View | None = None,
+        overlays: Iterable[Overlay] | None = None,
+        copy: bool = True,
+    ) -> bool:
+        """Hand over a stream's newest frame for `run` or `poll` to show. Never waits; False once closed.
+
+        None for the frame, view or overlays keeps the stream's last. With `copy=False` the memory must stay
+        as it is until a later frame of the stream has been shown.
+        """
+        return self._mailbox.submit(frame, stream, view, overlays, copy)
+
+    def remove(self, stream: Hashable = 0) -> None:
+        """Take a stream off the screen."""
+        self._mailbox.remove(stream)
+
+    @property
+    def layout(self) -> Layout:
+        """A rectangle for each stream that is not to be in the grid. Assign a dict to change it."""
+        return self._mailbox.layout
+
+    @layout.setter
+    def layout(self, layout: Layout | None) -> None:
+        self._mailbox.layout = layout
+
+    def run(self) -> None:
+        """Show submitted frames and handle events until the window closes, sleeping in between."""
+        while self.poll(None):
+            pass
+
+    def poll(self, timeout: float | None = 0) -> bool:
+        """One turn of `run`, waiting up to `timeout` seconds for an event or a frame. False once closed."""
+        seconds = math.inf if timeout is None or timeout == math.inf else number("timeout", timeout)
+        if self.closed:
+            self.close()
+            return False
+        loop.turn_or_wait(self, seconds)
+        return not self.closed
+
+    def read_pixels(self) -> Image:
+        """What the window shows, as RGBA of (height, width, 4) in device pixels."""
+        self._own_pane()
+        with loop:
+            return self._presenter.read_pixels()
+
+    def on(self, event: str, callback: Callable[[Event], object]) -> Callable[[], None]:
+        """Call back on each "key", "text", "mouse", "wheel", "resize" or "close"; the result undoes that.
+
+        Callbacks run inside `draw`, `poll` and `run`, and what they raise comes out of those.
+        """
+        event = choice("event", event, EVENT_TYPES)
+        if not callable(callback):
+            raise ArgumentTypeError(f"the callback must be a function of one event, got {callback!r}")
+        self._callbacks[event] = (*self._callbacks.get(event, ()), callback)
+
+        def disconnect() -> None:
+            self._callbacks[event] = tuple(c for c in self._callbacks.get(event, ()) if c is not callback)
+
+        if event == "text":
+            self._own_pane().accept_text()
+        return disconnect
+
+    def close(self) -> None:
+        """From another thread this ends `run`, and the window goes when its own thread next calls it."""
+        self._mailbox.close()
+        if loop.on_its_thread():
+            loop.release_closed()
+        else:
+            desktop.wake()
+
+    @property
+    def closed(self) -> bool:
+        return self._mailbox.closed
+
+    @property
+    def title(self) -> str:
+        return self._pane.title
+
+    @title.setter
+    def title(self, title: str) -> None:
+        self._top_level().set_title(title)
+
+    @property
+    def size(self) -> Size:
+        return self._pane.size
+
+    @size.setter
+    def size(self, size: Size) -> None:
+        self._top_level().set_size(size)
+
+    @property
+    def position(self) -> tuple[int, int]:
+        """Of the top left corner on the desktop. Wayland neither tells nor obeys."""
+        return self._pane.position
+
+    @position.setter
+    def position(self, position: tuple[int, int]) -> None:
+        self._top_level().set_position(position)
+
+    @property
+    def fullscreen(self) -> bool:
+        return self._pane.fullscreen
+
+    @fullscreen.setter
+    def fullscreen(self, fullscreen: bool) -> None:
+        self._top_level().set_fullscreen(fullscreen)
+
+    @property
+    def visible(self) -> bool:
+        """False while hidden or minimised, when nothing is drawn."""
+        return self._pane.visible and not self.closed
+
+    @visible.setter
+    def visible(self, visible: bool) -> None:
+        self._top_level().set_visible(visible)
+
+    @property
+    def density(self) -> float:
+        """Device pixels per logical pixel."""
+        return self._pane.density
+
+    @property
+    def backend(self) -> Backend:
+        """The back end now in use: its `name`, and its `caps`."""
+        return self._supervisor.backend
+
+    @property
+    def skipped(self) -> dict[str, str]:
+        """Each back end that `auto` passed over, with the reason."""
+        return dict(self._supervisor.skipped)
+
+    @property
+    def stats(self) -> Stats:
+        if loop.on_its_thread():
+            self._presenter.count_drops()
+        return self._supervisor.stats
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.close()
+
+    def _own_pane(self) -> Pane:
+        if self._released:
+            raise DisplayError("the window is closed; open a new one")
+        loop.check_thread()
+        return self._pane
+
+    def _top_level(self) -> TopLevel:
+        pane = self._own_pane()
+        if not isinstance(pane, TopLevel):
+            raise DisplayError("an attached window follows its host; change the host's window instead")
+        return pane
+
+    def _handle_events(self) -> bool:
+        pane = self._pane
+        pane.follow()
+        happened = bool(pane.events)
+        while pane.events and not self.closed:
+            event = pane.events.popleft()
+            if event.type == "close":
+                self._mailbox.close()
+            elif callbacks := self._callbacks.get(event.type):
+                event = self._located(event)
+                for callback in callbacks:
+                    callback(event)
+        return happened
+
+    def _located(self, event: Event) -> Event:
+        showing = self._presenter.showing
+        hit = event.position and showing.hit(event.position, self._pane.pixel_size, self._pane.density)
+        if not hit:
+            return event
+        stream = showing.streams[hit.tile] if showing.streams else None
+        return replace(event, tile=hit.tile, stream=stream, picture_position=hit.picture_position)
+
+    def _refresh(self) -> bool:
+        self._presenter.count_drops()
+        return self._presenter.refresh()
+
+    def _release(self, notify: bool) -> None:
+        self._mailbox.close()
+        self._released = True
+        self._presenter.count_drops()
+        self._presenter.showing = Showing()
+        callbacks, self._callbacks = self._callbacks.get("close", ()), {}
+        try:
+            self._supervisor.close()  # first: a swap chain must not outlive its window
+        finally:
+            self._pane.destroy()
+        for callback in callbacks if notify else ():
+            callback(Event(type="close"))

@@ -1,0 +1,121 @@
+"""Measure PSNR and SSIM between two clips, on their stored codes, and find the first difference.
+
+The exit status is 0 if they are equal, 1 if they differ, and 2 on an error.
+"""
+
+import itertools
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import ExitStack
+
+from yuvkit.analysis.compare import compare
+from yuvkit.app import outputs, terminal, values
+from yuvkit.app.comparison import report
+from yuvkit.app.inputs import FILE_HELP, open_input
+from yuvkit.app.two_inputs import add_two_input_flags, borrowed_options, side_options
+from yuvkit.errors import FrameError, OptionError
+from yuvkit.picture.frame import Frame
+from yuvkit.sources.clip import Clip
+from yuvkit.sources.faults import UndescribedError
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("a", metavar="A", help=FILE_HELP)
+    parser.add_argument("b", metavar="B", help="the clip to set against it")
+    parser.add_argument(
+        "--frames", type=values.frames, default=slice(None), metavar="START:STOP", help="only these frames"
+    )
+    parser.add_argument(
+        "--frames-b", type=values.frames, metavar="START:STOP", help="B's frames, where they are not A's"
+    )
+    parser.add_argument("--per-frame", action="store_true", help="print a row for each frame too")
+    parser.add_argument("--json", action="store_true", help="print everything as JSON")
+    parser.add_argument(
+        "--csv", nargs="?", const="-", metavar="FILE", help="write a row for each frame, or print them"
+    )
+    parser.add_argument("--plot", metavar="IMAGE", help="draw PSNR and SSIM by frame")
+    add_two_input_flags(parser)
+
+
+def run(args: Namespace) -> int:
+    inputs = [args.a, args.b]
+    printers = args.json + [args.csv, args.plot].count("-")
+    if inputs == ["-", "-"]:
+        raise OptionError("only one of A and B can be standard input; name a file for the other")
+    if printers > 1:
+        raise OptionError("only one result can go to standard output; give --csv and --plot a file each")
+    for path in filter(None, (args.csv, args.plot)):
+        outputs.refuse_overwriting(path, inputs)
+    if args.plot:
+        outputs.image_type(args.plot)
+
+    with ExitStack() as stack:
+        a, b = _open_both(args, stack)
+        result = _measure(a, b, args.frames, args.frames_b or args.frames)
+    if args.json:
+        terminal.print_json(report.as_json(result))
+    elif not printers:
+        report.print_text(result, args.per_frame)
+    if args.csv:
+        with outputs.replacing(args.csv, inputs) as file:
+            file.write(report.as_csv(result).encode())
+    if args.plot:
+        from yuvkit.app.comparison.plot import plot
+
+        outputs.save_image(plot(result), args.plot, inputs)
+    return 0 if result.equal else 1
+
+
+def _open_both(args: Namespace, stack: ExitStack) -> tuple[Clip, Clip]:
+    clips: dict[str, Clip] = {}
+    undescribed: dict[str, UndescribedError] = {}
+    for side in "ab":
+        path = getattr(args, side)
+        try:
+            clips[side] = stack.enter_context(open_input(path, Namespace(**side_options(args, side))))
+        except UndescribedError as error:
+            if undescribed or path == "-":  # its first bytes are already read
+                raise
+            undescribed[side] = error
+    for side, why in undescribed.items():
+        path, (other,) = getattr(args, side), clips.values()
+        options = borrowed_options(other, why.known)
+        clips[side] = stack.enter_context(open_input(path, Namespace(**options)))
+        terminal.note(f"Took what {path!r} leaves unsaid of its size and format from {other.name!r}.")
+    a, b = clips["a"], clips["b"]
+    if a.format.depth != b.format.depth:
+        terminal.note(
+            f"A has {a.format.depth} bits and B {b.format.depth}; the fewer are shifted left to match."
+        )
+    if (a.format.alpha is None) != (b.format.alpha is None):
+        terminal.note("Only one of the two has alpha, so alpha is left out.")
+    return a, b
+
+
+def _numbered(clip: Clip, frames: slice) -> Iterator[tuple[int, Frame]]:
+    if frames == slice(None):  # so that a container need not be counted first
+        return enumerate(clip)
+    return zip(range(len(clip) if clip.seekable else sys.maxsize)[frames], clip[frames], strict=False)
+
+
+def _measure(a: Clip, b: Clip, frames_a: slice, frames_b: slice) -> report.Result:
+    counts = [len(clip[frames]) if clip.seekable else None for clip, frames in ((a, frames_a), (b, frames_b))]
+    total = min((count for count in counts if count is not None), default=None)
+    pairs = itertools.zip_longest(_numbered(a, frames_a), _numbered(b, frames_b))
+    scored, longer = {}, None
+    for left, right in terminal.progress(pairs, "comparing", total):
+        if left is None or right is None:
+            longer = "b" if left is None else "a"
+            break
+        try:
+            scored[left[0]] = compare(left[1], right[1])
+        except FrameError as why:
+            raise type(why)(f"cannot compare frame {left[0]:,}: {why}") from None
+    if not scored:
+        raise OptionError("there are no frames to compare; check --frames against the clips' lengths")
+    inputs = (
+        report.Input(clip.name, clip.format.name, clip.size, count)
+        for clip, count in zip((a, b), counts, strict=True)
+    )
+    return report.Result(next(inputs), next(inputs), scored, longer)

@@ -1,0 +1,1 @@
+"""What `yuvkit compare` prints and draws."""

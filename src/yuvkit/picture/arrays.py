@@ -1,5 +1,6 @@
 """Reading the shapes in which OpenCV, Pillow and tensor libraries hand over pictures."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -7,10 +8,12 @@ from numpy.typing import NDArray
 
 from yuvkit.errors import ArgumentTypeError, FormatError, FrameError
 from yuvkit.picture.format_names import find_format
+from yuvkit.picture.formats import FORMATS
 from yuvkit.picture.layout import buffer_layout
 from yuvkit.picture.memory import view_buffer
 from yuvkit.picture.pixel_format import PixelFormat, Size
 
+_MOST_CHANNELS = 4
 _PILLOW_MODES = {
     "L": "gray",
     "LA": "ya8",
@@ -30,26 +33,32 @@ def is_pillow_image(value: object) -> bool:
 def read_array(source: Any, name: str | PixelFormat | None) -> tuple[list[Any], PixelFormat, Size | None]:
     """The planes, format and (where the planes do not tell) size of an array-like picture."""
     if is_pillow_image(source):
-        if source.mode not in _PILLOW_MODES:
-            source = source.convert("RGBA" if source.has_transparency_data else "RGB")
+        source = _in_known_mode(source)
         name = name or _PILLOW_MODES[source.mode]
     array = _as_array(source)
+    if array.ndim == 3 and array.shape[0] == 1 and array.shape[2] > _MOST_CHANNELS:
+        array = array[0]  # a tensor's one channel comes first
     format = find_format(name or _only_reading(array))
     if len(format.planes) == 1:
-        plane = format.planes[0]
-        if array.ndim == 3 and array.shape[2] * array.itemsize * 8 * plane.pixels not in (
-            plane.bits,  # one pixel along the last axis
-            plane.bits * plane.pixels,  # or one block of them
-        ):
-            raise FrameError(f"an array of shape {array.shape} is not {format}; check its last axis")
-        return [array], format, None
+        return _packed(array, format)
     if array.ndim == 3 and format.subsampling == (1, 1):
-        for axis in (0, 2):
+        for axis in (2, 0):
             if array.shape[axis] == len(format.planes):
                 return list(np.moveaxis(array, axis, 0)), format, None
     if array.ndim == 3 and array.shape[2] == 1:
         array = array[..., 0]
     return _unstack(array, format)
+
+
+def _in_known_mode(image: Any) -> Any:
+    transparent = image.has_transparency_data
+    if image.mode in _PILLOW_MODES and (not transparent or image.mode.endswith("A") or ";" in image.mode):
+        return image
+    if image.mode in ("I", "F"):
+        raise FormatError(
+            f"Pillow's mode {image.mode} does not say which value is white; scale it to uint8 or uint16"
+        )
+    return image.convert("LA" if image.mode in ("L", "La") else "RGBA" if transparent else "RGB")
 
 
 def _as_array(source: Any) -> NDArray[Any]:
@@ -61,14 +70,59 @@ def _as_array(source: Any) -> NDArray[Any]:
                 f"the tensor's memory cannot be shared ({why}); it must hold integers and be on the CPU"
             ) from None
     if not hasattr(source, "__array_interface__") and not hasattr(source, "__array__"):
+        hint = "cv2.imread and VideoCapture.read give None when they fail"
         raise ArgumentTypeError(
             f"expected an array, a tensor or a Pillow image, got {type(source).__name__}; "
-            "Frame.from_buffer takes bytes"
+            + (hint if source is None else "Frame.from_buffer takes bytes")
         )
     array = np.asarray(source)
+    if array.ndim == 4 and len(array) == 1:
+        array = array[0]  # a batch of one
     if array.ndim not in (2, 3) or array.size == 0:
         raise FrameError(f"a picture's array has 2 or 3 axes and is not empty, got the shape {array.shape}")
+    if array.dtype.kind not in "ui" or array.itemsize > 4:
+        raise FrameError(
+            f"a picture's array holds 8- or 16-bit codes, got {array.dtype}; scale its values to 0..255 and "
+            "use astype('uint8')"
+        )
     return array
+
+
+def _packed(array: NDArray[Any], format: PixelFormat) -> tuple[list[Any], PixelFormat, None]:
+    bits, pixels, _ = format.planes[0]
+    last_axis = array.shape[-1] * array.itemsize * 8
+    if array.ndim == 2:
+        fits = last_axis * pixels % bits == 0 or pixels > 2
+    else:
+        fits = bits in (last_axis * pixels, last_axis)  # one pixel along it, or one block of them
+    if array.ndim == 3 and (twin := _planar_twin(format)) and array.itemsize == format.word.itemsize:
+        # Tensors put channels first, and `image[..., ::-1]` reverses them. Both are planes with strides.
+        if fits and array.strides[1:] != (bits // 8, array.itemsize):
+            return _as_planes(np.moveaxis(array, 2, 0), format, twin), twin, None
+        if not fits and len(array) == format.components[0].step:
+            return _as_planes(array, format, twin), twin, None
+    if not fits:
+        raise FrameError(
+            f"an array of {array.dtype} with the shape {array.shape} is not {format}; check its last axis"
+        )
+    return [array], format, None
+
+
+@cache
+def _planar_twin(format: PixelFormat) -> PixelFormat | None:
+    """The row with the same components as `format`, each in a plane of its own."""
+
+    def summary(row: PixelFormat) -> list[Any]:
+        return [row.word, *((c.name, c.depth, c.subsampling, c.places[0][1]) for c in row.components)]
+
+    planar = (row for row in FORMATS if len(row.planes) == len(row.components) > 1)
+    twins = (row for row in planar if row.subsampling == (1, 1) and summary(row) == summary(format))
+    return next(twins, None)
+
+
+def _as_planes(channels: NDArray[Any], format: PixelFormat, twin: PixelFormat) -> list[Any]:
+    channel_of = {component.name: component.places[0][0] for component in format.components}
+    return [channels[channel_of[twin.plane_name(plane)]] for plane in range(len(twin.planes))]
 
 
 def _only_reading(array: NDArray[Any]) -> str:
@@ -85,11 +139,16 @@ def _unstack(array: NDArray[Any], format: PixelFormat) -> tuple[list[Any], Pixel
     width = array.shape[1] * array.itemsize * 8 // format.planes[0].bits
     height = array.nbytes * 4 // max(1, format.frame_bytes((width, 4)))
     size = (width, height)
-    if array.ndim != 2 or array.dtype.kind not in "ui" or format.frame_bytes(size) != array.nbytes:
+    if array.ndim != 2 or not width * height or format.frame_bytes(size) != array.nbytes:
         raise FrameError(
             f"an array of {array.dtype} with the shape {array.shape} is not whole planes of {format} stacked "
             "under one another; for other layouts use Frame.from_planes or Frame.from_buffer"
         )
     if len(format.planes) == 2 and format.planes[1].row_bytes(width) == format.planes[0].row_bytes(width):
         return [array[:height], array[height:]], format, size  # rows may then have any stride
-    return list(view_buffer(array, format, size, buffer_layout(format, size))), format, size
+    # Here a row holds several of chroma, so one with padding cannot be read in place.
+    return (
+        list(view_buffer(np.ascontiguousarray(array), format, size, buffer_layout(format, size))),
+        format,
+        size,
+    )

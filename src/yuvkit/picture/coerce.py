@@ -5,11 +5,12 @@ import numpy as np
 from yuvkit.errors import ArgumentTypeError
 from yuvkit.picture.arrays import is_pillow_image
 from yuvkit.picture.frame import Frame
-from yuvkit.picture.pyav import is_av_frame
+from yuvkit.picture.pyav import in_known_format, is_av_frame
 
 
 def is_frame_like(value: object) -> bool:
-    return isinstance(value, Frame | np.ndarray) or is_av_frame(value) or is_pillow_image(value)
+    is_tensor = hasattr(value, "__dlpack__")
+    return isinstance(value, Frame | np.ndarray) or is_av_frame(value) or is_pillow_image(value) or is_tensor
 
 
 def as_frame(value: object) -> Frame:
@@ -21,4 +22,4 @@ def as_frame(value: object) -> Frame:
             f"expected a Frame, an av.VideoFrame or a Pillow image, got {type(value).__name__}; "
             "describe raw bytes with Frame.from_buffer, and open files with yuvkit.open"
         )
-    return Frame.from_av(value) if is_av_frame(value) else Frame.from_array(value)
+    return Frame.from_av(in_known_format(value)) if is_av_frame(value) else Frame.from_array(value)

@@ -1,13 +1,17 @@
 """Reading an `av.VideoFrame`. PyAV itself is never imported here."""
 
+import math
+import struct
+import warnings
 from typing import Any
 
-from yuvkit.errors import ArgumentTypeError, FormatError
+from yuvkit.errors import ArgumentTypeError, FormatError, Notice
 from yuvkit.picture import color
 from yuvkit.picture.format_names import known_format
 from yuvkit.picture.pixel_format import PixelFormat, Size
 
 _RANGE_CODES = {1: "limited", 2: "full"}
+_MATRIX_UNSAID = (0, 2, 3)  # identity (an unset field, on a Y'CbCr frame), unspecified and reserved
 
 
 def is_av_frame(value: object) -> bool:
@@ -21,16 +25,71 @@ def read_av_frame(frame: Any) -> tuple[list[Any], PixelFormat, Size, list[int], 
     format = known_format(frame.format.name)
     if format is None:
         raise FormatError(
-            f"PyAV's format {frame.format.name} cannot be read in place; "
-            "convert the frame first, for example with frame.reformat(format='rgba')"
+            f"PyAV's format {frame.format.name} cannot be read in place; pass the frame straight to draw, "
+            "submit or to_rgb, which convert it, or convert it first with frame.reformat(format='rgba')"
         )
     planes = list(frame.planes)[: len(format.planes)]
-    tags = {
-        "matrix": color.MATRIX_CODES.get(frame.colorspace) if format.model == "yuv" else None,
-        "range": _RANGE_CODES.get(frame.color_range),
+    strides = [plane.line_size for plane in planes]
+    return planes, format, (frame.width, frame.height), strides, _tags(frame, format)
+
+
+def in_known_format(frame: Any) -> Any:
+    """The frame itself if the table has its format. If not, a copy in one that holds as much."""
+    if known_format(frame.format.name):
+        return frame
+    stored = getattr(frame, "sw_format", None) or frame.format  # the first is for frames in GPU memory
+    yuv = sum(component.is_chroma for component in stored.components) == 2 and not stored.is_rgb
+    if known_format(stored.name):
+        name = stored.name
+    elif yuv and not stored.name.startswith("xyz"):  # only the layout changes; the colour maths stays ours
+        name = "yuva444p16le" if len(stored.components) == 4 else "yuv444p16le"
+    else:
+        name = "rgba64le" if any(component.bits > 8 for component in stored.components) else "rgba"
+    try:
+        copy = frame.reformat(format=name)
+    except (ValueError, OSError, RuntimeError) as why:
+        raise FormatError(
+            f"neither yuvkit nor FFmpeg's converter reads the format {frame.format.name} ({why}); "
+            "have the decoder or filter give another"
+        ) from None
+    copy.colorspace, copy.color_range = frame.colorspace, frame.color_range
+    return copy
+
+
+def _tags(frame: Any, format: PixelFormat) -> dict[str, Any]:
+    rotation, mirror = _orientation(frame)
+    # FFmpeg takes RGB and the JPEG formats as full range, whatever tag a conversion has left on them.
+    always_full = format.model == "rgb" or format.jpeg
+    return {
+        "matrix": _matrix(frame.colorspace) if format.model == "yuv" else None,
+        "range": "full" if always_full else _RANGE_CODES.get(frame.color_range),
         "transfer": color.TRANSFER_CODES.get(getattr(frame, "color_trc", 0)),
         "primaries": color.PRIMARIES_CODES.get(getattr(frame, "color_primaries", 0)),
-        "rotation": -90 * round(frame.rotation / 90),  # PyAV's angle runs counter-clockwise
+        "rotation": rotation,
+        "mirror": mirror,
         "time": frame.time if frame.time_base else None,
     }
-    return planes, format, (frame.width, frame.height), [plane.line_size for plane in planes], tags
+
+
+def _matrix(code: int) -> str | None:
+    if code not in color.MATRIX_CODES and code not in _MATRIX_UNSAID:
+        warnings.warn(
+            f"H.273 matrix {int(code)} is not supported, so colours will be off; "
+            "convert the video to BT.709 or BT.2020 first",
+            Notice,
+            stacklevel=1,
+        )
+    return color.MATRIX_CODES.get(code)
+
+
+def _orientation(frame: Any) -> tuple[int, bool]:
+    """Degrees clockwise, and whether to mirror after that. PyAV's `rotation` says nothing of mirrors."""
+    try:
+        matrix = frame.side_data.get("DISPLAYMATRIX")
+    except ValueError:  # side data of a kind that this PyAV has no name for
+        return -90 * round(frame.rotation / 90), False  # its angle runs counter-clockwise
+    if matrix is None:
+        return 0, False
+    a, b, _, c, d = struct.unpack_from("=5i", matrix)  # (x, y) goes to (a x + c y, b x + d y)
+    mirror = a * d < b * c
+    return 90 * round(math.atan2(b, -a if mirror else a) / (math.pi / 2)), mirror

@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.26...4.0)
+project(yuvkit LANGUAGES C)
+
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.SABIModule)
+find_package(Threads REQUIRED)
+
+# Each vector tier compiles to nothing on other processors, and needs no flag on its own.
+file(GLOB sources CONFIGURE_DEPENDS src/yuvkit/backends/cpu/core/*.c)
+python_add_library(_core MODULE USE_SABI 3.11 WITH_SOABI ${sources})
+set_target_properties(_core PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden)
+target_link_libraries(_core PRIVATE Threads::Threads)
+if(MSVC)
+  target_compile_options(_core PRIVATE /W3)
+else()
+  target_compile_options(_core PRIVATE -Wall -Wextra)
+endif()
+
+install(TARGETS _core LIBRARY DESTINATION yuvkit/backends/cpu)

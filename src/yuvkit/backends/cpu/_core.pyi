@@ -1,0 +1,30 @@
+"""The C core. Each function checks every bound against the buffers it is given, and raises `ValueError`."""
+
+from typing import Any, NewType
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yuvkit.backends.interface import Image
+from yuvkit.picture.pixel_format import Component
+from yuvkit.scene.quad import Quad
+
+Program = NewType("Program", object)
+
+def make_program(
+    axes: tuple[tuple[NDArray[np.int32], NDArray[np.int32], bool], ...],  # first taps, weights, fine
+    channels: tuple[tuple[Component, int, int] | None, ...],  # three and alpha, with their axes' indices
+    matrix: tuple[tuple[int, ...], ...],  # three gains and a bias for each output byte
+    alpha: tuple[int, int, int],  # gain, bias, opacity
+    transposed: bool,
+    mirrored: bool,
+    blend: bool,
+    /,
+) -> Program: ...
+def paint(quads: tuple[Quad, ...], programs: tuple[Program, ...], image: Image, threads: int, /) -> bool:
+    """False, with nothing painted, if the image overlaps a plane."""
+
+def copy_plane(target: NDArray[Any], source: NDArray[Any], threads: int, /) -> None: ...
+def unpack(target: NDArray[Any], plane: NDArray[Any], component: Component, threads: int, /) -> None: ...
+def tiers() -> tuple[str, ...]: ...
+def configure(tier: str, stream_bytes: int, /) -> None: ...

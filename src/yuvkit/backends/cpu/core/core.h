@@ -1,0 +1,173 @@
+/* The C core: quads to pixels. Only module.c knows Python.
+ *
+ * Every output row is made in three steps, on rows that stay in cache:
+ *
+ *     down    each channel's source rows, weighed into one row of samples
+ *     across  that row, weighed into one sample for each output pixel
+ *     shade   the matrix, clipping and packing
+ *
+ * All of it is integer arithmetic with one definition, in portable.c. The vector tiers, and the shortcuts that
+ * fuse or skip steps, give the same bytes, so a picture never depends on the route that it took.
+ */
+#ifndef YUVKIT_CORE_H
+#define YUVKIT_CORE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "the C core needs a little-endian processor"
+#endif
+
+#ifdef _MSC_VER
+#define INLINE static __forceinline
+#else
+#define INLINE static inline __attribute__((always_inline))
+#endif
+
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+enum {
+    /* A sample is a code of any depth, scaled to 14 bits, less this. The two spare bits hold overshoot. */
+    SAMPLE_CENTER = 8192,
+    WEIGHT_BITS = 14,
+    FINE_WEIGHT_BITS = 28, /* for filters so wide that the rounding of 14-bit weights would add up */
+    GAIN_BITS = 15,
+    LEVEL_BITS = 5, /* fraction bits of an 8-bit level before it is rounded */
+    GROUP = 16,     /* `across` works in whole groups of this many pixels */
+    MAX_SIDE = 1 << 20,
+    MAX_PLACES = 8,
+    MAX_THREADS = 64,
+    ALPHA = 3 /* the channel's index */
+};
+
+typedef struct {
+    int x, y, width, height;
+} Rect;
+
+/* Memory ----------------------------------------------------------------------------------------------- */
+
+typedef struct {
+    uint8_t *data; /* the top left item */
+    ptrdiff_t rows, columns, row_stride, column_stride;
+    int item_bytes; /* a word of a plane, or a pixel of an image */
+    bool big_endian;
+} Grid;
+
+/* As picture/pixel_format.py has it. */
+typedef struct {
+    int plane, depth, step, place_count;
+    struct {
+        int word, shift;
+    } places[MAX_PLACES];
+} Component;
+
+/* A code is the top bits of (byte `high` : byte `low`) << `up`, whatever its word's size and byte order. */
+typedef struct {
+    ptrdiff_t low, high;
+    int up;
+} Place;
+
+/* A component of one plane, in bytes. */
+typedef struct {
+    const uint8_t *data;
+    ptrdiff_t row_stride, step;
+    Place places[MAX_PLACES];
+    int place_count;
+    unsigned mask; /* the code's bits, at the top of 16 */
+    int dense;     /* so many samples of a row can be fetched by loading their whole steps */
+} Source;
+
+/* Programs --------------------------------------------------------------------------------------------- */
+
+/* How vector code reaches the taps of neighbouring pixels. */
+typedef enum {
+    FETCH_NONE,     /* it does not: the axis is vertical, a run of samples, or has fine weights */
+    FETCH_EIGHT,    /* at most two taps, and eight pixels' first taps lie within eight samples */
+    FETCH_FOUR,     /* four pixels' first two taps lie within eight samples */
+    FETCH_PAIR,     /* one load of two taps for each pixel */
+    FETCH_EACH      /* loads of eight taps for each pixel */
+} Fetch;
+
+/* Pixel i is the sum of weights[i * taps + k] * sample[first[i] + k]. Tables are padded to whole groups. */
+typedef struct {
+    int count, taps;
+    int low, high; /* the samples that it touches */
+    bool fine;     /* weights have FINE_WEIGHT_BITS */
+    bool convex;   /* no weight is negative */
+    bool run;      /* pixel i is sample low + i */
+    int32_t *first, *weights;
+
+    Fetch fetch;
+    int loads;         /* for each pixel: pairs of taps, or with FETCH_EACH, eights */
+    uint8_t *shuffles; /* byte indices into a 16-byte load, in the order that the vector code reads them */
+    int16_t *factors;  /* the weights, likewise */
+} Axis;
+
+typedef struct {
+    Component component;
+    const Axis *x, *y; /* NULL if the channel is absent */
+} Channel;
+
+typedef enum {
+    MATRIX_FULL,
+    MATRIX_DIAGONAL,
+    MATRIX_LUMA /* rows (y, a, 0), (y, b, c), (y, 0, d) with one bias: any Y'CbCr, with its chroma in order */
+} MatrixShape;
+
+/* A byte is (bias + the sum of each sample * gain, each rounded to drop GAIN_BITS) >> LEVEL_BITS, clipped. */
+typedef struct {
+    int32_t gains[3][3], biases[3];
+    int32_t alpha_gain, alpha_bias;
+    int opacity; /* 0 to 255: alpha's ceiling, and its value where there is no such channel */
+    MatrixShape shape;
+} Matrix;
+
+/* How chroma at half of luma's width is doubled. */
+typedef enum { DOUBLE_NONE, DOUBLE_REPEAT, DOUBLE_COSITED, DOUBLE_CENTERED } Doubling;
+
+/* A `Shading` in integers. Its rows run forwards through the source, and it is turned as it is stored. */
+typedef struct {
+    Channel channels[4];
+    Matrix matrix;
+    bool transposed, mirrored, blend;
+    Axis axes[8];
+    int axis_count;
+
+    int width, height; /* before it is turned; zero with no channels */
+    Doubling doubling;
+} Program;
+
+typedef struct {
+    const Program *program;
+    Rect rect;
+    int anchor_x, anchor_y;
+    Source sources[4];
+} Quad;
+
+/* Functions that can refuse return NULL, or the reason. */
+extern const char yk_no_memory[];
+
+/* program.c: start from a zeroed program, add axes, fill in the rest, then finish it. */
+const char *yk_add_axis(Program *program, int count, int taps, bool fine, const int32_t *first,
+                        const int32_t *weights);
+const char *yk_finish_program(Program *program);
+void yk_free_program(Program *program);
+
+/* planes.c */
+const char *yk_locate(Source *source, const Component *component, const Grid *plane, int columns, int rows);
+bool yk_overlap(const Grid *a, const Grid *b);
+const char *yk_copy_plane(const Grid *target, const Grid *source, int threads);
+const char *yk_unpack(const Grid *target, const Grid *plane, const Component *component, int threads);
+
+/* paint.c: `yk_bind` checks every bound of a quad, so that `yk_paint` need check none. */
+const char *yk_bind(Quad *quad, const Grid *planes, int plane_count, const Grid *image);
+const char *yk_paint(const Quad *quads, size_t count, const Grid *image, int threads);
+
+/* pool.c: runs tasks 0 to count - 1. No two that run at once have the same seat, which is below `threads`. */
+typedef void Task(void *context, int index, int seat);
+void yk_run_tasks(Task *task, void *context, int count, int threads);
+
+#endif

@@ -1,0 +1,304 @@
+/* The Python module `_core`: arguments in, the GIL released, errors out. _core.pyi describes it. */
+#define PY_SSIZE_T_CLEAN
+#ifndef Py_LIMITED_API
+#define Py_LIMITED_API 0x030B0000
+#endif
+#include <Python.h>
+#include <string.h>
+
+#include "kernels.h"
+
+enum { MAX_PLANES = 4 };
+
+static const char PROGRAM[] = "yuvkit.backends.cpu.Program";
+
+/* Raises `why`, if there is one. */
+static bool passes(const char *why)
+{
+    if (why == yk_no_memory)
+        PyErr_NoMemory();
+    else if (why)
+        PyErr_SetString(PyExc_ValueError, why);
+    return !why;
+}
+
+/* Every function below that fills a view leaves it safe to release, even when it fails. */
+static bool get_view(PyObject *array, Py_buffer *view, int flags, int dimensions)
+{
+    if (PyObject_GetBuffer(array, view, flags) < 0) {
+        view->obj = NULL;
+        return false;
+    }
+    return passes(view->ndim == dimensions && view->itemsize > 0 && view->itemsize <= 16
+                      ? NULL
+                      : "an array has the wrong number of dimensions, or the wrong type");
+}
+
+static bool get_plane(PyObject *array, Py_buffer *view, int flags, Grid *grid)
+{
+    if (!get_view(array, view, flags, 2))
+        return false;
+    const bool big_endian = view->itemsize > 1 && view->format && (*view->format == '>' || *view->format == '!');
+    const Py_ssize_t column_stride = view->shape[1] > 1 ? view->strides[1] : view->itemsize;
+    *grid = (Grid){view->buf,     view->shape[0],      view->shape[1], view->strides[0],
+                   column_stride, (int)view->itemsize, big_endian};
+    return true;
+}
+
+static bool get_image(PyObject *array, Py_buffer *view, Grid *grid)
+{
+    if (!get_view(array, view, PyBUF_STRIDED, 3))
+        return false;
+    const Py_ssize_t rows = view->shape[0], columns = view->shape[1], bytes = view->shape[2];
+    if (view->itemsize != 1 || (bytes != 3 && bytes != 4) || view->strides[2] != 1 ||
+        (columns > 1 && view->strides[1] != bytes) || rows > MAX_SIDE || columns > MAX_SIDE)
+        return passes("an image must be rows of contiguous pixels, each of 3 or 4 bytes");
+    *grid = (Grid){view->buf, rows, columns, view->strides[0], bytes, (int)bytes, false};
+    return true;
+}
+
+static int to_component(PyObject *tuple, void *result)
+{
+    Component *component = result;
+    PyObject *name, *places, *subsampling;
+    if (!PyArg_Parse(tuple, "(OiiiO!O)", &name, &component->plane, &component->depth, &component->step,
+                     &PyTuple_Type, &places, &subsampling) ||
+        !passes(PyTuple_Size(places) <= MAX_PLACES ? NULL : "a component has too many places"))
+        return 0;
+    component->place_count = (int)PyTuple_Size(places);
+    for (int i = 0; i < component->place_count; i++)
+        if (!PyArg_Parse(PyTuple_GetItem(places, i), "(ii)", &component->places[i].word,
+                         &component->places[i].shift))
+            return 0;
+    return 1;
+}
+
+static bool add_axis(Program *program, PyObject *tuple)
+{
+    PyObject *first_array, *weights_array;
+    Py_buffer first = {0}, weights = {0};
+    int fine;
+    bool ok = PyArg_Parse(tuple, "(OOp)", &first_array, &weights_array, &fine) &&
+              get_view(first_array, &first, PyBUF_C_CONTIGUOUS, 1) &&
+              get_view(weights_array, &weights, PyBUF_C_CONTIGUOUS, 2);
+    if (ok && (first.itemsize != 4 || weights.itemsize != 4 || first.shape[0] != weights.shape[0] ||
+               weights.shape[0] > MAX_SIDE || weights.shape[1] > MAX_SIDE))
+        ok = passes("an axis needs int32 taps, and a row of int32 weights for each");
+    ok = ok && passes(yk_add_axis(program, (int)first.shape[0], (int)weights.shape[1], fine, first.buf,
+                                  weights.buf));
+    PyBuffer_Release(&first);
+    PyBuffer_Release(&weights);
+    return ok;
+}
+
+static bool add_channel(Program *program, Channel *channel, PyObject *tuple)
+{
+    int x, y;
+    if (tuple == Py_None)
+        return true;
+    if (!PyArg_Parse(tuple, "(O&ii)", to_component, &channel->component, &x, &y))
+        return false;
+    if (x < 0 || x >= program->axis_count || y < 0 || y >= program->axis_count)
+        return passes("a channel names an axis that is not there");
+    channel->x = &program->axes[x];
+    channel->y = &program->axes[y];
+    return true;
+}
+
+static void free_program(PyObject *capsule)
+{
+    Program *program = PyCapsule_GetPointer(capsule, PROGRAM);
+    yk_free_program(program);
+    PyMem_Free(program);
+}
+
+static bool fill_program(Program *program, PyObject *args)
+{
+    Matrix *m = &program->matrix;
+    PyObject *axes, *channels[4];
+    int transposed, mirrored, blend;
+    if (!PyArg_ParseTuple(args, "O!(OOOO)((iiii)(iiii)(iiii))(iii)ppp", &PyTuple_Type, &axes, &channels[0],
+                          &channels[1], &channels[2], &channels[3], &m->gains[0][0], &m->gains[0][1],
+                          &m->gains[0][2], &m->biases[0], &m->gains[1][0], &m->gains[1][1], &m->gains[1][2],
+                          &m->biases[1], &m->gains[2][0], &m->gains[2][1], &m->gains[2][2], &m->biases[2],
+                          &m->alpha_gain, &m->alpha_bias, &m->opacity, &transposed, &mirrored, &blend))
+        return false;
+    program->transposed = transposed;
+    program->mirrored = mirrored;
+    program->blend = blend;
+    for (Py_ssize_t i = 0; i < PyTuple_Size(axes); i++)
+        if (!add_axis(program, PyTuple_GetItem(axes, i)))
+            return false;
+    for (int c = 0; c < 4; c++)
+        if (!add_channel(program, &program->channels[c], channels[c]))
+            return false;
+    return passes(yk_finish_program(program));
+}
+
+static PyObject *make_program(PyObject *module, PyObject *args)
+{
+    Program *program = PyMem_Calloc(1, sizeof *program);
+    (void)module;
+    if (!program)
+        return PyErr_NoMemory();
+    PyObject *capsule = PyCapsule_New(program, PROGRAM, free_program);
+    if (!capsule)
+        PyMem_Free(program);
+    else if (!fill_program(program, args))
+        Py_CLEAR(capsule);
+    return capsule;
+}
+
+static PyObject *item(PyObject *tuple, Py_ssize_t index)
+{
+    return tuple ? PyTuple_GetItem(tuple, index) : NULL;
+}
+
+static bool get_int(PyObject *number, int *result)
+{
+    const long long value = number ? PyLong_AsLongLong(number) : -1;
+    *result = (int)value;
+    return !(value == -1 && PyErr_Occurred()) && passes(*result == value ? NULL : "a number is too large");
+}
+
+/* What a call to `paint` holds while the GIL is released. */
+typedef struct {
+    Grid image;
+    Py_buffer *views;
+    size_t view_count;
+    bool overlaps;
+} Held;
+
+/* PyArg_Parse would cost more than painting the side of a box. */
+static bool read_quad(Quad *quad, PyObject *tuple, PyObject *program, Held *held)
+{
+    Grid planes[MAX_PLANES];
+    int plane_count = 0;
+    PyObject *pixels = item(tuple, 3);
+    if (!pixels || !(quad->program = PyCapsule_GetPointer(program, PROGRAM)))
+        return false;
+    PyObject *rect = item(tuple, 0), *anchor = item(tuple, 1);
+    if (!get_int(item(rect, 0), &quad->rect.x) || !get_int(item(rect, 1), &quad->rect.y) ||
+        !get_int(item(rect, 2), &quad->rect.width) || !get_int(item(rect, 3), &quad->rect.height))
+        return false;
+    if (quad->program->width) {
+        PyObject *arrays = NULL;
+        if (!get_int(item(anchor, 0), &quad->anchor_x) || !get_int(item(anchor, 1), &quad->anchor_y) ||
+            !passes(pixels == Py_None ? "a quad lacks its pixels" : NULL) || !(arrays = item(pixels, 0)) ||
+            !passes(PyTuple_Check(arrays) ? NULL : "a quad's planes must be a tuple"))
+            return false;
+        for (; plane_count < MIN(PyTuple_Size(arrays), MAX_PLANES); plane_count++) {
+            Grid *plane = &planes[plane_count];
+            if (!get_plane(item(arrays, plane_count), &held->views[held->view_count++], PyBUF_RECORDS_RO, plane))
+                return false;
+            held->overlaps |= yk_overlap(plane, &held->image);
+        }
+    }
+    return passes(yk_bind(quad, planes, plane_count, &held->image));
+}
+
+static PyObject *paint(PyObject *module, PyObject *args)
+{
+    PyObject *quad_tuple, *programs, *array;
+    int threads;
+    (void)module;
+    if (!PyArg_ParseTuple(args, "O!O!Oi", &PyTuple_Type, &quad_tuple, &PyTuple_Type, &programs, &array, &threads))
+        return NULL;
+    const Py_ssize_t count = PyTuple_Size(quad_tuple);
+    Quad *quads = PyMem_New(Quad, (size_t)count);
+    Held held = {.views = PyMem_New(Py_buffer, (size_t)count * MAX_PLANES + 1)};
+    bool ok = passes(quads && held.views ? NULL : yk_no_memory) &&
+              passes(PyTuple_Size(programs) == count ? NULL : "each quad needs one program") &&
+              get_image(array, &held.views[held.view_count++], &held.image);
+    for (Py_ssize_t i = 0; ok && i < count; i++)
+        ok = read_quad(&quads[i], item(quad_tuple, i), item(programs, i), &held);
+    if (ok && !held.overlaps) {
+        PyThreadState *state = PyEval_SaveThread();
+        const char *why = yk_paint(quads, (size_t)count, &held.image, threads);
+        PyEval_RestoreThread(state);
+        ok = passes(why);
+    }
+    while (held.view_count)
+        PyBuffer_Release(&held.views[--held.view_count]);
+    PyMem_Free(held.views);
+    PyMem_Free(quads);
+    return ok ? PyBool_FromLong(!held.overlaps) : NULL;
+}
+
+static PyObject *copy(PyObject *target_array, PyObject *plane_array, const Component *component, int threads)
+{
+    Py_buffer target_view = {0}, plane_view = {0};
+    Grid target, plane;
+    bool ok = get_plane(target_array, &target_view, PyBUF_RECORDS, &target) &&
+              get_plane(plane_array, &plane_view, PyBUF_RECORDS_RO, &plane);
+    if (ok) {
+        PyThreadState *state = PyEval_SaveThread();
+        const char *why = component ? yk_unpack(&target, &plane, component, threads)
+                                    : yk_copy_plane(&target, &plane, threads);
+        PyEval_RestoreThread(state);
+        ok = passes(why);
+    }
+    PyBuffer_Release(&target_view);
+    PyBuffer_Release(&plane_view);
+    return ok ? Py_NewRef(Py_None) : NULL;
+}
+
+static PyObject *copy_plane(PyObject *module, PyObject *args)
+{
+    PyObject *target, *source;
+    int threads;
+    (void)module;
+    return PyArg_ParseTuple(args, "OOi", &target, &source, &threads) ? copy(target, source, NULL, threads) : NULL;
+}
+
+static PyObject *unpack(PyObject *module, PyObject *args)
+{
+    PyObject *target, *plane;
+    Component component;
+    int threads;
+    (void)module;
+    if (!PyArg_ParseTuple(args, "OOO&i", &target, &plane, to_component, &component, &threads))
+        return NULL;
+    return copy(target, plane, &component, threads);
+}
+
+static PyObject *tiers(PyObject *module, PyObject *unused)
+{
+    const Kernels *const *all = yk_tiers();
+    (void)module, (void)unused;
+    return all[1] ? Py_BuildValue("(ss)", all[0]->name, all[1]->name) : Py_BuildValue("(s)", all[0]->name);
+}
+
+static PyObject *configure(PyObject *module, PyObject *args)
+{
+    const char *name;
+    Py_ssize_t stream_bytes;
+    (void)module;
+    if (!PyArg_ParseTuple(args, "sn", &name, &stream_bytes))
+        return NULL;
+    for (const Kernels *const *tier = yk_tiers(); *tier; tier++) {
+        if (strcmp((*tier)->name, name) == 0) {
+            yk_tier = *tier;
+            yk_stream_bytes = (size_t)stream_bytes;
+            return Py_NewRef(Py_None);
+        }
+    }
+    passes("this processor has no such tier");
+    return NULL;
+}
+
+static PyMethodDef methods[] = {
+    {"make_program", make_program, METH_VARARGS, NULL},
+    {"paint", paint, METH_VARARGS, NULL},
+    {"copy_plane", copy_plane, METH_VARARGS, NULL},
+    {"unpack", unpack, METH_VARARGS, NULL},
+    {"tiers", tiers, METH_NOARGS, NULL},
+    {"configure", configure, METH_VARARGS, NULL},
+    {NULL, NULL, 0, NULL},
+};
+
+PyMODINIT_FUNC PyInit__core(void)
+{
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_core", .m_methods = methods};
+    return PyModuleDef_Init(&definition);
+}

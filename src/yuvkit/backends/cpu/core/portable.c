@@ -1,0 +1,236 @@
+/* The pixel loops in plain C. They define the arithmetic that every other tier must match bit for bit. */
+#include <string.h>
+
+#include "kernels.h"
+
+enum { BLOCK = 256 }; /* pixels in the arrays that let a compiler vectorise these loops */
+
+INLINE int16_t to_sample(unsigned code)
+{
+    return (int16_t)((int)(code >> 2) - SAMPLE_CENTER);
+}
+
+INLINE void read_bytes(int16_t *out, const uint8_t *at, ptrdiff_t step, int count)
+{
+    for (int i = 0; i < count; i++)
+        out[i] = to_sample((unsigned)at[i * step] << 8);
+}
+
+static void read_samples(int16_t *out, const Source *source, const uint8_t *row, int from, int count)
+{
+    const ptrdiff_t step = source->step;
+    const unsigned mask = source->mask;
+    const int period = source->place_count;
+    if (holds_bytes(source)) {
+        const uint8_t *at = row + from * step + source->places[0].high;
+        if (step == 1)
+            read_bytes(out, at, 1, count);
+        else if (step == 2)
+            read_bytes(out, at, 2, count);
+        else
+            read_bytes(out, at, step, count);
+        return;
+    }
+    for (int phase = 0; phase < MIN(period, count); phase++) {
+        const Place place = source->places[(from + phase) % period];
+        ptrdiff_t offset = (from + phase) / period * step;
+        for (int i = phase; i < count; i += period, offset += step)
+            out[i] = to_sample(read_code(row + offset, place, mask));
+    }
+}
+
+static void down(int16_t *out, const Source *source, const Column *column, int from, int count)
+{
+    if (column->taps == 1) {
+        read_samples(out, source, column->row, from, count);
+        return;
+    }
+    for (int done = 0; done < count; done += BLOCK) {
+        const int n = MIN(BLOCK, count - done);
+        int16_t samples[BLOCK];
+        if (column->fine) {
+            int64_t sums[BLOCK] = {0};
+            for (int tap = 0; tap < column->taps; tap++) {
+                const int64_t weight = column->weights[tap];
+                read_samples(samples, source, column->row + tap * source->row_stride, from + done, n);
+                for (int i = 0; i < n; i++)
+                    sums[i] += weight * samples[i];
+            }
+            for (int i = 0; i < n; i++)
+                out[done + i] = (int16_t)((sums[i] + (1 << (FINE_WEIGHT_BITS - 1))) >> FINE_WEIGHT_BITS);
+        } else {
+            int32_t sums[BLOCK];
+            memset(sums, 0, (size_t)n * sizeof *sums);
+            for (int tap = 0; tap < column->taps; tap++) {
+                const int16_t weight = (int16_t)column->weights[tap];
+                read_samples(samples, source, column->row + tap * source->row_stride, from + done, n);
+                for (int i = 0; i < n; i++)
+                    sums[i] += weight * samples[i];
+            }
+            for (int i = 0; i < n; i++)
+                out[done + i] = (int16_t)((sums[i] + (1 << (WEIGHT_BITS - 1))) >> WEIGHT_BITS);
+        }
+    }
+}
+
+INLINE void across_taps(int16_t *out, const int16_t *in, const Axis *axis, int taps, int from, int count)
+{
+    const int32_t *first = axis->first + from, *weights = axis->weights + (ptrdiff_t)from * taps;
+    const int bits = axis->fine ? FINE_WEIGHT_BITS : WEIGHT_BITS;
+    for (int i = 0; i < count; i++, weights += taps) {
+        const int16_t *samples = in + (first[i] - first[0]);
+        int64_t sum = 1 << (bits - 1);
+        for (int tap = 0; tap < taps; tap++)
+            sum += (int64_t)weights[tap] * samples[tap];
+        out[i] = (int16_t)(sum >> bits);
+    }
+}
+
+static void across(int16_t *out, const int16_t *in, const Axis *axis, int from, int count)
+{
+    if (axis->taps == 1)
+        across_taps(out, in, axis, 1, from, count);
+    else if (axis->taps == 2)
+        across_taps(out, in, axis, 2, from, count);
+    else
+        across_taps(out, in, axis, axis->taps, from, count);
+}
+
+INLINE uint8_t to_alpha(int32_t sample, const Matrix *matrix)
+{
+    const uint8_t alpha = to_byte(scaled(sample, matrix->alpha_gain) + matrix->alpha_bias);
+    return (uint8_t)MIN(alpha, matrix->opacity);
+}
+
+static void interleave(Output out, uint8_t planes[4][BLOCK], int count)
+{
+    uint8_t *pixels = out.pixels;
+    if (out.bytes == 4) {
+        for (int i = 0; i < count; i++)
+            for (int c = 0; c < 4; c++)
+                pixels[4 * i + c] = planes[c][i];
+    } else {
+        for (int i = 0; i < count; i++)
+            for (int c = 0; c < 3; c++)
+                pixels[3 * i + c] = planes[c][i];
+    }
+}
+
+static void shade(Output out, const int16_t *const rows[4], const Matrix *matrix, int count)
+{
+    for (int done = 0; done < count; done += BLOCK) {
+        const int n = MIN(BLOCK, count - done);
+        uint8_t planes[4][BLOCK];
+        for (int c = 0; c < 3; c++) {
+            int32_t levels[BLOCK];
+            for (int i = 0; i < n; i++)
+                levels[i] = matrix->biases[c];
+            for (int k = 0; k < 3; k++) {
+                const int32_t gain = matrix->gains[c][k];
+                const int16_t *samples = rows[k] + done;
+                for (int i = 0; gain && i < n; i++)
+                    levels[i] += scaled(samples[i], gain);
+            }
+            for (int i = 0; i < n; i++)
+                planes[c][i] = to_byte(levels[i]);
+        }
+        memset(planes[ALPHA], matrix->opacity, (size_t)n);
+        for (int i = 0; rows[ALPHA] && i < n; i++)
+            planes[ALPHA][i] = to_alpha(rows[ALPHA][done + i], matrix);
+        interleave(skip(out, done), planes, n);
+    }
+}
+
+static void shade_doubled(Output out, const Source *luma, const uint8_t *row, int from,
+                          const int16_t *const chroma[2], Doubling doubling, const Matrix *matrix, int count)
+{
+    /* Quarters of the neighbour on that side, for the left and the right pixel of a pair. */
+    const int16_t left = doubling == DOUBLE_CENTERED, right = doubling == DOUBLE_COSITED ? 2 : left;
+    const int odd = from & 1;
+    for (int done = 0; done < count; done += BLOCK) {
+        const int n = MIN(BLOCK, count - done);
+        int16_t samples[3][BLOCK + 2];
+        const int16_t *const rows[4] = {samples[0], samples[1] + odd, samples[2] + odd, NULL};
+        read_samples(samples[0], luma, row, from + done, n);
+        for (int c = 0; c < 2; c++) {
+            const int16_t *in = chroma[c] + done / 2;
+            for (int i = 0; i < (odd + n + 1) / 2; i++) {
+                samples[c + 1][2 * i] = (int16_t)(((4 - left) * in[i] + left * in[i - 1] + 2) >> 2);
+                samples[c + 1][2 * i + 1] = (int16_t)(((4 - right) * in[i] + right * in[i + 1] + 2) >> 2);
+            }
+        }
+        shade(skip(out, done), rows, matrix, n);
+    }
+}
+
+static void swizzle(Output out, const uint8_t *in, int step, const int picks[4], int count)
+{
+    const int first = picks[0], second = picks[1], third = picks[2], alpha = picks[ALPHA];
+    for (int i = 0; i < count; i++, in += step, out.pixels += out.bytes) {
+        out.pixels[0] = in[first];
+        out.pixels[1] = in[second];
+        out.pixels[2] = in[third];
+        if (out.bytes == 4)
+            out.pixels[ALPHA] = alpha < 0 ? 255 : in[alpha];
+    }
+}
+
+static void fill(Output out, const uint8_t color[4], int count)
+{
+    uint8_t pixel[4];
+    memcpy(pixel, color, 4);
+    if (out.bytes == 4) {
+        for (int i = 0; i < count; i++)
+            memcpy(out.pixels + 4 * i, pixel, 4);
+    } else {
+        for (int i = 0; i < count; i++)
+            memcpy(out.pixels + 3 * i, pixel, 3);
+    }
+}
+
+INLINE void blend_pixel(uint8_t *below, const uint8_t *color, unsigned alpha)
+{
+    for (int c = 0; c < 3; c++) /* x * 257 >> 16, with this rounding, is x / 255 to the nearest */
+        below[c] = (uint8_t)((alpha * color[c] + (255 - alpha) * below[c] + 128) * 257 >> 16);
+}
+
+static void blend(Output out, const uint8_t *in, int count)
+{
+    for (int i = 0; i < count; i++)
+        blend_pixel(skip(out, i).pixels, in + 4 * i, in[4 * i + ALPHA]);
+}
+
+static void blend_mask(Output out, const uint8_t *mask, const uint8_t color[4], const Matrix *matrix, int count)
+{
+    for (int i = 0; i < count; i++) {
+        const uint8_t alpha = to_alpha(to_sample((unsigned)mask[i] << 8), matrix);
+        if (alpha)
+            blend_pixel(skip(out, i).pixels, color, alpha);
+    }
+}
+
+static void reverse(uint8_t *out, const uint8_t *in, int count)
+{
+    for (int i = 0; i < count; i++)
+        memcpy(out + 4 * i, in + 4 * (count - 1 - i), 4);
+}
+
+static void transpose(Output out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride, int columns,
+                      int rows)
+{
+    for (int x = 0; x < columns; x++) {
+        uint8_t *pixels = out.pixels + x * out_stride;
+        for (int y = 0; y < rows; y++) {
+            if (out.bytes == 4)
+                memcpy(pixels + 4 * y, in + y * in_stride + 4 * x, 4);
+            else
+                memcpy(pixels + 3 * y, in + y * in_stride + 4 * x, 3);
+        }
+    }
+}
+
+static void fence(void) {}
+
+const Kernels yk_portable = {
+    "portable", down, across, shade, shade_doubled, swizzle, fill, blend, blend_mask, reverse, transpose, fence,
+};

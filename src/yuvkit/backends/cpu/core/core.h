@@ -77,7 +77,13 @@ typedef struct {
     Place places[MAX_PLACES];
     int place_count;
     unsigned mask; /* the code's bits, at the top of 16 */
-    int dense;     /* so many samples of a row can be fetched by loading their whole steps */
+    bool bytes;    /* every code is one whole byte */
+
+    /* Vector code fetches eight samples with `loads` loads of 16 bytes, each through its shuffle. That reads
+     * their whole steps, which only the first `dense` samples of a row are sure to have. */
+    int dense, loads;
+    int load_offsets[4];
+    uint8_t shuffles[4][16];
 } Source;
 
 /* Programs --------------------------------------------------------------------------------------------- */

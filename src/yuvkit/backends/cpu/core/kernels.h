@@ -13,6 +13,8 @@
 /* Rows of samples are scratch memory, with this many readable samples of any value after their end. */
 enum { ROW_SLACK = 32 };
 
+enum { MAX_VECTOR_TAPS = 256 };
+
 /* The source rows of one output row, with no zero weight at either end. */
 typedef struct {
     const uint8_t *row;
@@ -21,29 +23,40 @@ typedef struct {
     bool fine;
 } Column;
 
+/* Luma in the caller's memory, and two rows of chroma at half its width. */
+typedef struct {
+    const Source *luma;
+    const uint8_t *row;
+    int from;
+    const int16_t *chroma[2]; /* item 0 is chroma `from / 2`, and there is one more item on either side */
+    Doubling doubling;
+} Doubled;
+
 typedef struct {
     uint8_t *pixels;
     int bytes;   /* in a pixel: 3 or 4 */
     bool stream; /* a hint to write past the cache; `fence` must follow */
 } Output;
 
+/* Samples `from` to `from + count` of the weighed rows. */
+typedef void Down(int16_t *out, const Source *source, const Column *column, int from, int count);
+/* Pixels `from` to `from + count`, both multiples of GROUP. in[0] is sample axis->first[from]. */
+typedef void Across(int16_t *out, const int16_t *in, const Axis *axis, int from, int count);
+/* rows[ALPHA] may be NULL. */
+typedef void Shade(Output out, const int16_t *const rows[4], const Matrix *matrix, int count);
+/* All three steps at once, for a MATRIX_LUMA at its own width. */
+typedef void ShadeDoubled(Output out, const Doubled *in, const Matrix *matrix, int count);
+
 typedef struct {
     const char *name;
+    Down *down;
+    Across *across;
+    Shade *shade;
+    ShadeDoubled *shade_doubled;
 
-    /* Samples `from` to `from + count` of the weighed rows. */
-    void (*down)(int16_t *out, const Source *source, const Column *column, int from, int count);
-    /* Pixels `from` to `from + count`, both multiples of GROUP. in[0] is sample axis->first[from]. */
-    void (*across)(int16_t *out, const int16_t *in, const Axis *axis, int from, int count);
-    /* rows[ALPHA] may be NULL. */
-    void (*shade)(Output out, const int16_t *const rows[4], const Matrix *matrix, int count);
-    /* All three steps for a MATRIX_LUMA, from luma `from` of `row` and two rows of half-width chroma. Their
-     * item 0 is chroma `from / 2`, and they have one more item on either side. */
-    void (*shade_doubled)(Output out, const Source *luma, const uint8_t *row, int from,
-                          const int16_t *const chroma[2], Doubling doubling, const Matrix *matrix, int count);
     /* Pixels of `step` bytes, 3 or 4, with their bytes picked in a new order. picks[ALPHA] < 0 gives 255. */
     void (*swizzle)(Output out, const uint8_t *in, int step, const int picks[4], int count);
-
-    /* `in` and `color` are four bytes a pixel, alpha last. Blending leaves the output's own alpha alone. */
+    /* From here on `in` and `color` have four bytes a pixel. Blending leaves the output's alpha alone. */
     void (*fill)(Output out, const uint8_t color[4], int count);
     void (*blend)(Output out, const uint8_t *in, int count);
     void (*blend_mask)(Output out, const uint8_t *mask, const uint8_t color[4], const Matrix *matrix, int count);
@@ -75,11 +88,6 @@ INLINE unsigned read_code(const uint8_t *at, Place place, unsigned mask)
     return ((unsigned)(at[place.high] << 8 | at[place.low]) << place.up) & mask;
 }
 
-INLINE bool holds_bytes(const Source *source)
-{
-    return source->place_count == 1 && source->mask == 0xff00 && source->places[0].up == 0;
-}
-
 INLINE int32_t scaled(int32_t sample, int32_t gain)
 {
     return (sample * gain + (1 << (GAIN_BITS - 1))) >> GAIN_BITS;
@@ -97,9 +105,47 @@ INLINE Output skip(Output out, int pixels)
     return out;
 }
 
+INLINE Doubled skip_doubled(Doubled in, int pixels)
+{
+    for (int c = 0; c < 2; c++)
+        in.chroma[c] += (in.from + pixels) / 2 - in.from / 2;
+    in.from += pixels;
+    return in;
+}
+
+/* Runs `pairs`, a vector loop of at least `least` pixels, on all the whole pairs of pixels that it may read. */
+INLINE void shade_pairs(ShadeDoubled *pairs, int least, Output out, const Doubled *in, const Matrix *matrix,
+                        int count)
+{
+    const int head = in->from % 2, body = (MIN(count, in->luma->dense - in->from) - head) / 2 * 2;
+    if (body < least || in->luma->step > 2 || (in->luma->step == 1 && !in->luma->bytes)) {
+        yk_portable.shade_doubled(out, in, matrix, count);
+        return;
+    }
+    const Doubled middle = skip_doubled(*in, head), tail = skip_doubled(middle, body);
+    if (head)
+        yk_portable.shade_doubled(out, in, matrix, head);
+    pairs(skip(out, head), &middle, matrix, body);
+    if (head + body < count)
+        yk_portable.shade_doubled(skip(out, head + body), &tail, matrix, count - head - body);
+}
+
+/* Likewise for `dense`, a vector loop of at least 16 samples and at most MAX_VECTOR_TAPS taps. */
+INLINE void down_dense(Down *dense, int16_t *out, const Source *source, const Column *column, int from,
+                       int count)
+{
+    int body = MIN(count, source->dense - from);
+    if (body < 16 || column->fine || column->taps > MAX_VECTOR_TAPS || (source->step == 1 && !source->bytes))
+        body = 0;
+    if (body)
+        dense(out, source, column, from, body);
+    if (body < count)
+        yk_portable.down(out + body, source, column, from + body, count - body);
+}
+
 /* Blocks of `size` that cover `count` >= `size` items; the last overlaps the one before. */
-#define FOR_BLOCKS(i, count, size)                                                                           \
-    for (ptrdiff_t i = 0, last_ = (ptrdiff_t)(count) - (size), next_ = 0;                                    \
-         next_ < (count) && (i = MIN(next_, last_), true); next_ += (size))
+#define FOR_BLOCKS(i, count, size) \
+    for (ptrdiff_t i = 0, i##_last = (ptrdiff_t)(count) - (size), i##_next = 0;                                    \
+         i##_next < (count) && (i = MIN(i##_next, i##_last), true); i##_next += (size))
 
 #endif

@@ -100,7 +100,7 @@ static bool is_plain_mask(const Quad *quad)
     const Program *program = quad->program;
     const Channel *alpha = &program->channels[ALPHA];
     return program->blend && !program->channels[0].x && !program->transposed && !program->mirrored &&
-           alpha->x->run && alpha->y->taps == 1 && holds_bytes(&quad->sources[ALPHA]) &&
+           alpha->x->run && alpha->y->taps == 1 && quad->sources[ALPHA].bytes &&
            quad->sources[ALPHA].step == 1;
 }
 

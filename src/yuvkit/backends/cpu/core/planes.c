@@ -13,6 +13,24 @@ static ptrdiff_t byte_offset(const Grid *plane, ptrdiff_t byte)
            (plane->big_endian ? plane->item_bytes - 1 - inside : inside);
 }
 
+/* Whole bytes come out widened with zeros, and other codes as `high` : `low`. A step of 1 is for the caller to
+ * load in its own way, since eight such samples are shorter than a load. */
+static void plan_loads(Source *source)
+{
+    enum { ZERO = 0x80 };
+    const int step = (int)source->step;
+    source->loads = step <= 2 ? 1 : step <= 4 ? 2 : 4;
+    memset(source->shuffles, ZERO, sizeof source->shuffles);
+    for (int load = 0, i = 0; load < source->loads; load++) {
+        const int offset = source->load_offsets[load] = MAX(0, MIN(i * step, 8 * step - 16));
+        for (; i * source->loads < 8 * (load + 1); i++) {
+            source->shuffles[load][2 * i] = (uint8_t)(i * step - offset + source->places[0].low);
+            if (!source->bytes)
+                source->shuffles[load][2 * i + 1] = (uint8_t)(i * step - offset + source->places[0].high);
+        }
+    }
+}
+
 /* Refuses unless the first `columns` samples of the first `rows` rows are all inside the plane. */
 const char *yk_locate(Source *source, const Component *component, const Grid *plane, int columns, int rows)
 {
@@ -42,11 +60,13 @@ const char *yk_locate(Source *source, const Component *component, const Grid *pl
         source->places[i] = (Place){byte_offset(plane, low_bit / 8), byte_offset(plane, high_bit / 8),
                                     7 - high_bit % 8};
     }
-    const Place place = source->places[0];
+    source->bytes = period == 1 && depth == 8 && source->places[0].up == 0;
     source->dense = 0;
-    if (period == 1 && plane->column_stride >= plane->item_bytes && MAX(place.low, place.high) < source->step) {
+    if (period == 1 && plane->column_stride >= plane->item_bytes && source->step <= 8 &&
+        MAX(source->places[0].low, source->places[0].high) < source->step) {
         const ptrdiff_t words = MIN(plane->columns, (ptrdiff_t)MAX_SIDE * component->step);
         source->dense = (int)(((words - 1) * plane->column_stride + plane->item_bytes) / source->step);
+        plan_loads(source);
     }
     return NULL;
 }

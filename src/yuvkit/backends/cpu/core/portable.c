@@ -21,7 +21,7 @@ static void read_samples(int16_t *out, const Source *source, const uint8_t *row,
     const ptrdiff_t step = source->step;
     const unsigned mask = source->mask;
     const int period = source->place_count;
-    if (holds_bytes(source)) {
+    if (source->bytes) {
         const uint8_t *at = row + from * step + source->places[0].high;
         if (step == 1)
             read_bytes(out, at, 1, count);
@@ -141,22 +141,21 @@ static void shade(Output out, const int16_t *const rows[4], const Matrix *matrix
     }
 }
 
-static void shade_doubled(Output out, const Source *luma, const uint8_t *row, int from,
-                          const int16_t *const chroma[2], Doubling doubling, const Matrix *matrix, int count)
+static void shade_doubled(Output out, const Doubled *in, const Matrix *matrix, int count)
 {
     /* Quarters of the neighbour on that side, for the left and the right pixel of a pair. */
-    const int16_t left = doubling == DOUBLE_CENTERED, right = doubling == DOUBLE_COSITED ? 2 : left;
-    const int odd = from & 1;
+    const int16_t left = in->doubling == DOUBLE_CENTERED, right = in->doubling == DOUBLE_COSITED ? 2 : left;
+    const int odd = in->from % 2;
     for (int done = 0; done < count; done += BLOCK) {
         const int n = MIN(BLOCK, count - done);
         int16_t samples[3][BLOCK + 2];
         const int16_t *const rows[4] = {samples[0], samples[1] + odd, samples[2] + odd, NULL};
-        read_samples(samples[0], luma, row, from + done, n);
+        read_samples(samples[0], in->luma, in->row, in->from + done, n);
         for (int c = 0; c < 2; c++) {
-            const int16_t *in = chroma[c] + done / 2;
+            const int16_t *half = in->chroma[c] + done / 2;
             for (int i = 0; i < (odd + n + 1) / 2; i++) {
-                samples[c + 1][2 * i] = (int16_t)(((4 - left) * in[i] + left * in[i - 1] + 2) >> 2);
-                samples[c + 1][2 * i + 1] = (int16_t)(((4 - right) * in[i] + right * in[i + 1] + 2) >> 2);
+                samples[c + 1][2 * i] = (int16_t)(((4 - left) * half[i] + left * half[i - 1] + 2) >> 2);
+                samples[c + 1][2 * i + 1] = (int16_t)(((4 - right) * half[i] + right * half[i + 1] + 2) >> 2);
             }
         }
         shade(skip(out, done), rows, matrix, n);

@@ -39,7 +39,7 @@ static bool find_picks(const Quad *quad, int picks[4], int end)
         const Source *source = &quad->sources[c];
         if (channels[c].x != channels[0].x || channels[c].y != channels[0].y ||
             channels[c].component.plane != channels[0].component.plane || source->step != lead->step ||
-            !holds_bytes(source) || source->dense < channels[0].x->low + end)
+            !source->bytes || source->dense < channels[0].x->low + end)
             return false;
         if (c == ALPHA ? !passes_through(matrix->alpha_gain, matrix->alpha_bias)
                        : !passes_through(matrix->gains[c][c], matrix->biases[c]))
@@ -111,7 +111,8 @@ static void make_doubled_row(Strip *strip, int row, Output out)
     const int from = program->channels[0].x->low + strip->from;
     const int start = from / 2, end = (from + strip->count - 1) / 2;
     const int low = MAX(start - 1, x->low), high = MIN(end + 1, x->high);
-    const int16_t *const chroma[2] = {strip->samples[1], strip->samples[2]};
+    const Doubled in = {&strip->quad->sources[0], source_row(strip, 0, row), from,
+                        {strip->samples[1], strip->samples[2]}, program->doubling};
     for (int c = 1; c < 3; c++) {
         int16_t *samples = strip->samples[c];
         Column column;
@@ -123,8 +124,7 @@ static void make_doubled_row(Strip *strip, int row, Output out)
         if (high == end)
             samples[end - start + 1] = samples[end - start];
     }
-    strip->kernels->shade_doubled(out, &strip->quad->sources[0], source_row(strip, 0, row), from, chroma,
-                                  program->doubling, &program->matrix, strip->count);
+    strip->kernels->shade_doubled(out, &in, &program->matrix, strip->count);
 }
 
 void yk_make_row(Strip *strip, int row, Output out)

@@ -1,0 +1,84 @@
+/* What the AVX2 tier's files share.
+ *
+ * Nothing here moves data between a vector's two halves: that is slow on the first Zen processors, and loads
+ * and stores of 16 bytes do the same job at no cost on the others.
+ */
+#ifndef YUVKIT_AVX2_H
+#define YUVKIT_AVX2_H
+
+#include "kernels.h"
+
+#ifdef YK_AVX2
+#include <immintrin.h>
+
+#if defined(__GNUC__) || defined(__clang__)
+#define AVX2 __attribute__((target("avx2")))
+#else
+#define AVX2
+#endif
+
+Down yk_avx2_down;
+Across yk_avx2_across;
+Shade yk_avx2_shade;
+ShadeDoubled yk_avx2_shade_doubled;
+
+INLINE AVX2 __m128i load16(const void *at)
+{
+    return _mm_loadu_si128((const __m128i *)at);
+}
+
+INLINE AVX2 __m256i load32(const void *at)
+{
+    return _mm256_loadu_si256((const __m256i *)at);
+}
+
+INLINE AVX2 __m256i load_halves(const void *low, const void *high)
+{
+    return _mm256_inserti128_si256(_mm256_castsi128_si256(load16(low)), load16(high), 1);
+}
+
+INLINE AVX2 __m256i load_twice(const void *at)
+{
+    return _mm256_broadcastsi128_si256(load16(at));
+}
+
+INLINE AVX2 __m128i low_half(__m256i vector)
+{
+    return _mm256_castsi256_si128(vector);
+}
+
+INLINE AVX2 __m128i high_half(__m256i vector)
+{
+    return _mm256_extracti128_si256(vector, 1);
+}
+
+INLINE AVX2 void store16(void *at, __m128i vector)
+{
+    _mm_storeu_si128((__m128i *)at, vector);
+}
+
+INLINE AVX2 void store32(void *at, __m256i vector)
+{
+    _mm256_storeu_si256((__m256i *)at, vector);
+}
+
+INLINE bool can_stream(Output out, const uint8_t *at)
+{
+    return out.stream && (uintptr_t)at % 16 == 0;
+}
+
+INLINE AVX2 void put16(uint8_t *at, __m128i vector, bool stream)
+{
+    if (stream)
+        _mm_stream_si128((__m128i *)at, vector);
+    else
+        store16(at, vector);
+}
+
+INLINE AVX2 __m256i words(int value)
+{
+    return _mm256_set1_epi16((short)value);
+}
+
+#endif
+#endif

@@ -1,10 +1,10 @@
 // One pass of scene/lowering.py in GLSL ES 1.00. Ahead of this go the definitions of `Variant.switches` in
 // legacy.py, which describes the constants, and HIGHP: 1 where fragment shaders have that precision.
 
-#if HIGHP == 1
+#if defined GL_ES && HIGHP == 1
 precision highp float;
 precision highp sampler2D;
-#else
+#elif defined GL_ES
 precision mediump float;
 precision mediump sampler2D;
 #endif

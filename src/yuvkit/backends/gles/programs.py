@@ -1,0 +1,114 @@
+"""Shader programs: their source, compiling them, and giving them a pass's constants."""
+
+import ctypes
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from yuvkit.backends.gles import enums as GL
+from yuvkit.backends.gles.driver import Dialect, Driver
+from yuvkit.backends.gles.functions import Functions
+from yuvkit.backends.interface import Stats
+from yuvkit.backends.shaders import legacy, modern, shader_source
+from yuvkit.errors import BackendError
+from yuvkit.scene.lowering import Pass, TextureShape
+
+ATTRIBUTES = (b"corner", b"constant")  # by location; each is four floats
+TEXTURE_UNITS = max(modern.MAX_FETCHES, legacy.MAX_FETCHES)
+
+Switches = tuple[tuple[str, int], ...]
+
+_VECTOR_BYTES = 16
+_LOG_BYTES = 4096
+
+
+def switches(step: Pass, dialect: Dialect, highp: bool) -> Switches:
+    if not dialect.modern:
+        return (*legacy.variant(step).switches().items(), ("HIGHP", int(highp)))
+    # Told for each fetch, since a prepass's result may be read beside a whole buffer.
+    whole = sum((fetch.pitch is not None) << index for index, fetch in enumerate(step.fetches))
+    return tuple((modern.variant(step).switches() | {"WHOLE_BUFFER": whole}).items())
+
+
+def sources(dialect: Dialect, definitions: Switches) -> tuple[str, str]:
+    """The vertex and the fragment shader."""
+    head = f"#version {dialect.glsl}\n" + "".join(f"#define {name} {value}\n" for name, value in definitions)
+    family = "modern" if dialect.modern else "legacy"
+    return head + shader_source(f"{family}.vert"), head + shader_source(f"{family}.frag")
+
+
+@dataclass(slots=True)
+class Program:
+    name: int
+    constants_at: list[int]
+    upward_at: int
+    # What its uniforms now hold
+    constants: bytes = b""
+    upward: float = 0.0
+
+
+class Programs:
+    def __init__(self, gl: Functions, driver: Driver, stats: Stats) -> None:
+        self._gl = gl
+        self._driver = driver
+        self._stats = stats
+        self._linked: dict[Switches, Program] = {}
+        # Modern constants mix floats and integers, and only integers are sure to arrive bit for bit.
+        self._set_vectors = gl.Uniform4iv if driver.dialect.modern else gl.Uniform4fv
+
+    def prepare(self, step: Pass, shapes: Sequence[TextureShape]) -> tuple[Program, bytes]:
+        """A pass's program and constants."""
+        dialect = self._driver.dialect
+        key = switches(step, dialect, self._driver.highp)
+        if key not in self._linked:
+            self._linked[key] = self._link(*sources(dialect, key))
+            self._stats.shaders_compiled += 1
+        return self._linked[key], modern.constants(step) if dialect.modern else legacy.constants(step, shapes)
+
+    def set_constants(self, program: Program, constants: bytes) -> None:
+        """The program must be in use."""
+        for location in program.constants_at:
+            self._set_vectors(location, len(constants) // _VECTOR_BYTES, constants)
+        program.constants = constants
+
+    def close(self) -> None:
+        while self._linked:
+            self._gl.DeleteProgram(self._linked.popitem()[1].name)
+
+    def _link(self, vertex: str, fragment: str) -> Program:
+        gl = self._gl
+        name = gl.CreateProgram()
+        try:
+            self._attach(name, GL.VERTEX_SHADER, "vertex", vertex)
+            self._attach(name, GL.FRAGMENT_SHADER, "fragment", fragment)
+            for location, attribute in enumerate(ATTRIBUTES):
+                gl.BindAttribLocation(name, location, attribute)
+            gl.LinkProgram(name)
+            if not gl.ask(gl.GetProgramiv, name, GL.LINK_STATUS):
+                raise self._failure("link the shaders", gl.GetProgramInfoLog, name)
+        except BaseException:
+            gl.DeleteProgram(name)
+            raise
+        gl.UseProgram(name)
+        for unit in range(TEXTURE_UNITS):
+            gl.Uniform1i(gl.GetUniformLocation(name, b"texture_%d" % unit), unit)
+        copies = [gl.GetUniformLocation(name, uniform) for uniform in (b"constants", b"placing")]
+        return Program(name, [at for at in copies if at >= 0], gl.GetUniformLocation(name, b"upward"))
+
+    def _attach(self, program: int, kind: int, stage: str, source: str) -> None:
+        gl = self._gl
+        shader = gl.CreateShader(kind)
+        try:
+            gl.ShaderSource(shader, 1, ctypes.byref(ctypes.c_char_p(source.encode())), None)
+            gl.CompileShader(shader)
+            if not gl.ask(gl.GetShaderiv, shader, GL.COMPILE_STATUS):
+                raise self._failure(f"compile a {stage} shader", gl.GetShaderInfoLog, shader)
+            gl.AttachShader(program, shader)
+        finally:
+            gl.DeleteShader(shader)  # once attached, it lasts as long as the program
+
+    def _failure(self, work: str, get_log: Any, name: int) -> BackendError:
+        log = ctypes.create_string_buffer(_LOG_BYTES)
+        get_log(name, _LOG_BYTES, None, log)
+        said = log.value.decode(errors="replace").strip() or "it gives no reason"
+        return BackendError(f"{self._driver.caps.adapter} cannot {work}: {said}")

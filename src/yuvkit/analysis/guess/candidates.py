@@ -1,0 +1,158 @@
+"""Turning readings into the answer: options for `open`, a confidence, and the evidence in words."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from yuvkit.analysis.guess.fixed import Fixed
+from yuvkit.analysis.guess.readings import Reading, layout_of
+from yuvkit.analysis.guess.search import Findings
+from yuvkit.errors import FrameError
+from yuvkit.picture.format_names import with_uv_swapped
+from yuvkit.picture.layout import buffer_layout
+from yuvkit.picture.pixel_format import PixelFormat
+from yuvkit.picture.spec import describe
+
+_MOST = 8
+_LEAST_SHOWN = 3
+_TEMPERATURE = 1.3  # the scores count some evidence twice, so they are surer than they should be
+_NO_PICTURE = -2.0  # the score with which "none of these" competes
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """One description of a dump."""
+
+    confidence: float  # from 0 to 1; those of one answer add up to at most 1
+    options: dict[str, Any]  # for `yuvkit.open`
+    frames: int
+    evidence: tuple[str, ...]
+
+
+def candidates(findings: Findings, fixed: Fixed, length: int) -> list[Candidate]:
+    distinct: dict[str, tuple[Reading, dict[str, Any]]] = {}
+    for reading in findings.readings:
+        if len(distinct) < 2 * _MOST and _holds_crop(reading, fixed):
+            options = _options(reading, fixed)
+            places = (reading.format, reading.extent.size, reading.geometry[4:], _spans(reading))
+            distinct.setdefault(repr(places), (reading, options))
+    if not distinct:
+        return []
+    top = max(_NO_PICTURE, findings.readings[0].odds)
+    weights = [math.exp((reading.odds - top) / _TEMPERATURE) for reading, _ in distinct.values()]
+    scale = findings.likeness / (sum(weights) + math.exp((_NO_PICTURE - top) / _TEMPERATURE))
+    return [
+        Candidate(
+            math.floor(weight * scale * 1000) / 1000,
+            options,
+            reading.geometry.frames,
+            tuple(_evidence(reading, fixed, findings.flat, length)),
+        )
+        for rank, (weight, (reading, options)) in enumerate(zip(weights, distinct.values(), strict=True))
+        if rank < _LEAST_SHOWN or (rank < _MOST and weight > 0.01 * weights[0])
+    ]
+
+
+def _spans(reading: Reading) -> Any:
+    return layout_of(reading.geometry, reading.extent.size).spans
+
+
+def _holds_crop(reading: Reading, fixed: Fixed) -> bool:
+    try:
+        describe(reading.format, reading.extent.size, crop=fixed.options.get("crop"))
+    except FrameError:
+        return False
+    return True
+
+
+def _options(reading: Reading, fixed: Fixed) -> dict[str, Any]:
+    """Only those that differ from what `open` would assume."""
+    geometry, format, size = reading.geometry, reading.format, reading.extent.size
+    storage = geometry.storage
+    layout: dict[str, Any] = {}
+    if storage.pixel_strides:
+        layout["pixel_strides"] = storage.pixel_strides
+    if storage.strides != tuple(span.strides[0] for span in buffer_layout(format, size, **layout).spans):
+        layout["strides"] = storage.strides
+    starts = tuple(storage.bounds(geometry.rows)[:-1])
+    if starts != tuple(
+        span.start for span in buffer_layout(format, size, rows=geometry.rows, **layout).spans
+    ):
+        layout["plane_offsets"] = starts
+    elif geometry.rows != size[1]:
+        layout["rows"] = geometry.rows
+    options = {"format": format.name, "size": size, **layout}
+    if geometry.offset:
+        options["offset"] = geometry.offset
+    if geometry.frame_bytes != buffer_layout(format, size, **{**layout, **fixed.per_plane()}).stored:
+        options["frame_bytes"] = geometry.frame_bytes
+    if reading.full_range and not format.jpeg:
+        options["range"] = "full"
+    return options | {name: value for name, value in fixed.options.items() if name not in ("format", "size")}
+
+
+def _evidence(reading: Reading, fixed: Fixed, flat: bool, length: int) -> Iterator[str]:
+    geometry, format, (width, height) = reading.geometry, reading.format, reading.extent.size
+    pitch, stored = geometry.storage.strides[0], geometry.storage.bounds(geometry.rows)[-1]
+    if flat:
+        yield "The picture is flat, so its bytes cannot settle the size: this is one that fits the length."
+    else:
+        yield f"Rows resemble each other {pitch:,} bytes apart."
+    if spare := pitch - format.planes[0].row_bytes(width):
+        yield f"The last {spare:,} bytes of each row {_hold(reading.extent.column_filling)}."
+    if geometry.rows > height:
+        yield f"The last {geometry.rows - height:,} of {geometry.rows:,} rows {_hold(reading.extent.row_filling)}."
+    yield _planes(reading)
+    if geometry.offset and fixed.offset is None:
+        yield f"The picture starts after a header of {geometry.offset:,} bytes."
+    left = length - geometry.offset - geometry.frames * geometry.frame_bytes
+    count = f"{geometry.frames:,} frames of" if geometry.frames > 1 else "one frame of"
+    ending = f", and {left:,} bytes more" if left > 0 else ""
+    yield f"The length holds {count} {geometry.frame_bytes:,} bytes{ending}."
+    if geometry.frame_bytes > stored:
+        yield f"Each frame leaves {geometry.frame_bytes - stored:,} of those bytes unused."
+    if reading.full_range and "range" not in fixed.options:
+        yield "Luma goes well past the limits of 16 and 235 (in 8 bits), so the range is full."
+    yield from _doubts(reading, fixed)
+
+
+def _hold(filling: str) -> str:
+    return f"hold {filling}, so they are padding" if filling else "are taken for padding"
+
+
+def _planes(reading: Reading) -> str:
+    format, storage = reading.format, reading.geometry.storage
+    names = [format.plane_name(plane).upper() for plane in range(len(format.planes))]
+    starts = storage.bounds(reading.geometry.rows)
+    if len(names) == 1:
+        text = f"One plane holds {', '.join(names[0])}"
+    else:
+        text = "Planes start at " + ", ".join(f"{starts[i]:,} ({name})" for i, name in enumerate(names))
+    if storage.pixel_strides and max(storage.pixel_strides) > format.word.itemsize:
+        text += ", as Android's buffers do, with a gap after each chroma sample"
+    return f"{text}{_depth(format)}."
+
+
+def _depth(format: PixelFormat) -> str:
+    if format.word.itemsize != 2 or format.depth <= 8:
+        return ""
+    order = "big" if format.word.byteorder == ">" else "little"
+    end = "" if format.depth == 16 else " high" if format.components[0].places[0][1] else " low"
+    return f"; samples fill the{end} {format.depth} bits of {order}-endian words"
+
+
+def _doubts(reading: Reading, fixed: Fixed) -> Iterator[str]:
+    format = reading.format
+    if "format" not in fixed.options:
+        if reading.colorless:
+            yield "The picture has no color, so the bytes cannot settle how its chroma is arranged."
+        elif format.model == "yuv":
+            other = with_uv_swapped(format)
+            yield f"The bytes cannot settle the order of U and V: if faces look blue, it is {other}."
+        elif format.model == "rgb":
+            yield "The bytes cannot settle the order of red and blue: if faces look blue, it is the other."
+    if format.model == "yuv" and not reading.colorless and "matrix" not in fixed.options:
+        usual = describe(format, reading.extent.size).matrix
+        other_matrix = "bt601" if usual == "bt709" else "bt709"
+        yield f"The bytes cannot settle the matrix: {usual} is usual at this size, and {other_matrix} is possible."

@@ -1,0 +1,81 @@
+"""The bytes under study, of which only a bounded part is ever read."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yuvkit.errors import SourceError
+from yuvkit.picture.memory import as_bytes
+
+Bytes = NDArray[np.uint8]
+Places = NDArray[np.int64]
+
+MOST_AT_ONCE = 128 << 20  # holds a frame of 8K P010
+_FIRST_READ = 16 << 20
+
+
+class Dump:
+    """The start of a file is kept in memory, and the rest is read where it is asked for."""
+
+    def __init__(self, head: Bytes, length: int, file: BinaryIO | None = None) -> None:
+        self.length = length
+        self._head = head
+        self._file = file
+
+    def read(self, start: int, count: int) -> Bytes:
+        """`count` bytes. Those past the end, as of a file that has shrunk, are zeros."""
+        if start + count <= len(self._head):
+            return self._head[start : start + count]
+        data = np.zeros(count, np.uint8)
+        known = self._head[start : start + count]
+        data[: len(known)] = known
+        if self._file is not None:
+            self._file.seek(start + len(known))
+            self._file.readinto(data[len(known) :].data)  # type: ignore[attr-defined]
+        if start == 0:
+            self._head = data
+        return data
+
+    def take(self, starts: Places, count: int) -> Bytes:
+        """A row of `count` bytes for each start, moved inside the dump where it would overhang."""
+        starts = np.maximum(np.minimum(starts, self.length - count), 0)
+        last = len(self._head) - count
+        if last < 0:
+            return np.stack([self.read(start, count) for start in starts.tolist()])
+        windows: Bytes = np.ndarray((last + 1, count), np.uint8, self._head, 0, (1, 1))
+        rows = windows[np.minimum(starts, last)]
+        for index in np.flatnonzero(starts > last):
+            rows[index] = self.read(int(starts[index]), count)
+        return rows
+
+
+@contextmanager
+def open_dump(source: Any) -> Iterator[Dump]:
+    if not isinstance(source, str | os.PathLike):
+        data = as_bytes(source)
+        yield Dump(data, len(data))
+        return
+    name = os.fspath(source)
+    try:
+        if not stat.S_ISREG(_status(name).st_mode):
+            raise SourceError(f"{name!r} is not a regular file; save some frames to one, and guess that")
+        with open(name, "rb", buffering=0) as file:
+            dump = Dump(np.empty(0, np.uint8), os.fstat(file.fileno()).st_size, file)
+            dump.read(0, min(dump.length, _FIRST_READ))
+            yield dump
+    except SourceError:
+        raise
+    except OSError as why:
+        raise SourceError(f"cannot read {name!r}: {why.strerror or why}") from None
+
+
+def _status(name: str) -> os.stat_result:
+    try:
+        return os.stat(name)
+    except ValueError as why:  # a null character
+        raise OSError(str(why)) from None

@@ -1,0 +1,132 @@
+"""Where the picture ends in a plane, and its padding begins: constant, repeated, noisy or stale."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from yuvkit.analysis.guess.dump import Bytes
+from yuvkit.analysis.guess.texture import Floats, scattered, unlikeness
+
+_SAMPLES = 96
+
+
+class End(NamedTuple):
+    lines: int  # the columns or rows that show
+    odds: float
+    filling: str  # what the others hold
+
+
+def column_ends(plane: Bytes, step: int) -> list[End]:
+    """Counted in groups of `step` bytes. Only upper rows are used, since lower ones may be padding too."""
+    rows = np.unique(scattered(_SAMPLES, max(1, len(plane) * 2 // 3)))
+    both = plane[np.minimum([rows, rows + 1], len(plane) - 1), : plane.shape[1] // step * step]
+    here, beside = both.reshape(2, len(rows), -1, step).transpose(0, 2, 1, 3)
+    return _ends(here, beside)
+
+
+def row_ends(plane: Bytes, step: int, groups: int) -> list[End]:
+    """Judged by the first `groups` groups of `step` bytes in each row."""
+    columns = np.unique(scattered(_SAMPLES, max(1, groups - 1)))
+    pixels = plane[:, : groups * step].reshape(len(plane), groups, step)
+    return _ends(pixels[:, columns], pixels[:, np.minimum(columns + 1, groups - 1)])
+
+
+def _ends(here: Bytes, beside: Bytes) -> list[End]:
+    """`here` is (lines, samples, bytes), and `beside` holds each sample's neighbor in its own line."""
+    count = len(here)
+    ends = [End(count, 0.0, "")]
+    if count < 3 or here.shape[1] < 2:
+        return ends
+    along = _mean(unlikeness(here, beside))
+    far = _mean(unlikeness(here, np.roll(here, here.shape[1] // 2, axis=1)))
+    across = np.r_[0, _mean(unlikeness(here[1:], here[:-1]))]
+    ends += _repeated(here, across, far)
+    ends += _patterned(across, far)
+    ends += _noisy(along, far)
+    ends += _stale(across)
+    ends += _smeared(across)
+    return [end for end in ends if end.lines >= max(2, count // 8)]
+
+
+def _mean(costs: Floats) -> Floats:
+    means: Floats = costs.reshape(len(costs), -1).mean(axis=1)
+    return means
+
+
+def _trailing(holds: np.ndarray) -> int:
+    """How many of the last items are true."""
+    return len(holds) if holds.all() else int(np.argmin(holds[::-1]))
+
+
+def _repeated(here: Bytes, across: Floats, far: Floats) -> Iterator[End]:
+    """The last lines are all alike: padding, or a black bar, or a plain margin of the picture."""
+    count = len(here)
+    first = count - 1 - _trailing(across[1:] == 0)
+    if first == 0:
+        return
+    # Where many lines repeat inside the picture, a few more at its end are no surprise.
+    inside = across[1 : first + 1] == 0
+    surprise = -math.log((inside.sum() + 0.02) / (first + 1))
+    margin = _trailing((across[1:] == 0)[::-1]) + 1
+    framed = bool((here[0] == here[-1]).all())
+    if far[-1] == 0:
+        abrupt = float((here[first] != here[first - 1]).any(axis=1).mean())
+        empty = not here[-1].any()
+        odds = float(np.interp(abrupt, (0.2, 0.6, 0.95), (-1, 2, 9))) + 3 * empty
+        filling = "zeros" if empty else "one value"
+        if not framed:
+            yield End(first, odds, filling)
+        elif count - first > margin + 1:  # a bar as wide as the other one, and then padding
+            yield End(first + margin, 3.0, filling)
+        else:
+            yield End(first, odds - 10, filling)
+    elif first < count - 1:
+        odds = min(11.0, surprise * (count - first - 1), 3 * surprise + 3) - 6 * (framed or margin > 2)
+        yield End(first + 1, odds, "copies of the edge")
+        yield End(first, odds - 3.5, "copies of the edge")
+    for lines in range(first + 2, min(count, first + 130)):  # the picture may have ended in plain lines
+        yield End(lines, 1.0, "copies of the edge")
+
+
+def _patterned(across: Floats, far: Floats) -> Iterator[End]:
+    """Each of the last lines is one value, but not the same one: a fill word such as 0xDEADBEEF."""
+    first = len(far) - _trailing(far == 0)
+    if 0 < first < len(far) - 1 and far[first - 1] > 0.3 and across[first + 1 :].mean() > 1.5:
+        yield End(first, 10.0, "a pattern")
+
+
+def _noisy(along: Floats, far: Floats) -> Iterator[End]:
+    """The last lines are noise: rougher than those before, and no smoother near to than far off."""
+    count = len(along)
+    after = np.cumsum(along[::-1])[::-1] / np.arange(count, 0, -1)
+    jumps = np.minimum(along, after)[2:] - np.maximum(along[1:-1], along[:-2])
+    first = int(jumps.argmax()) + 2
+    if jumps[first - 2] > 0.2:
+        white = float(along[first:].mean() / (far[first:].mean() + 1e-6))
+        odds = np.interp(jumps[first - 2], (0.2, 0.6, 1.5), (0, 8, 16)) - np.interp(
+            white, (0.8, 0.94), (16, 0)
+        )
+        yield End(first, float(odds), "noise")
+
+
+def _stale(across: Floats) -> Iterator[End]:
+    """A break right across the plane, sharper than any other, with the remains of something else beyond."""
+    half = len(across) // 2
+    breaks = across[1:] - across[:-1]
+    first = half + int(breaks[half - 1 :].argmax())
+    rival = float(breaks[1 : first - 1].max(initial=0))
+    if breaks[first - 1] > 0.5:
+        yield End(first, float(np.interp(breaks[first - 1] - rival, (0, 0.5, 1.5), (-3, 2, 6))), "other data")
+
+
+def _smeared(across: Floats) -> Iterator[End]:
+    """An encoder repeats the edge to fill its last blocks, and the decoder returns that only roughly."""
+    count = len(across)
+    for first in range(max(8, count - 63), count - 1):
+        before, after = float(across[first - 6 : first].mean()), float(across[first:].mean())
+        if count % 8 == 0 and first % 2 == 0 and 0 < after < 0.6 * before and across[first] < before:
+            yield End(
+                first, min(4.0, 2.5 * math.log((before + 0.05) / (after + 0.05))), "a smear of the edge"
+            )

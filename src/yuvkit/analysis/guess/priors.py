@@ -1,0 +1,80 @@
+"""What to expect before looking at the bytes. Like every score in this package, these are log odds."""
+
+import math
+from functools import cache
+
+from yuvkit.analysis.guess.families import Family
+from yuvkit.picture.format_names import find_format
+from yuvkit.picture.pixel_format import PixelFormat, Size
+
+_HOW_COMMON = {
+    0.0: "i420 nv12",
+    -0.7: "yuyv uyvy rgb24 rgba p010 yuv420p10",
+    -1.2: "yv12 nv21 bgr24 bgra gray i422 i444",
+    -2.2: "nv16 nv24 yvyu argb abgr bgr0 rgb0 yuv422p10 yuv444p10 yuv420p12 p016 p210 y210 v210 rgb565",
+    -3.0: "gray10 gray16 yuv420p16 p012 p010lsb p012lsb rgb48 gbrp",
+}
+_FORMAT_ODDS = {find_format(name): odds for odds, names in _HOW_COMMON.items() for name in names.split()}
+
+_USUAL = """
+    128x96 160x90 160x120 176x144 256x144 256x256 320x180 320x200 320x240 352x240 352x288 384x216 400x300
+    416x240 426x240 432x240 480x270 480x272 480x320 480x360 512x288 512x512 640x360 640x400 640x480 704x480
+    704x576 720x480 720x486 720x576 768x432 768x576 800x480 800x600 832x480 848x480 854x480 960x540 960x720
+    1024x576 1024x768 1024x1024 1280x720 1280x800 1280x960 1280x1024 1366x768 1440x900 1440x1080 1600x900
+    1600x1200 1680x1050 1920x1080 1920x1200 1920x1440 2048x1080 2048x1536 2304x1296 2340x1080 2400x1080
+    2560x1080 2560x1440 2560x1600 2592x1944 2688x1520 3264x2448 3440x1440 3840x2160 4000x3000 4032x3024
+    4096x2160 4096x3072 5120x2880 7680x4320
+"""
+_LANDSCAPE = [(int(size.partition("x")[0]), int(size.partition("x")[2])) for size in _USUAL.split()]
+USUAL_SIZES = frozenset([*_LANDSCAPE, *(size[::-1] for size in _LANDSCAPE if size[0] in (640, 1280, 1920))])
+_USUAL_SIDES = frozenset(side for size in USUAL_SIZES for side in size)
+
+
+def format_odds(format: PixelFormat) -> float:
+    if format in _FORMAT_ODDS:
+        return _FORMAT_ODDS[format]
+    odd_depth, big_endian = format.depth in (9, 14), format.word.byteorder == ">"
+    return -3.5 - odd_depth - big_endian - 0.5 * (format.depth == 12) - (format.alpha is not None)
+
+
+@cache
+def family_odds(family: Family) -> float:
+    return max(map(format_odds, family.formats))
+
+
+def _roundness(count: int) -> int:
+    """How many times two divides `count`."""
+    return (count & -count).bit_length() - 1
+
+
+def side_odds(side: int) -> float:
+    return (-1.2, 0.0, 0.3, 0.9, 1.2)[min(_roundness(side), 4)] + 0.8 * (side in _USUAL_SIDES)
+
+
+def shape_odds(width: int, height: int) -> float:
+    """Most pictures are near 4:3 or 16:9, some stand upright, and few are strips."""
+    stretch = math.log(width / height)
+    tiny = max(0.0, math.log(16 / min(width, height)))
+    return (
+        -4.0 * max(0.0, stretch - 0.65) - 0.8 * max(0.0, -stretch) - 4.0 * max(0.0, -0.6 - stretch) - 4 * tiny
+    )
+
+
+def size_odds(size: Size) -> float:
+    return shape_odds(*size) + side_odds(size[0]) + side_odds(size[1]) + 3.0 * (size in USUAL_SIZES)
+
+
+def padding_odds(used: int, stored: int) -> float:
+    """Of rows or bytes being padded from `used` to `stored`: mostly it is up to a power of two."""
+    if used == stored:
+        return 0.0
+    if stored - used < 1 << min(_roundness(stored), 9) and stored % 4 == 0:
+        return -3.0
+    return -4.5 if stored - used in (8, 16, 32, 64, 128) else -5.5 - 0.5 * math.log1p((stored - used) / 16)
+
+
+def filler_odds(count: int) -> float:
+    """Of a header, a trailer or a gap being just so many bytes long."""
+    if count == 0:
+        return 0.0
+    return -5.0 - 0.45 * math.log(count) * (2 - min(1.0, 2 * _roundness(count) / count.bit_length()))

@@ -1,0 +1,68 @@
+"""What the codes of real pictures are like, for telling a right reading from a wrong one.
+
+Levels are on the scale of 8 bits, whatever the depth.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yuvkit.picture.color import decode_transform
+from yuvkit.picture.format_names import find_format
+
+Levels = NDArray[np.floating[Any]]
+
+_READINGS = np.array(
+    [
+        decode_transform(find_format("yuv444p"), matrix, range)
+        for matrix in ("bt601", "bt709")
+        for range in ("limited", "full")
+    ],
+    np.float32,
+)
+
+
+def out_of_gamut(y: Levels, u: Levels, v: Levels, margin: float) -> float:
+    """The share of colors more than `margin` levels outside RGB, under the matrix and range that fit best."""
+    rgb = _READINGS @ np.stack([y, u, v, np.ones_like(y)])
+    return float((np.abs(rgb - 0.5) > 0.5 + margin / 255).any(axis=1).mean(axis=1).min())
+
+
+def hue_odds(y: Levels, u: Levels, v: Levels, activity: Levels) -> float:
+    """Half the log odds that U and V are the right way round.
+
+    Things with detail, such as skin, wood, earth and leaves, are warm; what is blue is mostly smooth sky.
+    """
+    warmth = np.tanh((v - u) / 16)
+    weights = 0.3 + np.minimum(activity, 3)
+    gamut = out_of_gamut(y, v, u, 6) - out_of_gamut(y, u, v, 6)
+    return float(1.2 * (warmth @ weights) / weights.sum() + 2 * np.tanh(12 * gamut))
+
+
+def spans_full_range(y: Levels) -> bool:
+    """Whether luma goes further past 16 and 235 than the overshoots of limited-range video do."""
+    below, above = float((y < 12).mean()), float((y > 242).mean())
+    return below > 0.01 or (above > 0.01 and (float((y < 15).mean()) > 0.002 or bool(y.max() >= 255)))
+
+
+def stops_at_limits(y: Levels) -> bool:
+    """Whether luma reaches 16 or 235 and stops there, which a merely dull picture does not."""
+    lowest, highest = np.quantile(y, (0.0005, 0.9995))
+    if lowest < 12 or highest > 242:
+        return False
+    piled = max(float((np.abs(y - limit) < 1).mean()) for limit in (16, 235)) > 0.005
+    return bool(highest - lowest > 64 and (piled or (y.min() < 22 and y.max() > 226)))
+
+
+def looks_swapped(y: Levels, u: Levels, v: Levels, activity: Levels) -> bool:
+    return hue_odds(y, u, v, activity) < -1
+
+
+def correlation(a: Levels, b: Levels) -> float | None:
+    """None where either is flat."""
+    if not len(a):
+        return None
+    a, b = a - a.mean(), b - b.mean()
+    scale = float(np.sqrt(float(a @ a) * float(b @ b)))
+    return float(a @ b) / scale if scale > 1e-2 else None

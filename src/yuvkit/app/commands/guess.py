@@ -1,0 +1,89 @@
+"""Find a raw dump's size, format, stride and padding from its pixels. Flags that you give are held fixed.
+
+Exits with 1 if the file does not look like raw video.
+"""
+
+import sys
+import warnings
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+import yuvkit as yk
+from yuvkit.analysis.guess import Candidate, guess
+from yuvkit.app import inputs, outputs, terminal
+from yuvkit.app.flags import option_flags
+from yuvkit.scene.tiles import grid_shape
+from yuvkit.sources.description import check_options
+
+_NOT_VIDEO = 1
+_MOST_PIPED = 256 << 20
+_CELL = (480, 330)
+_GAP = 6
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a raw dump, or - for standard input")
+    parser.add_argument("--json", action="store_true", help="print the candidates as JSON")
+    parser.add_argument(
+        "--sheet", metavar="IMAGE", help="also draw the candidates side by side in this image"
+    )
+    inputs.add_input_flags(parser)
+
+
+def run(args: Namespace) -> int:
+    if args.sheet:
+        outputs.image_type(args.sheet)
+    source = sys.stdin.buffer.read(_MOST_PIPED) if args.file == "-" else args.file
+    candidates = guess(source, **check_options(inputs.input_options(args)))
+    if args.sheet and candidates:
+        outputs.save_image(_sheet(source, candidates), args.sheet, [args.file])
+    if args.json:
+        terminal.print_json({"candidates": [_as_json(candidate) for candidate in candidates]})
+    elif candidates:
+        _print(args.file, candidates)
+    if not candidates:
+        held = " with those flags" if inputs.input_options(args) else ""
+        terminal.note(
+            f"{args.file!r} is not raw video{held}: no reading of it looks like a picture. It may be noise, "
+            "or compressed, in which case try `yuvkit info`"
+        )
+    return 0 if candidates else _NOT_VIDEO
+
+
+def _as_json(candidate: Candidate) -> dict[str, Any]:
+    return {name: getattr(candidate, name) for name in ("confidence", "options", "frames", "evidence")}
+
+
+def _title(candidate: Candidate) -> str:
+    width, height = candidate.options["size"]
+    return f"{candidate.options['format']} {width}x{height}"
+
+
+def _other_flags(candidate: Candidate) -> str:
+    return " ".join(option_flags({k: v for k, v in candidate.options.items() if k not in ("format", "size")}))
+
+
+def _print(path: str, candidates: list[Candidate]) -> None:
+    best = candidates[0]
+    terminal.say(f"Best guess: {_title(best)}, with {best.confidence:.0%} confidence")
+    for sentence in best.evidence:
+        terminal.say(f"  {sentence}")
+    terminal.say(f"\n{terminal.plain(inputs.command_line('play', path, best.options))}")
+    if len(candidates) > 1:
+        terminal.say()
+        rows = [(f"{c.confidence:.0%}", _title(c), f"{c.frames:,}", _other_flags(c)) for c in candidates]
+        terminal.print_table(("Confidence", "Reading", "Frames", "Other flags"), rows)
+
+
+def _sheet(source: Any, candidates: list[Candidate]) -> Any:
+    tiles = []
+    for rank, candidate in enumerate(candidates, 1):
+        with warnings.catch_warnings(action="ignore", category=yk.Notice):
+            with yk.open(source, **candidate.options) as clip:
+                frame = clip[len(clip) // 2]
+        label = f"{rank}. {_title(candidate)}  {candidate.confidence:.0%}\n{_other_flags(candidate)}".strip()
+        tiles.append(yk.Tile(frame, overlays=[yk.Text(label, anchor="bottomleft", size=14, background=True)]))
+    columns, rows = grid_shape(len(tiles))
+    size = (columns * (_CELL[0] + _GAP) - _GAP, rows * (_CELL[1] + _GAP) - _GAP)
+    with yk.Renderer("cpu") as renderer:
+        return renderer.render(yk.grid(tiles, size, gap=_GAP), size)

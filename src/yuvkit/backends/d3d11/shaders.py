@@ -1,0 +1,31 @@
+"""Which compiled form of quad.hlsl serves a pass."""
+
+from itertools import product
+
+from yuvkit.backends.shaders.modern import Variant
+
+# Lanes of each fetch, cheapest first. A spare lane has no weight, so the last of a length serves any format.
+_LANES = [(1,), (2,), (4,), (1, 2), (2, 4), (4, 4), (1, 1, 1), (4, 4, 4), (1, 1, 1, 1), (4, 4, 4, 4)]
+_WIDE_NAMES = {2: "bicubic", 3: "lanczos"}
+
+COMPILED = [
+    Variant((), False, 0, False, False),
+    *(
+        Variant(lanes, fields, wide, prepass, False)
+        for lanes in _LANES
+        for wide, prepass in [(0, False), *product(_WIDE_NAMES, (False, True))]
+        for fields in (False, True)
+        if len(lanes) == 1 or not prepass
+    ),
+]
+
+
+def name_of(variant: Variant) -> str:
+    """The name under which the bytecode that serves it is kept."""
+    lanes = next(
+        lanes
+        for lanes in [(), *_LANES]
+        if len(lanes) == len(variant.lanes) and all(map(int.__ge__, lanes, variant.lanes))
+    )
+    flags = ["fields" * variant.fields, _WIDE_NAMES.get(variant.wide), "prepass" * variant.prepass]
+    return " ".join(["ps_4_0", "".join(map(str, lanes)) or "solid", *filter(None, flags)])

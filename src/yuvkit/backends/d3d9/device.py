@@ -1,0 +1,221 @@
+"""The Direct3D 9 calls that draw. Everything here is released before a reset, and made again after it."""
+
+import struct
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yuvkit.backends.com import IUnknown, rows_at
+from yuvkit.backends.d3d9 import api, shaders
+from yuvkit.backends.d3d9.card import COLOR_FORMAT, TEXTURE_FORMATS, Card, presentation
+from yuvkit.backends.gpu.device import VERTEX_BYTES, Job
+from yuvkit.backends.host import host
+from yuvkit.backends.hresult import CallError
+from yuvkit.backends.interface import Image, NativeWindow, Request
+from yuvkit.backends.shaders import legacy
+from yuvkit.backends.shaders.bytecode import bytecode
+from yuvkit.errors import BackendError
+from yuvkit.picture.pixel_format import Size
+from yuvkit.scene.lowering import Pass, Profile, TextureShape
+
+_MOST_VERTICES = 3 * 0x4000  # in one call: within the 16-bit counts of old drivers
+_VERTEX_LAYOUT = (api.D3DVERTEXELEMENT9 * 4)(
+    (0, 0, api.D3DDECLTYPE_FLOAT2, 0, api.D3DDECLUSAGE_POSITION, 0),
+    (0, 8, api.D3DDECLTYPE_FLOAT2, 0, api.D3DDECLUSAGE_TEXCOORD, 0),
+    (0, 16, api.D3DDECLTYPE_FLOAT4, 0, api.D3DDECLUSAGE_TEXCOORD, 1),
+    (0xFF, 0, api.D3DDECLTYPE_UNUSED),  # the end
+)
+
+
+@dataclass(slots=True)
+class _Texture:
+    shape: TextureShape
+    texture: api.IDirect3DTexture9
+
+
+@dataclass(slots=True)
+class _Material:
+    shader: IUnknown
+    constants: bytes
+    samplers: list[tuple[api.IDirect3DTexture9, int]]  # each texture with its filter
+    blend: bool
+
+
+@dataclass(slots=True)
+class _Surface:
+    size: Size
+    surface: api.IDirect3DSurface9
+    swap_chain: api.IDirect3DSwapChain9 | None = None  # whose back buffer it is
+
+    def release(self) -> None:
+        self.surface.release()
+        if self.swap_chain is not None:
+            self.swap_chain.release()
+
+
+class D3D9Device:
+    name = "d3d9"
+    profile = Profile("legacy")
+    pitches: Literal["bytes", "texels", "tight"] = "bytes"
+
+    def __init__(self, card: Card, window: NativeWindow | None, request: Request) -> None:
+        self.caps = card.caps
+        self.underlay: Callable[[api.IDirect3DSurface9], None] | None = None  # paints a target before a job
+        self._device = device = card.device
+        self._window, self._vsync, self._stats = window, request.vsync, request.stats
+        self._shaders: dict[str, IUnknown] = {}
+        self._surfaces: dict[Literal["screen", "offscreen", "readback"], _Surface] = {}
+
+        self._vertex_shader = IUnknown.out_of(device.CreateVertexShader, bytecode("vs_2_0"))
+        self._vertex_layout = IUnknown.out_of(device.CreateVertexDeclaration, _VERTEX_LAYOUT)
+        device.SetVertexShader(self._vertex_shader)
+        device.SetVertexDeclaration(self._vertex_layout)
+        device.SetRenderState(api.D3DRS_CULLMODE, api.D3DCULL_NONE)
+        device.SetRenderState(api.D3DRS_SRCBLEND, api.D3DBLEND_SRCALPHA)
+        device.SetRenderState(api.D3DRS_DESTBLEND, api.D3DBLEND_INVSRCALPHA)
+        for unit in range(legacy.MAX_FETCHES):
+            device.SetSamplerState(unit, api.D3DSAMP_ADDRESSU, api.D3DTADDRESS_CLAMP)
+            device.SetSamplerState(unit, api.D3DSAMP_ADDRESSV, api.D3DTADDRESS_CLAMP)
+
+    def make_texture(self, shape: TextureShape, target: bool) -> _Texture:
+        kind = (api.D3DUSAGE_DYNAMIC, TEXTURE_FORMATS[shape.lanes], api.D3DPOOL_DEFAULT)
+        return _Texture(
+            shape, api.IDirect3DTexture9.out_of(self._device.CreateTexture, *shape[:2], 1, *kind, ..., None)
+        )
+
+    def write_texture(self, texture: _Texture, words: NDArray[Any], top: int) -> None:
+        assert top == 0, "locking discards the texture, so it is written whole"
+        memory = api.D3DLOCKED_RECT()
+        texture.texture.LockRect(0, memory, None, api.D3DLOCK_DISCARD)
+        try:
+            host().copy_plane(rows_at(memory.pBits, memory.Pitch, words.shape, words.dtype), words)
+        finally:
+            texture.texture.UnlockRect(0)
+
+    def make_material(self, step: Pass, textures: list[_Texture], blend: bool) -> _Material:
+        name = shaders.name_of(legacy.variant(step))
+        if name not in self._shaders:
+            self._shaders[name] = IUnknown.out_of(self._device.CreatePixelShader, bytecode(name))
+            self._stats.shaders_compiled += 1
+        samplers = [
+            (texture.texture, api.D3DTEXF_POINT if fetch.filter == "nearest" else api.D3DTEXF_LINEAR)
+            for texture, fetch in zip(textures, step.fetches, strict=True)
+        ]
+        constants = legacy.constants(step, [texture.shape for texture in textures])
+        return _Material(self._shaders[name], constants, samplers, blend)
+
+    def release(self, resource: _Texture | _Material) -> None:
+        if isinstance(resource, _Texture):
+            resource.texture.release()
+
+    def render(self, job: Job) -> Image:
+        target = self._surface("offscreen", job.size, self._make_offscreen)
+        self._run(job, target.surface)
+        return self._read(target)
+
+    def present(self, job: Job) -> None:
+        screen = self._surface("screen", job.size, self._make_screen)
+        self._run(job, screen.surface)
+        assert screen.swap_chain is not None
+        screen.swap_chain.Present(None, None, None, None, 0)
+
+    def read_screen(self, job: Job) -> Image:
+        return self._read(self._surfaces["screen"])
+
+    def close(self) -> None:
+        with suppress(CallError):  # a removed device holds nothing
+            self._device.SetPixelShader(None)
+            self._device.SetVertexShader(None)
+            self._unbind()
+        for held in (
+            *self._surfaces.values(),
+            *self._shaders.values(),
+            self._vertex_shader,
+            self._vertex_layout,
+        ):
+            held.release()
+
+    def _unbind(self) -> None:
+        """The device holds on to what is bound, and a reset fails until it lets go."""
+        for unit in range(legacy.MAX_FETCHES):
+            self._device.SetTexture(unit, None)
+        own = IUnknown.out_of(self._device.GetBackBuffer, 0, 0, api.D3DBACKBUFFER_TYPE_MONO)
+        self._device.SetRenderTarget(0, own)
+
+    def _surface(
+        self, role: Literal["screen", "offscreen", "readback"], size: Size, make: Callable[[Size], _Surface]
+    ) -> _Surface:
+        if role in self._surfaces and self._surfaces[role].size != size:
+            self._unbind()
+            self._surfaces.pop(role).release()  # first, for cards with little memory
+        if role not in self._surfaces:
+            self._surfaces[role] = make(size)
+        return self._surfaces[role]
+
+    def _make_screen(self, size: Size) -> _Surface:
+        if self._window is None:
+            raise BackendError("this d3d9 back end has no window to present to")
+        wanted = presentation(self._window.window, size, self._vsync)
+        chain = api.IDirect3DSwapChain9.out_of(self._device.CreateAdditionalSwapChain, wanted)
+        return _Surface(
+            size, api.IDirect3DSurface9.out_of(chain.GetBackBuffer, 0, api.D3DBACKBUFFER_TYPE_MONO), chain
+        )
+
+    def _make_offscreen(self, size: Size) -> _Surface:
+        make = self._device.CreateRenderTarget
+        return _Surface(size, api.IDirect3DSurface9.out_of(make, *size, COLOR_FORMAT, 0, 0, False, ..., None))
+
+    def _make_readback(self, size: Size) -> _Surface:
+        make = self._device.CreateOffscreenPlainSurface
+        return _Surface(
+            size, api.IDirect3DSurface9.out_of(make, *size, COLOR_FORMAT, api.D3DPOOL_SYSTEMMEM, ..., None)
+        )
+
+    def _run(self, job: Job, target: api.IDirect3DSurface9) -> None:
+        device, (width, height), vertices = self._device, job.size, job.vertices.ctypes.data
+        if self.underlay is not None:
+            self.underlay(target)
+        device.SetRenderTarget(0, target)  # which also sets the viewport
+        device.SetVertexShaderConstantF(0, struct.pack("4f", -1 / width, 1 / height, 0, 0), 1)
+        device.BeginScene()
+        try:
+            for material, first, count in job.draws:
+                self._use(material)
+                for start in range(first, first + count, _MOST_VERTICES):
+                    triangles = min(_MOST_VERTICES, first + count - start) // 3
+                    device.DrawPrimitiveUP(
+                        api.D3DPT_TRIANGLELIST, triangles, vertices + start * VERTEX_BYTES, VERTEX_BYTES
+                    )
+        finally:
+            device.EndScene()
+
+    def _use(self, material: _Material) -> None:
+        device = self._device
+        device.SetRenderState(api.D3DRS_ALPHABLENDENABLE, material.blend)
+        device.SetPixelShader(material.shader)
+        if material.constants:
+            device.SetPixelShaderConstantF(0, material.constants, len(material.constants) // 16)
+        for unit, (texture, filter) in enumerate(material.samplers):
+            device.SetTexture(unit, texture)
+            device.SetSamplerState(unit, api.D3DSAMP_MINFILTER, filter)
+            device.SetSamplerState(unit, api.D3DSAMP_MAGFILTER, filter)
+
+    def _read(self, target: _Surface) -> Image:
+        width, height = target.size
+        copy, memory = (
+            self._surface("readback", target.size, self._make_readback).surface,
+            api.D3DLOCKED_RECT(),
+        )
+        self._device.GetRenderTargetData(target.surface, copy)
+        copy.LockRect(memory, None, api.D3DLOCK_READONLY)
+        try:
+            image = rows_at(memory.pBits, memory.Pitch, (height, width), ">u4").astype("<u4")
+        finally:
+            copy.UnlockRect()
+        image >>= 8  # the bytes were B, G, R, X, and the swap made them X, R, G, B
+        image |= 0xFF000000
+        return image.view(np.uint8).reshape(height, width, 4)

@@ -1,0 +1,92 @@
+"""Compile the HLSL shaders into src/yuvkit/backends/shaders/compiled.py, with Microsoft's compiler.
+
+tools/wine-python tools/compile_hlsl.py     (on Windows: python tools/compile_hlsl.py)
+"""
+
+import base64
+import ctypes
+import hashlib
+import json
+import sys
+import textwrap
+import zlib
+from ctypes import c_size_t, c_void_p
+from pathlib import Path
+
+from yuvkit.backends.com import OUT, UINT, Function, IUnknown, Method, system_dll
+from yuvkit.backends.d3d9 import shaders as d3d9
+from yuvkit.backends.d3d11 import shaders as d3d11
+from yuvkit.backends.hresult import CallError
+
+SHADERS = Path(__file__).resolve().parents[1] / "src" / "yuvkit" / "backends" / "shaders"
+
+D3DCOMPILE_OPTIMIZATION_LEVEL3 = 0x8000
+D3DCOMPILE_WARNINGS_ARE_ERRORS = 0x40000
+D3DCOMPILER_STRIP_REFLECTION_DATA = 1
+COMPILER = "d3dcompiler_47.dll"
+D3DCompile = Function(COMPILER, "D3DCompile", c_void_p, c_size_t, *[c_void_p] * 5, UINT, UINT, OUT, OUT)
+D3DStripShader = Function(COMPILER, "D3DStripShader", c_void_p, c_size_t, UINT, OUT)
+
+
+class ID3D10Blob(IUnknown):
+    GetBufferPointer = Method(3, returns=c_void_p)
+    GetBufferSize = Method(4, returns=c_size_t)
+
+    def read(self):
+        return ctypes.string_at(self.GetBufferPointer(), self.GetBufferSize())
+
+
+def sources():
+    """The whole text of each shader, by a name that starts with its profile."""
+
+    def text(file, switches):
+        macros = "".join(f"#define {name} {value}\n" for name, value in switches.items())
+        return f'{macros}#line 1 "{file}"\n{(SHADERS / file).read_text(encoding="utf-8")}'
+
+    return {
+        "vs_4_0": text("quad.hlsl", d3d11.COMPILED[0].switches()),
+        **{d3d11.name_of(variant): text("quad.hlsl", variant.switches()) for variant in d3d11.COMPILED},
+        "vs_2_0": text("legacy.hlsl", d3d9.COMPILED[0].switches()),
+        **{d3d9.name_of(variant): text("legacy.hlsl", variant.switches()) for variant in d3d9.COMPILED},
+    }
+
+
+def digest():
+    return hashlib.sha256(repr(sources()).encode()).hexdigest()
+
+
+def compile_shader(name, text):
+    # Wine's compiler, which miscompiles in silence, says so in its header.
+    if b"Wine builtin DLL" in ctypes.string_at(system_dll(COMPILER)._handle, 128):
+        sys.exit("this is Wine's own shader compiler; run this through tools/wine-python")
+    profile, source, log = name.split()[0].encode(), text.encode(), ID3D10Blob()
+    entry = b"place" if profile.startswith(b"vs") else b"shade"
+    flags = D3DCOMPILE_OPTIMIZATION_LEVEL3 | D3DCOMPILE_WARNINGS_ARE_ERRORS
+    try:
+        code = ID3D10Blob.out_of(
+            D3DCompile, source, len(source), None, None, None, entry, profile, flags, 0, ..., log.pointer
+        ).read()
+    except CallError as why:
+        sys.exit(f"{name}: {log.read().decode() if log.pointer else why}")
+    if not code.startswith(b"DXBC"):  # only that container can be stripped
+        return code
+    return ID3D10Blob.out_of(D3DStripShader, code, len(code), D3DCOMPILER_STRIP_REFLECTION_DATA).read()
+
+
+def main():
+    compiled = {name: compile_shader(name, text) for name, text in sources().items()}
+    index = json.dumps({name: len(code) for name, code in compiled.items()}).encode()
+    packed = base64.b64encode(zlib.compress(index + b"\n" + b"".join(compiled.values()), 9)).decode()
+    lines = [
+        '"""Written by tools/compile_hlsl.py from the .hlsl files here, and read by bytecode.py."""',
+        "",
+        f'SOURCES_SHA256 = "{digest()}"',
+        'PACKED = """',
+        *textwrap.wrap(packed, 108),
+        '"""',
+    ]
+    (SHADERS / "compiled.py").write_text("\n".join(lines) + "\n", newline="\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,6 +1,6 @@
 """Raw YUV and RGB video frames on screen: exact, fast, on any machine.
 
-The names in `__all__` are the public interface, with `yuvkit.qt`, `yuvkit.webrtc` and `yuvkit.jupyter`.
+The names in `__all__` are the public interface, with the modules `gl`, `jupyter`, `qt` and `webrtc`.
 Every other module is internal.
 """
 
@@ -21,10 +21,12 @@ if TYPE_CHECKING:
     from yuvkit.display.window import Window
     from yuvkit.opening import open
     from yuvkit.scene.overlays import Box, Image, Polyline, Text
+    from yuvkit.sources.clip import Clip
 
 __all__ = [
     "BackendError",
     "Box",
+    "Clip",
     "DisplayError",
     "Error",
     "FormatError",
@@ -52,6 +54,7 @@ __all__ = [
 _LOADED_ON_FIRST_USE = {
     **dict.fromkeys(("Box", "Image", "Polyline", "Text"), "scene.overlays"),
     "open": "opening",
+    "Clip": "sources.clip",
     "Window": "display.window",
     "paced": "display.pacing",
     "show": "display.show",
@@ -62,7 +65,7 @@ _LOADED_ON_FIRST_USE = {
 if not TYPE_CHECKING:  # so that type checkers still catch a misspelt name
 
     def __getattr__(name: str) -> Any:
-        if name in ("jupyter", "qt", "webrtc"):
+        if name in ("gl", "jupyter", "qt", "webrtc"):
             return import_module(f"yuvkit.{name}")
         if name not in _LOADED_ON_FIRST_USE:
             raise AttributeError(f"module 'yuvkit' has no attribute {name!r}")

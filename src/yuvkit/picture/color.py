@@ -61,6 +61,10 @@ PRIMARIES_ALIASES = {"displayp3": "p3", "smpte432": "p3", "smpte431": "dcip3"}
 HDR_TRANSFERS = ("pq", "hlg")
 
 
+def hdr_notice(transfer: str) -> str:
+    return f"the picture is HDR ({transfer.upper()}) and no tone mapping is applied, so it will look flat"
+
+
 def guess_matrix(size: Size) -> str:
     """High definition is BT.709, whichever way up it stands."""
     return "bt709" if max(size) >= 1280 or min(size) > 576 else "bt601"

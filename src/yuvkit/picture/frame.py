@@ -67,13 +67,14 @@ class Frame:
     ) -> "Frame":
         """A frame from a list of planes in storage order, or a dict such as {"y": ..., "uv": ...}.
 
-        Arrays bring their own size and strides; flat buffers need `size`, and `strides` if padded.
+        Arrays bring their own strides, and their size unless `size` marks the rest as padding. Flat buffers
+        need `size`, and `strides` if padded.
         """
         format = find_format(format)
         ordered = in_storage_order(format, "planes", planes)
         time = options.pop("time", None)
         spec = describe(format, memory.size_of_planes(format, ordered) if size is None else size, **options)
-        views = memory.view_planes(ordered, format, spec.size, strides, pixel_strides)
+        views = memory.view_planes(ordered, format, spec.size, strides, pixel_strides, size is not None)
         return cls(spec, views, time, all(type(plane) is bytes for plane in ordered))
 
     @classmethod
@@ -235,6 +236,11 @@ class Frame:
     def __reduce__(self) -> tuple[Any, ...]:
         data = b"".join(plane.tobytes() for plane in self._planes)
         return _unpickle, (data, self.format, self.size, {**self._spec.options(), "time": self._time})
+
+    def _repr_png_(self) -> bytes:
+        from yuvkit.integrations.jupyter.cells import frame_png  # a notebook calls this, from above
+
+        return frame_png(self)
 
     def __repr__(self) -> str:
         color = " ".join(filter(None, (self.matrix, self.range)))

@@ -93,15 +93,16 @@ def size_of_planes(format: PixelFormat, planes: list[Any]) -> Size:
 
 
 def view_planes(
-    planes: list[Any], format: PixelFormat, size: Size, strides: PerPlane, pixel_strides: PerPlane
+    planes: list[Any], format: PixelFormat, size: Size, strides: PerPlane, pixel_strides: PerPlane, cut: bool
 ) -> Planes:
+    """With `cut`, an array may be larger than its plane: the rest is padding."""
     views = []
     for index, (plane, span) in enumerate(
         zip(planes, plane_spans(format, size, strides, pixel_strides), strict=True)
     ):
         if _is_grid(plane):
             words = _as_words(format, index, plane)
-            views.append(words[: span.shape[0], : span.shape[1]])
+            views.append(words[: span.shape[0], : span.shape[1]] if cut else words)
             if views[-1].shape == span.shape:
                 continue
             problem = f"needs the shape {span.shape}, got {words.shape}; check the size and the format"

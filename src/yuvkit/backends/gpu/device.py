@@ -42,7 +42,7 @@ class Device(Protocol):
     pitches: Literal["bytes", "texels", "tight"]
 
     def make_texture(self, shape: TextureShape, target: bool) -> Texture:
-        """Unsigned integers on a modern device, normalised bytes on a legacy one. A `target` is a prepass's."""
+        """Integers on a modern device, normalised bytes on a legacy one. A `target` is a prepass's."""
 
     def write_texture(self, texture: Texture, words: NDArray[Any], top: int) -> None:
         """Copy (rows, words) to the texture's left edge from row `top`. Rows are contiguous and ascending."""

@@ -14,11 +14,11 @@ CONSTANTS_BYTES = MAX_FETCHES * _FETCH.size
 
 
 class Variant(NamedTuple):
-    """It follows from the format and from whether the filter is wide; never from colour or geometry."""
+    """It follows from the format and from a wide filter; never from colour or geometry."""
 
     lanes: tuple[int, ...]  # of each fetch
     fields: bool  # codes have to be cut out of their words
-    wide: bool
+    wide: int  # the wide filter's code, or zero
     prepass: bool  # filters along x, and writes integers
     whole_buffer: bool  # some fetch has a pitch
 
@@ -33,7 +33,9 @@ def variant(step: Pass) -> Variant:
     return Variant(
         tuple(fetch.lanes for fetch in step.fetches),
         any(fetch.field or fetch.swap for fetch in step.fetches),
-        any(fetch.filter in WIDE_FILTERS for fetch in step.fetches),
+        max(
+            (_FILTER_CODES[fetch.filter] for fetch in step.fetches if fetch.filter in WIDE_FILTERS), default=0
+        ),
         step.target is not None,
         any(fetch.pitch is not None for fetch in step.fetches),
     )

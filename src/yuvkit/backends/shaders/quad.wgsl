@@ -49,8 +49,8 @@ fn load(source: texture_2d<u32>, fetch: Fetch, index: vec2i) -> vec4f {
 }
 
 // The weight of a sample at a distance of x, in units of the kernel's radius.
-fn wide_weight(kind: i32, x: f32) -> f32 {
-    if kind == BICUBIC {
+fn wide_weight(x: f32) -> f32 {
+    if WIDE == BICUBIC {
         let d = 2.0 * min(x, 1.0);
         return select(((2.5 - 0.5 * d) * d - 4.0) * d + 2.0, (1.5 * d - 2.5) * d * d + 1.0, d < 1.0);
     }
@@ -60,29 +60,32 @@ fn wide_weight(kind: i32, x: f32) -> f32 {
     return select(lobes, 1.0 - angle * angle * (5.0 / 3.0), angle < 0.1);
 }
 
+// No branch depends on the constant block alone: Mesa's lavapipe would compile afresh for every draw.
 fn filtered(source: texture_2d<u32>, fetch: Fetch, pixel: vec2f) -> vec4f {
     let at = fetch.start + pixel * fetch.step;
-    if fetch.kind == NEAREST {
-        return load(source, fetch, vec2i(floor(at)));
-    }
-    if WIDE == 1 {
+    let blurs = fetch.kind != NEAREST;
+    if WIDE != 0 {
         let along = vec2f(f32(PREPASS), f32(1 - PREPASS));
         let center = dot(at, along);
         var sum = vec4f(0.0);
         var total = 0.0;
-        for (var tap = floor(center - fetch.reach + 0.5); tap < center + fetch.reach - 0.5; tap += 1.0) {
-            let weight = wide_weight(fetch.kind, abs(tap + 0.5 - center) / fetch.reach);
+        for (var tap = floor(center - fetch.reach + 0.5); tap <= center + fetch.reach - 0.5; tap += 1.0) {
+            let weight = select(1.0, wide_weight(abs(tap + 0.5 - center) / fetch.reach), blurs);
             sum += weight * load(source, fetch, vec2i(floor(at) * along.yx + tap * along));
             total += weight;
         }
         return sum / total;
     }
-    let corner = floor(at - 0.5);
-    let part = at - 0.5 - corner;
-    let index = vec2i(corner);
-    let above = mix(load(source, fetch, index), load(source, fetch, index + vec2i(1, 0)), part.x);
-    let below = mix(load(source, fetch, index + vec2i(0, 1)), load(source, fetch, index + vec2i(1, 1)), part.x);
-    return mix(above, below, part.y);
+    let from_center = select(floor(at), at - 0.5, blurs);
+    let index = vec2i(floor(from_center));
+    let part = fract(from_center);
+    var codes = load(source, fetch, index);
+    if part.x + part.y > 0.0 {
+        let above = mix(codes, load(source, fetch, index + vec2i(1, 0)), part.x);
+        let below = mix(load(source, fetch, index + vec2i(0, 1)), load(source, fetch, index + 1), part.x);
+        codes = mix(above, below, part.y);
+    }
+    return codes;
 }
 
 // `lanes` is a constant, so the compiler drops the work on lanes that the texture lacks.

@@ -8,12 +8,14 @@ from types import TracebackType
 from typing import Any
 
 import wgpu
+from wgpu.backends.wgpu_native import ffi
 from wgpu.backends.wgpu_native.extras import set_instance_extras
 
 from yuvkit.backends.gpu.adapters import choose_adapter
 from yuvkit.backends.gpu.device import VERTEX_BYTES
 from yuvkit.backends.interface import Caps, Request, Stats
 from yuvkit.backends.shaders import modern, shader_source
+from yuvkit.backends.wgpu_backend.c_types import look_up_simple_types
 from yuvkit.errors import BackendError, BackendUnavailableError, DeviceLostError, Error
 
 _APIS = {"D3D12": "d3d12", "Metal": "metal", "Vulkan": "vulkan"}  # wgpu's names and ours, best first
@@ -111,6 +113,7 @@ def _is_hardware(adapter: Any) -> bool:
 
 @cache
 def _make_instance() -> None:
+    look_up_simple_types(ffi)
     # wgpu's own GL back end is slow to probe and cannot present. If the host program made the instance
     # first, its choice stands.
     with suppress(RuntimeError):

@@ -1,0 +1,107 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support import needs
+from support.backends import open_renderer
+from support.pictures import frame_of, noise
+from support.processes import run_python
+from yuvkit.backends.shaders import modern
+from yuvkit.picture.formats import FORMATS
+from yuvkit.scene.lowering import Profile, lower
+from yuvkit.scene.plan import plan
+from yuvkit.scene.view import View
+
+NAGA = "naga-wasm@30.1.0"
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="runs on Mesa's Vulkan driver")
+
+
+def test_a_lost_device_is_rebuilt_for_everyone_who_shared_it(screen):
+    open_renderer("vulkan").close()
+    program = """
+        import numpy as np, yuvkit as yk
+        from support import reference
+        from support.backends import assert_draws
+        from support.pictures import frame_of, noise
+
+        def lose(owner):
+            owner.backend._device._device.destroy()
+
+        picture, large = noise("nv12", (37, 19)), yk.Frame.from_planes([np.full((2100, 2100), 77, "u1")], "gray")
+        frame = frame_of(picture)
+        with yk.Renderer("wgpu") as renderer, yk.Window(size=(74, 38), backend="vulkan") as window:
+            assert renderer.backend._device._device is window.backend._device._device
+            window.draw(frame)
+            assert_draws(renderer, picture, frame)
+            lose(renderer)
+            assert_draws(renderer, picture, frame)
+            assert reference.errors(window.read_pixels(), picture, (74, 38)).max() <= 2
+            for _ in range(3):
+                renderer.render(large, (5, 5))
+            lose(window)
+            window.draw(frame, view=yk.View(filter="nearest"))
+            assert reference.errors(window.read_pixels(), picture, (74, 38), filter="nearest").max() <= 1
+            assert (renderer.render(large, (5, 5))[..., 0] == 77).all()
+            print(renderer.stats.recoveries, window.stats.recoveries)
+            lose(window)
+    """
+    assert run_python(program, env=screen.env).split() == ["2", "2"]
+
+
+def test_the_type_look_up_agrees_with_cffi():
+    program = """
+        from wgpu.backends.wgpu_native import ffi
+        from yuvkit.backends.wgpu_backend.c_types import look_up_simple_types
+        names = ["WGPUExtent3D *", "WGPUExtent3D", "WGPUCommandBuffer[]", "uint32_t []", "char *", "void *"]
+        parsed = [ffi._parser.parse_type(name) for name in names]
+        look_up_simple_types(ffi)
+        calls, parse = [], ffi._parser._parse
+        ffi._parser._parse = lambda text: calls.append(text) or parse(text)
+        assert [ffi._parser.parse_type(name) for name in names] == parsed
+        print(len(calls))
+    """
+    assert run_python(program).strip() == "1"  # `void` is not in cffi's table
+
+
+def every_variant():
+    variants = {modern.Variant((), False, 0, False, False)}
+    for format in FORMATS:
+        frame = frame_of(noise(format, (8, 8)))
+        for filter in ("bilinear", "bicubic", "lanczos"):
+            shading = plan(frame, (5, 5), View(filter=filter)).quads[-1].shading
+            lowered = lower(shading, frame.planes, Profile("modern"))
+            variants.update(map(modern.variant, (lowered.final, *lowered.prepasses)))
+    return variants
+
+
+def test_every_shader_translates_for_metal_and_direct3d():
+    from yuvkit.backends.wgpu_backend.gpu import wgsl
+
+    folder = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "yuvkit-tests" / NAGA
+    if not (folder / "node_modules" / "naga-wasm").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        if subprocess.run([needs.program("npm"), "install", "--prefix", folder, NAGA]).returncode:
+            needs.missing(f"npm could not install {NAGA}")
+    script = """
+        import { readFileSync } from "node:fs";
+        import { parseWgsl, validate, writeHlsl, writeMsl } from "naga-wasm";
+        console.log(JSON.stringify(JSON.parse(readFileSync(0, "utf8")).map((source) => {
+            const module = parseWgsl(source), info = validate(module);
+            return [writeMsl(module, info), writeHlsl(module, info)];
+        })));
+    """
+    sources = [wgsl(variant) for variant in every_variant()]
+    command = [needs.program("node"), "--input-type=module", "-e", script]
+    done = subprocess.run(command, cwd=folder, input=json.dumps(sources), capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    translations = json.loads(done.stdout)
+    assert len(translations) == len(sources) > 20
+    for msl, hlsl in translations:
+        assert "fragment shadeOutput shade(" in msl
+        assert "vertex placeOutput place(" in msl
+        assert "SV_Target0" in hlsl

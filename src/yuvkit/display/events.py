@@ -32,6 +32,6 @@ class Event:
     size: Size | None = None  # the window's new size in logical pixels
 
     def __repr__(self) -> str:
-        values = {name: getattr(self, name) for name in self.__slots__}  # type: ignore[attr-defined]
+        values = {name: getattr(self, name) for name in self.__slots__}
         set_fields = (f"{n}={v!r}" for n, v in values.items() if v != self.__dataclass_fields__[n].default)
         return f"Event({', '.join(set_fields)})"

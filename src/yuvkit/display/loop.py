@@ -34,6 +34,7 @@ class Loop:
         self._thread = threading.current_thread()
         self._process = os.getpid()
         self._depth = 0
+        self._interrupted = False
         atexit.register(self._release_all)
 
     def claim(self) -> None:
@@ -92,7 +93,15 @@ class Loop:
             with self:
                 if self.turn() or member.closed or (left := deadline - time.monotonic()) <= 0:
                     return
+                if self._interrupted:
+                    self._interrupted = False
+                    return
                 desktop.wait(min(left, _LONGEST_SLEEP_S))
+
+    def interrupt(self) -> None:
+        """End the present or next wait. For any thread."""
+        self._interrupted = True
+        desktop.wake()
 
     def _release_all(self) -> None:
         # A forked child shares the parent's windows, and a daemon thread may be drawing in its own.

@@ -219,6 +219,11 @@ class Window:
         self._top_level().set_visible(visible)
 
     @property
+    def pixel_size(self) -> Size:
+        """The size in device pixels."""
+        return self._pane.pixel_size
+
+    @property
     def density(self) -> float:
         """Device pixels per logical pixel."""
         return self._pane.density

@@ -1,0 +1,1 @@
+"""The plain player behind `yuvkit play` and `yuvkit demo`."""

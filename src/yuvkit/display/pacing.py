@@ -1,0 +1,109 @@
+"""`paced`: the frames of a clip or any iterable, each at its time."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, Self, TypeVar
+
+from yuvkit.display.schedule import Schedule
+from yuvkit.errors import ArgumentTypeError
+from yuvkit.options import number, switch
+from yuvkit.picture.frame import Frame
+
+_T = TypeVar("_T")
+
+_LONGEST_CATCH_UP_S = 0.25  # of reading and dropping, before a frame is let through however late
+
+
+def paced(
+    frames: Iterable[_T], fps: float | None = None, *, speed: float = 1, drop: bool = True
+) -> "Paced[_T]":
+    """Yield each frame when it is due: by `fps` if given, else by timestamps, `frames.fps`, or 25 a second.
+
+    A frame whose successor is due already is dropped, unread if `frames` is a seekable clip or a sequence,
+    and counted in the result's `dropped`. The last frame never is.
+    """
+    return Paced(frames, fps, speed, drop, time.monotonic, time.sleep)
+
+
+class Paced(Iterator[_T]):
+    def __init__(
+        self,
+        frames: Iterable[_T],
+        fps: float | None,
+        speed: float,
+        drop: bool,
+        clock: Callable[[], float],
+        sleep: Callable[[float], object],
+    ) -> None:
+        self.dropped = 0
+        rate = (getattr(frames, "fps", None) or None) if fps is None else fps
+        self._schedule = Schedule(
+            None if rate is None else number("fps", rate, 1e-6),
+            number("speed", speed, 1e-3),
+            use_timestamps=fps is None,
+        )
+        self._drop = switch("drop", drop)
+        self._clock, self._sleep = clock, sleep
+        if isinstance(frames, Sequence) or getattr(frames, "seekable", False) is True:
+            self._due_frames = self._by_index(frames)
+        else:
+            try:
+                self._due_frames = self._in_turn(iter(frames))
+            except TypeError:
+                raise ArgumentTypeError(
+                    f"expected a clip or an iterable of frames, got {type(frames).__name__}"
+                ) from None
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> _T:
+        frame = next(self._due_frames)
+        if (early := self._schedule.due - self._clock()) > 0:
+            self._sleep(early)
+        return frame
+
+    def _start_now(self) -> None:
+        """Time what follows as if the frame last yielded were due now."""
+        self._schedule.due = self._clock()
+
+    def _by_index(self, frames: Any) -> Iterator[_T]:
+        index, steps = -1, 1
+        while True:
+            asked = self._clock()
+            if self._drop and (steps := max(1, self._schedule.overdue(asked))) > 1:
+                steps = max(1, min(steps, len(frames) - 1 - index))
+            index += steps
+            try:
+                frame = frames[index]
+            except IndexError:
+                return
+            self.dropped += steps - 1
+            self._schedule.admit(_timestamp(frame), steps, asked, self._clock(), live=False)
+            yield frame
+
+    def _in_turn(self, frames: Iterator[_T]) -> Iterator[_T]:
+        late: list[_T] = []  # held until it is known not to be the last
+        asked = resumed = self._clock()
+        for frame in frames:
+            self.dropped += len(late)
+            late.clear()
+            now = self._clock()
+            self._schedule.admit(_timestamp(frame), 1, asked, now, live=True)
+            if self._drop and self._schedule.overdue(now) and now - resumed < _LONGEST_CATCH_UP_S:
+                late.append(_lasting(frame))
+            else:
+                yield frame
+                resumed = self._clock()
+            asked = self._clock()
+        yield from late
+
+
+def _timestamp(frame: object) -> float | None:
+    seconds = getattr(frame, "time", None)
+    return seconds if isinstance(seconds, int | float) else None
+
+
+def _lasting(frame: Any) -> Any:
+    """A source may free its memory as it ends."""
+    return frame.copy() if isinstance(frame, Frame) and not frame._owned else frame

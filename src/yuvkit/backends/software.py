@@ -1,12 +1,13 @@
 """The part that the `cpu` and `numpy` back ends share: all but the painting itself."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 import numpy as np
 
 from yuvkit.backends.interface import Caps, Image, Request
 from yuvkit.errors import BackendError
+from yuvkit.scene.damage import Damage, clip
 from yuvkit.scene.quad import Plan, Quad
 
 # Draws quads into an image whose order is "rgb", "bgr", "rgba" or "bgra", on so many threads (None: all).
@@ -21,18 +22,34 @@ class SoftwareBackend:
         self._stats = request.stats
         self._surface = request.surface.open_pixels() if request.surface else None
         self._shown: Image | None = None
+        self._damage = Damage()
+        self._versions: set[tuple[Hashable, Hashable]] = set()  # each slot and version of the last plan
 
     def render(self, plan: Plan) -> Image:
         image = np.empty((plan.size[1], plan.size[0], 4), np.uint8)
         self._draw(plan.quads, image, "rgba")
+        self._count_uploads(plan)
         return image
 
     def present(self, plan: Plan) -> None:
         if self._surface is None:
             raise BackendError(f"this {self.name} back end has no window to present to")
-        self._shown, _ = self._surface.acquire(plan.size)
-        self._draw(plan.quads, self._shown, "bgra")
-        self._surface.show([(0, 0, *plan.size)])
+        self._shown, intact = self._surface.acquire(plan.size)
+        whole = [(0, 0, *plan.size)]
+        if not intact:
+            self._damage.forget()
+        areas = self._damage.areas(plan)
+        try:
+            if areas == whole:
+                self._draw(plan.quads, self._shown, "bgra")
+            elif areas:
+                self._draw([part for quad in plan.quads for part in clip(quad, areas)], self._shown, "bgra")
+            # Whoever presents the same picture again does so because the screen has lost it.
+            self._surface.show(areas or whole)
+        except BaseException:
+            self._damage.forget()
+            raise
+        self._count_uploads(plan)
 
     def read_pixels(self) -> Image:
         if self._shown is None:
@@ -48,3 +65,9 @@ class SoftwareBackend:
         start = time.perf_counter()
         self._paint(quads, image, order, None)
         self._stats.draw_ms = 1000 * (time.perf_counter() - start)
+
+    def _count_uploads(self, plan: Plan) -> None:
+        """As a GPU would: pixels count when they are new, not each time that something moves over them."""
+        versions = {quad.pixels[1:] for quad in plan.quads if quad.pixels}
+        self._stats.uploads += len(versions - self._versions)
+        self._versions = {key for key in versions if key[1] is not None}

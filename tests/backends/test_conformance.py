@@ -212,7 +212,7 @@ def test_tiles(renderer):
         )
     tiles = [yk.Tile(frame_of(picture), rect, yk.View(**view)) for picture, rect, view in layout]
     drawn = renderer.render(tiles, (80, 60), view=yk.View(background=(0, 0, 60)))
-    errors = np.abs(drawn - expected[20:80, 20:100]).max(axis=2)
+    errors = np.abs(drawn - expected[20:80, 20:100])
     assert_within_tolerance(errors, renderer.backend.name, "bilinear")
 
 

@@ -32,8 +32,8 @@ def test_a_lost_device_is_rebuilt_for_everyone_who_shared_it(screen):
         def lose(owner):
             owner.backend._device._device.destroy()
 
-        picture, large = noise("nv12", (37, 19)), yk.Frame.from_planes([np.full((2100, 2100), 77, "u1")], "gray")
-        frame = frame_of(picture)
+        picture = noise("nv12", (37, 19))
+        frame, large = frame_of(picture), yk.Frame.from_planes([np.full((2100, 2100), 77, "u1")], "gray")
         with yk.Renderer("wgpu") as renderer, yk.Window(size=(74, 38), backend="vulkan") as window:
             assert renderer.backend._device._device is window.backend._device._device
             window.draw(frame)

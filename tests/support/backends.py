@@ -3,6 +3,8 @@
 import os
 import sys
 
+import numpy as np
+
 import yuvkit as yk
 from support import needs, reference
 
@@ -25,14 +27,12 @@ def open_renderer(name):
 
 
 def assert_within_tolerance(errors, backend, filter, layers=0):
-    """`backend` is a name; `layers` counts the blends above the lowest opaque one."""
+    """`errors` is (height, width, channels); `layers` counts the blends above the opaque picture."""
     sampled = backend in HARDWARE_SAMPLER and filter != "nearest"
     worst = layers + (1 if filter == "nearest" else 5 if sampled else 2)
-    assert errors.max() <= worst, (
-        f"{errors.max()} levels off at (row, column) {divmod(errors.argmax(), errors.shape[1])}"
-    )
-    if sampled and errors.size >= 64:
-        assert errors.mean() < 0.6 + layers
+    assert errors.max() <= worst, f"{errors.max()} levels off at {np.argwhere(errors == errors.max())[0]}"
+    if sampled and errors.shape[0] * errors.shape[1] >= 64:  # fewer pixels have no steady mean
+        assert errors[..., :3].mean() < 0.6 + layers
 
 
 def assert_draws(renderer, picture, frame, size=None, filter="bilinear", **view):

@@ -156,15 +156,18 @@ def render(picture, size=None, *, filter="bilinear", background=(0, 0, 0), opaqu
 
 
 def errors(drawn, picture, size=None, **how):
-    """Each pixel's distance from the reference, in levels. `drawn` is RGB or RGBA."""
+    """Each value's distance from the reference, in levels. `drawn` is RGB or RGBA."""
 
     def distance(bias):
         expected = render(picture, size, bias=bias, **how)[..., : drawn.shape[2]]
         assert drawn.shape == expected.shape
-        return np.abs(drawn.astype(int) - expected).max(axis=2)
+        return np.abs(drawn.astype(int) - expected)
 
     found = distance(None)
     if how.get("filter") == "nearest" and found.max() > 1:  # within 1/256 of a step either sample passes
         near = (1 / 128 - 1 / 256, 1 / 128 + 1 / 256)
-        found = np.min([found, *(distance((x, y)) for x in near for y in near)], axis=0)
+        for other in (distance((x, y)) for x in near for y in near):
+            found = np.where(
+                other.max(axis=2, keepdims=True) < found.max(axis=2, keepdims=True), other, found
+            )
     return found

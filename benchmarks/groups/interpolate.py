@@ -1,0 +1,12 @@
+"""Conversion with interpolated chroma (the default), on one thread."""
+
+from collections.abc import Iterator
+
+from benchmarks.contest import contest, conversions
+from benchmarks.results import Faster, Row, Wanted
+
+
+def run(wanted: Wanted) -> Iterator[Row]:
+    for title, work in conversions("bilinear").items():
+        if wanted(title):
+            yield contest(title, work, Faster(1.3))

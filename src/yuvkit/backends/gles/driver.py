@@ -12,7 +12,7 @@ from yuvkit.errors import BackendError, BackendUnavailableError, DeviceLostError
 
 
 class Dialect(NamedTuple):
-    """We use nothing beyond it, whatever more the context offers."""
+    """The least that a back end asks of a context."""
 
     name: str
     embedded: bool
@@ -67,6 +67,7 @@ class Driver:
         self.dialect = self._choose_dialect(name)
         self.extensions = self._list_extensions()
         self.highp = self.dialect.name != "gles2" or self._mantissa_bits(GL.HIGH_FLOAT) > 0
+        self.can_gather = self.version >= ((3, 1) if self.embedded else (4, 0))
         self.caps = self._state_caps()
         vendors = ("EXT", "KHR") if self.embedded else ("ARB",)
         vendor = next((vendor for vendor in vendors if f"GL_{vendor}_robustness" in self.extensions), None)

@@ -100,7 +100,7 @@ class HeadlessContext:
     def __init__(self, egl: _Library, display: int, dialect: Dialect) -> None:
         self._egl = egl
         if not egl.Initialize(display, None, None):
-            raise BackendUnavailableError(f"no driver starts ({egl.failure()})")
+            raise BackendUnavailableError(f"no driver starts ({egl.failure()}); {_REMEDY}")
         config, count = ctypes.c_void_p(), ctypes.c_int()
         surfaceless = "EGL_KHR_surfaceless_context" in egl.extensions(display)
         wanted = {
@@ -109,7 +109,7 @@ class HeadlessContext:
         }
         egl.ChooseConfig(display, _attributes(wanted), ctypes.byref(config), 1, ctypes.byref(count))
         if not count.value or not (context := _create_context(egl, display, config, dialect)):
-            raise BackendUnavailableError(f"the driver has no {dialect}")
+            raise BackendUnavailableError(f"the driver has no {dialect}; backend='auto' tries the others")
         one_pixel = _attributes({_WIDTH: 1, _HEIGHT: 1})
         surface = None if surfaceless else egl.CreatePbufferSurface(display, config, one_pixel)
         self.handles = (display, surface, surface, context)
@@ -161,7 +161,7 @@ def open_headless(dialect: Dialect, request: Request) -> HeadlessContext:
         raise BackendUnavailableError(f"libEGL cannot be loaded; {_REMEDY}")
     contexts: list[HeadlessContext] = []
     adapters: list[tuple[str, bool]] = []
-    reason = "EGL finds no driver"
+    reason = f"EGL finds no driver; {_REMEDY}"
 
     def displays() -> Iterator[int | None]:
         # Only devices have a lasting order, which an adapter's index needs.
@@ -187,7 +187,7 @@ def open_headless(dialect: Dialect, request: Request) -> HeadlessContext:
             if request.adapter is None and is_hardware(renderer):
                 break
         if not contexts:
-            raise BackendUnavailableError(f"{reason}; {_REMEDY}")
+            raise BackendUnavailableError(reason)
         return contexts.pop(choose_adapter(adapters, request))
     finally:
         for context in contexts:

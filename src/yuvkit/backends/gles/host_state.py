@@ -31,6 +31,7 @@ class HostState:
         self._has_pixel_buffers = (
             driver.dialect.name != "gles2" or "GL_NV_pixel_buffer_object" in driver.extensions
         )
+        self._has_samplers = driver.dialect.modern or "GL_ARB_sampler_objects" in driver.extensions
         self._has_clip_control = not driver.embedded and "GL_ARB_clip_control" in driver.extensions
         self._undo: list[tuple[Callable[..., Any], tuple[Any, ...]]] = []
         self.framebuffer = 0
@@ -92,7 +93,7 @@ class HostState:
             gl.ActiveTexture(GL.TEXTURE0 + unit)
             self._later(gl.BindTexture, GL.TEXTURE_2D, gl.integer(GL.TEXTURE_BINDING_2D))
             self._later(gl.ActiveTexture, GL.TEXTURE0 + unit)
-            if self._driver.dialect.modern and (sampler := gl.integer(GL.SAMPLER_BINDING)):
+            if self._has_samplers and (sampler := gl.integer(GL.SAMPLER_BINDING)):
                 self._later(gl.BindSampler, unit, sampler)
                 gl.BindSampler(unit, 0)
         self._later(gl.PixelStorei, GL.UNPACK_ALIGNMENT, gl.integer(GL.UNPACK_ALIGNMENT))
@@ -134,9 +135,12 @@ def _switches(gl: Functions, driver: Driver) -> list[int]:
     """Those that this context has, and that would change or hide a picture."""
     switches = [GL.DITHER, GL.CULL_FACE, GL.DEPTH_TEST, GL.STENCIL_TEST, GL.SCISSOR_TEST]
     switches += [GL.SAMPLE_ALPHA_TO_COVERAGE, GL.SAMPLE_COVERAGE]
-    if driver.version >= (3, 0):
+    if driver.version >= (3, 0) or "GL_EXT_transform_feedback" in driver.extensions:
         switches.append(GL.RASTERIZER_DISCARD)
-    if driver.version >= ((3, 1) if driver.embedded else (3, 2)):
+    if (
+        driver.version >= (3, 1 if driver.embedded else 2)
+        or "GL_ARB_texture_multisample" in driver.extensions
+    ):
         switches.append(GL.SAMPLE_MASK)
     if driver.core or driver.extensions & {"GL_EXT_sRGB_write_control", "GL_ARB_framebuffer_sRGB"}:
         switches.append(GL.FRAMEBUFFER_SRGB)

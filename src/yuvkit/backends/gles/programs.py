@@ -1,7 +1,7 @@
 """Shader programs: their source, compiling them, and giving them a pass's constants."""
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,21 +18,32 @@ TEXTURE_UNITS = max(modern.MAX_FETCHES, legacy.MAX_FETCHES)
 
 Switches = tuple[tuple[str, int], ...]
 
+_GATHERING_GLSL = {"300 es": "310 es", "330 core": "400 core"}
 _VECTOR_BYTES = 16
 _LOG_BYTES = 4096
 
 
-def switches(step: Pass, dialect: Dialect, highp: bool) -> Switches:
-    if not dialect.modern:
-        return (*legacy.variant(step).switches().items(), ("HIGHP", int(highp)))
+def _bits(flags: Iterable[bool]) -> int:
+    return sum(flag << index for index, flag in enumerate(flags))
+
+
+def modern_switches(step: Pass, can_gather: bool) -> Switches:
+    variant = modern.variant(step)
     # Told for each fetch, since a prepass's result may be read beside a whole buffer.
-    whole = sum((fetch.pitch is not None) << index for index, fetch in enumerate(step.fetches))
-    return tuple((modern.variant(step).switches() | {"WHOLE_BUFFER": whole}).items())
+    whole = _bits(fetch.pitch is not None for fetch in step.fetches)
+    side_by_side = _bits((f.stride, f.offset, f.pitch) == (1, 0, None) and f.lanes <= 2 for f in step.fetches)
+    gather = side_by_side if can_gather and not variant.wide else 0
+    return tuple((variant.switches() | {"WHOLE_BUFFER": whole, "GATHER": gather}).items())
 
 
-def sources(dialect: Dialect, definitions: Switches) -> tuple[str, str]:
+def legacy_switches(step: Pass, highp: bool, direct: bool) -> Switches:
+    return (*legacy.variant(step).switches().items(), ("HIGHP", int(highp)), ("DIRECT", int(direct)))
+
+
+def sources(dialect: Dialect, switches: Switches) -> tuple[str, str]:
     """The vertex and the fragment shader."""
-    head = f"#version {dialect.glsl}\n" + "".join(f"#define {name} {value}\n" for name, value in definitions)
+    version = _GATHERING_GLSL[dialect.glsl] if dict(switches).get("GATHER") else dialect.glsl
+    head = f"#version {version}\n" + "".join(f"#define {name} {value}\n" for name, value in switches)
     family = "modern" if dialect.modern else "legacy"
     return head + shader_source(f"{family}.vert"), head + shader_source(f"{family}.frag")
 
@@ -58,12 +69,14 @@ class Programs:
 
     def prepare(self, step: Pass, shapes: Sequence[TextureShape]) -> tuple[Program, bytes]:
         """A pass's program and constants."""
-        dialect = self._driver.dialect
-        key = switches(step, dialect, self._driver.highp)
-        if key not in self._linked:
-            self._linked[key] = self._link(*sources(dialect, key))
-            self._stats.shaders_compiled += 1
-        return self._linked[key], modern.constants(step) if dialect.modern else legacy.constants(step, shapes)
+        driver = self._driver
+        if driver.dialect.modern:
+            return self._program(modern_switches(step, driver.can_gather)), modern.constants(step)
+        # Without highp, a position is better left to the sampler than snapped.
+        general = legacy.needs_clamping(step, shapes) or (driver.highp and legacy.needs_snapping(step))
+        # Both are made at once, so that no change of geometry compiles anything.
+        both = [self._program(legacy_switches(step, driver.highp, direct)) for direct in (True, False)]
+        return both[general], legacy.constants(step, shapes)
 
     def set_constants(self, program: Program, constants: bytes) -> None:
         """The program must be in use."""
@@ -74,6 +87,12 @@ class Programs:
     def close(self) -> None:
         while self._linked:
             self._gl.DeleteProgram(self._linked.popitem()[1].name)
+
+    def _program(self, switches: Switches) -> Program:
+        if switches not in self._linked:
+            self._linked[switches] = self._link(*sources(self._driver.dialect, switches))
+            self._stats.shaders_compiled += 1
+        return self._linked[switches]
 
     def _link(self, vertex: str, fragment: str) -> Program:
         gl = self._gl

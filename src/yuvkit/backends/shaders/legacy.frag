@@ -1,5 +1,6 @@
-// One pass of scene/lowering.py in GLSL ES 1.00. Ahead of this go the definitions of `Variant.switches` in
-// legacy.py, which describes the constants, and HIGHP: 1 where fragment shaders have that precision.
+// One pass of scene/lowering.py in GLSL ES 1.00 and GLSL 1.20. Ahead of this go the definitions of
+// `Variant.switches` in legacy.py, which describes the constants, and two more. HIGHP: fragment shaders have
+// that precision. DIRECT: positions need neither clamping nor snapping.
 
 #if defined GL_ES && HIGHP == 1
 precision highp float;
@@ -15,7 +16,7 @@ varying vec4 base;
 uniform vec4 constants[VECTORS];
 uniform sampler2D texture_0, texture_1, texture_2, texture_3;
 
-#if HIGHP == 1
+#if DIRECT == 0
 varying vec2 from_anchor;
 
 vec4 texels(sampler2D source, vec4 walk, vec4 bounds, vec4 texel) {
@@ -26,17 +27,10 @@ vec4 texels(sampler2D source, vec4 walk, vec4 bounds, vec4 texel) {
 
 #define TEXELS(source, spot, at) texels(source, constants[at], constants[at + 1], constants[at + 2])
 #else
+// Old GPUs fetch sooner, and with more bits, from a varying that goes straight to the sampler.
 varying vec2 spot_0, spot_1, spot_2, spot_3;
 
-// GPUs without highp keep more bits in a varying that goes straight to the sampler, so clamp only a crop.
-vec4 texels(sampler2D source, vec2 spot, vec4 bounds, vec4 texel) {
-    if (texel.w > 0.5) {
-        return texture2D(source, clamp(spot, bounds.xy * texel.xy, bounds.zw * texel.xy));
-    }
-    return texture2D(source, spot);
-}
-
-#define TEXELS(source, spot, at) texels(source, spot, constants[at + 1], constants[at + 2])
+#define TEXELS(source, spot, at) texture2D(source, spot)
 #endif
 
 // `lanes` is a constant, so the compiler drops the rest. Two lanes are luminance and alpha.

@@ -4,7 +4,7 @@ The constants are vectors of four floats. Each fetch in turn takes three, then o
 
     walk     x.start, y.start, x.step, y.step, in texels
     bounds   the centres of the first and last texels that may show: x, y, x, y
-    texel    1 / width, 1 / height, 1 to snap to a texel's centre, 1 if the bounds leave texels out
+    texel    1 / width, 1 / height, 1 to snap to a texel's centre, unused
     weights  what the lane, from 0 to 1, adds to R, G, B and A
 
 Set a fetch's sampler to clamp at the edges, and to interpolate unless its filter is `nearest`.
@@ -15,6 +15,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from yuvkit.scene.lowering import Pass, TextureShape
+from yuvkit.scene.quad import Axis
 
 MAX_FETCHES = 4
 _GEOMETRY_VECTORS = 3
@@ -43,9 +44,29 @@ def constants(step: Pass, shapes: Sequence[TextureShape]) -> bytes:
     numbers: list[float] = []
     for fetch, (width, height, _, _) in zip(step.fetches, shapes, strict=True):
         x, y = fetch.x, fetch.y
-        cropped = (x.first, y.first, x.last, y.last) != (0, 0, width - 1, height - 1)
         numbers += (x.start, y.start, x.step, y.step)
         numbers += (x.first + 0.5, y.first + 0.5, x.last + 0.5, y.last + 0.5)
-        numbers += (1 / width, 1 / height, fetch.filter == "nearest", cropped)
+        numbers += (1 / width, 1 / height, fetch.filter == "nearest", 0)
         numbers += (weight for lane in fetch.weights[: fetch.lanes] for weight in lane)
     return struct.pack(f"<{len(numbers)}f", *numbers)
+
+
+def needs_clamping(step: Pass, shapes: Sequence[TextureShape]) -> bool:
+    """Whether some bounds leave texels out, so that the sampler's own clamp is not enough."""
+    return any(
+        (fetch.x.first, fetch.y.first, fetch.x.last, fetch.y.last) != (0, 0, width - 1, height - 1)
+        for fetch, (width, height, _, _) in zip(step.fetches, shapes, strict=True)
+    )
+
+
+def needs_snapping(step: Pass) -> bool:
+    """Whether a `nearest` position may lie so near a texel's edge that a sampler's rounding would matter."""
+
+    def clear_of_edges(axis: Axis) -> bool:
+        pixels_in_texel, steps_in = 1 / abs(axis.step), axis.start / abs(axis.step) % 1
+        return pixels_in_texel in (1, 2, 4) and 0.25 < steps_in < 0.75
+
+    return any(
+        fetch.filter == "nearest" and not (clear_of_edges(fetch.x) and clear_of_edges(fetch.y))
+        for fetch in step.fetches
+    )

@@ -1,5 +1,5 @@
 // quad.wgsl in GLSL ES 3.00 and GLSL 3.30. Ahead of this go the definitions of `Variant.switches` in
-// modern.py, where WHOLE_BUFFER has a bit for each fetch.
+// modern.py, and GATHER, which needs GLSL ES 3.10 or GLSL 4.00. It and WHOLE_BUFFER have a bit for each fetch.
 
 precision highp float;
 precision highp int;
@@ -46,6 +46,14 @@ vec4 weights(int index, int lane) {
     return intBitsToFloat(constants[index * VECTORS_IN_FETCH + 4 + lane]);
 }
 
+vec4 codes_in(uvec4 words, Fetch fetch) {
+#if FIELDS == 1
+    uvec4 swapped = (words >> 8u) | ((words & 255u) << 8u);
+    words = ((fetch.swap != 0u ? swapped : words) >> fetch.shift) & fetch.mask;
+#endif
+    return vec4(ivec4(words));
+}
+
 vec4 load(usampler2D source, Fetch fetch, ivec2 index) {
     ivec2 inside = clamp(index, fetch.first, fetch.last);
     ivec2 texel = ivec2(fetch.offset + inside.x * fetch.stride, inside.y);
@@ -56,12 +64,7 @@ vec4 load(usampler2D source, Fetch fetch, ivec2 index) {
         texel = ivec2(number & (width - 1), number >> ((floatBitsToInt(float(width)) >> 23) - 127));
     }
 #endif
-    uvec4 words = texelFetch(source, texel, 0);
-#if FIELDS == 1
-    uvec4 swapped = (words >> 8u) | ((words & 255u) << 8u);
-    words = ((fetch.swap != 0u ? swapped : words) >> fetch.shift) & fetch.mask;
-#endif
-    return vec4(ivec4(words));
+    return codes_in(texelFetch(source, texel, 0), fetch);
 }
 
 #if WIDE != 0
@@ -106,9 +109,29 @@ vec4 filtered(usampler2D source, Fetch fetch, vec2 pixel) {
 #endif
 }
 
+#if GATHER != 0
+// What `filtered` gives, where samples lie side by side, with one read for a lane's four taps.
+vec4 gathered(usampler2D source, Fetch fetch, int lanes, vec2 pixel) {
+    vec2 at = fetch.start + pixel * fetch.step;
+    vec2 from_center = clamp(fetch.kind != NEAREST ? at - 0.5 : floor(at), vec2(fetch.first), vec2(fetch.last));
+    vec2 corner = floor(from_center), part = from_center - corner, rest = 1.0 - part;
+    vec2 between = (corner + 1.0) / vec2(textureSize(source, 0));
+    vec4 taps = vec4(rest.x * part.y, part.x * part.y, part.x * rest.y, rest.x * rest.y);
+    vec4 codes = vec4(dot(taps, codes_in(textureGather(source, between, 0), fetch)), 0.0, 0.0, 0.0);
+    if (lanes > 1) codes.y = dot(taps, codes_in(textureGather(source, between, 1), fetch));
+    return codes;
+}
+#endif
+
 // `lanes` is a constant, so the compiler drops the work on lanes that the texture lacks.
 vec4 share(usampler2D source, int index, int lanes, vec2 pixel) {
-    vec4 codes = filtered(source, read_fetch(index), pixel);
+    Fetch fetch = read_fetch(index);
+#if GATHER != 0
+    bool gathers = (GATHER >> index & 1) == 1;
+    vec4 codes = gathers ? gathered(source, fetch, lanes, pixel) : filtered(source, fetch, pixel);
+#else
+    vec4 codes = filtered(source, fetch, pixel);
+#endif
     vec4 sum = weights(index, 0) * codes.x;
     if (lanes > 1) sum += weights(index, 1) * codes.y;
     if (lanes > 2) sum += weights(index, 2) * codes.z + weights(index, 3) * codes.w;

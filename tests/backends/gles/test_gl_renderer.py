@@ -1,0 +1,123 @@
+"""Drawing in a host's context."""
+
+import numpy as np
+import pytest
+
+import yuvkit as yk
+from support import needs, qt, windows
+from support.hostile_gl import assert_draws_in_spoiled_context, use_a_program
+from support.opengl import ONLY_ES_2, Host
+from support.pictures import frame_of, noise
+from support.processes import run_python
+from yuvkit.backends.gles import enums as GL
+from yuvkit.gl import GLRenderer
+
+PICTURE = noise("nv12", (20, 14))
+FRAME = frame_of(PICTURE)
+
+
+@pytest.fixture
+def host():
+    with Host("gles3") as host:
+        host.bind_framebuffer((96, 64))
+        yield host
+
+
+@pytest.mark.parametrize(("api", "dialect"), [("gles3", "gles3"), ("gl", "gl"), ("compatibility", "gl")])
+def test_any_state_is_overridden_and_then_restored(api, dialect):
+    assert_draws_in_spoiled_context(api, dialect)
+
+
+@pytest.mark.parametrize(
+    ("api", "dialect", "variables"),
+    [("gles2", "gles2", ONLY_ES_2), ("compatibility", "gl2", {"MESA_GL_VERSION_OVERRIDE": "2.1"})],
+)
+def test_so_it_is_in_old_contexts(api, dialect, variables):
+    program = "import sys, support.hostile_gl as h; h.assert_draws_in_spoiled_context(*sys.argv[1:])"
+    run_python(program, api, dialect, **variables)
+
+
+def test_a_new_contexts_state_is_restored_too_and_tiles_and_overlays_draw(host):
+    tiles, overlays = (
+        [FRAME, FRAME.replace(rotation=90)],
+        [yk.Text("CAM"), yk.Box((40, 30, 30, 20), opacity=0.5)],
+    )
+    state = host.state()
+    with GLRenderer() as renderer:
+        renderer.draw(tiles, (96, 64), overlays=overlays)
+    assert host.state() == state
+    expected = yk.Renderer("numpy").render(tiles, (96, 64), overlays=overlays)
+    assert np.abs(host.read((96, 64)) - expected.astype(int)).max() <= 3
+
+
+def test_changing_sizes_leaks_nothing(host):
+    with GLRenderer() as renderer:
+        counts = []
+        for side in range(20, 26):
+            renderer.draw(
+                frame_of(noise("nv12", (side, side))), (side + 9,) * 2, view=yk.View(filter="bicubic")
+            )
+            counts.append(host.count_objects())
+    assert counts[0] == counts[-1]
+
+
+def test_the_hosts_pending_error_is_left_for_it(host):
+    host.Enable(0xFFFF)
+    with GLRenderer() as renderer:
+        renderer.draw(FRAME, (20, 14))
+    assert (host.GetError(), host.GetError()) == (GL.INVALID_ENUM, 0)
+
+
+def test_a_program_that_the_host_has_deleted_is_not_used_again(host):
+    host.DeleteProgram(use_a_program(host))
+    with GLRenderer() as renderer:
+        renderer.draw(FRAME, (20, 14))
+    assert not host.GetError()
+
+
+def test_it_draws_and_deletes_only_in_its_own_context(host):
+    renderer = GLRenderer()
+    renderer.draw(FRAME, (20, 14))
+    with Host("gles3") as other:
+        other.bind_framebuffer((8, 8))
+        other.bind_framebuffer((8, 8))
+        objects = other.count_objects()
+        with pytest.raises(yk.BackendError, match="is not current"):
+            renderer.draw(FRAME, (20, 14))
+        renderer.close()
+        assert other.count_objects() == objects
+    with pytest.raises(yk.BackendError, match="closed"):
+        renderer.draw(FRAME, (20, 14))
+
+
+def test_it_needs_a_current_context():
+    with pytest.raises(yk.BackendError, match="no OpenGL context is current"):
+        GLRenderer()
+
+
+@pytest.mark.parametrize("size", [(0, 5), "big", (20000, 4)])
+def test_a_wrong_size_leaves_the_state_alone(host, size):
+    state = host.state()
+    with GLRenderer() as renderer, pytest.raises(yk.Error):
+        renderer.draw(FRAME, size)
+    assert host.state() == state
+
+
+def test_the_example_draws_under_qts_own_painting(screen, tmp_path):
+    qt.run_python("-c", "pass")
+    clip = tmp_path / "clip_20x14.nv12"
+    clip.write_bytes(b"".join(plane.tobytes() for plane in FRAME.planes))
+    command = windows.python(
+        "import os, runpy, sys; os.environ['QT_QPA_PLATFORM'] = 'xcb'; runpy.run_path(sys.argv.pop(1))",
+        needs.ROOT / "examples" / "host_gl_context.py",
+        clip,
+    )
+
+    def shows_both(pixels):
+        height, width = pixels.shape[:2]
+        expected = yk.Renderer("numpy").render(FRAME, (width, height))[..., :3]
+        painted = np.abs(pixels - expected.astype(int)).max(axis=2) > 3
+        return 0 < painted.mean() < 0.05 and (pixels[painted] == (255, 255, 0)).all()
+
+    with windows.program(screen, command, "^Our own context$") as program:
+        program.wait_until(shows_both)

@@ -23,7 +23,7 @@ def open(source: Source, *, guess: bool = False, **options: Unpack[OpenOptions])
     try:
         clip = open_clip(source, **options)
     except UndescribedError as error:
-        if (guessed := _open_guessed(source, error.known)) is None:
+        if (guessed := _open_guessed(source, dict(options), error.known)) is None:
             raise UndescribedError(
                 f"{_name(source)!r} does not look like raw video, and its name does not describe it; "
                 "if it is raw video, pass size= and format=",
@@ -32,7 +32,7 @@ def open(source: Source, *, guess: bool = False, **options: Unpack[OpenOptions])
         return guessed
     if format_is_open(clip._description):
         known = {name: value for name, value in clip.options.items() if name not in clip.assumed}
-        if (guessed := _open_guessed(source, known)) is not None:
+        if (guessed := _open_guessed(source, dict(options), known)) is not None:
             clip.close()
             return guessed
     return clip
@@ -56,17 +56,19 @@ def _name(source: Source) -> str:
     return os.fsdecode(source) if isinstance(source, str | os.PathLike) else "<bytes>"
 
 
-def _open_guessed(source: Source, known: dict[str, Any]) -> Clip | None:
+def _open_guessed(source: Source, options: dict[str, Any], known: dict[str, Any]) -> Clip | None:
+    """`known` holds the caller's `options` and what the name says."""
     if (best := best_guess(source, known)) is None:
         return None
     found = {name: value for name, value in check_options(best.options).items() if name not in known}
-    clip = open_clip(source, **found, **known)
+    clip = open_clip(source, **options | found)
     description, (width, height) = clip._description, clip.size
-    details = "".join(f", {name} {value}" for name, value in found.items() if name not in ("size", "format"))
+    details = [f"{clip.format} {width}x{height}"]
+    details += [f"{name}={value!r}" for name, value in found.items() if name not in ("size", "format")]
     description.assumed = (*found, *description.assumed)
     description.notes.insert(
         0,
-        f"Guessed from the pixels, with {best.confidence:.0%} confidence: {clip.format} {width}x{height}"
-        f"{details}; `yuvkit guess` lists other readings.",
+        f"Guessed from the pixels, with {best.confidence:.0%} confidence: {' '.join(details)}; "
+        "`yuvkit guess` lists other readings.",
     )
     return clip

@@ -90,7 +90,7 @@ def _run(arguments: list[str]) -> int:
     else:
         _refuse_misspelt_command(arguments[0])
         name = "play"
-    args = command_parser(name).parse_intermixed_args(_as_argparse_wants(arguments))
+    args = parse(command_parser(name), arguments)
     status: int = args._run(args)
     return status
 
@@ -114,8 +114,8 @@ def _refuse_misspelt_command(word: str) -> None:
         raise OptionError(f"{word!r} is neither a command nor a file; {hint}")
 
 
-def _as_argparse_wants(arguments: list[str]) -> list[str]:
-    """Join negative values to their flags, and drop the words that only ffplay needs."""
+def parse(parser: argparse.ArgumentParser, arguments: list[str]) -> argparse.Namespace:
+    """As argparse does, but taking negative values, and passing over the words that only ffplay needs."""
     end = arguments.index("--") if "--" in arguments else len(arguments)
     words: list[str] = []
     for word in arguments[:end]:
@@ -127,7 +127,8 @@ def _as_argparse_wants(arguments: list[str]) -> list[str]:
         elif word != "-i":
             words.append(word)
     # Python 3.11 loses a "--" when it parses flags and files intermixed.
-    return words + [f"./{word}" if word[:1] == "-" and word != "-" else word for word in arguments[end + 1 :]]
+    words += [f"./{word}" if word[:1] == "-" and word != "-" else word for word in arguments[end + 1 :]]
+    return parser.parse_intermixed_args(words)
 
 
 @contextmanager

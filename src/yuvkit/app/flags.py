@@ -1,5 +1,6 @@
 """The input flags, one for each option of `open`, and the way from options back to a command line."""
 
+import ast
 import os
 import re
 import shlex
@@ -49,9 +50,9 @@ INPUT_FLAGS = {
 }
 
 # A quoted or backticked stretch is the user's own text, and is passed over.
-_KEYWORD = re.compile(
-    rf"""(?<!\w)'(?:[^'\\]|\\.)*'|"[^"]*"|`[^`]*`|(?<![\w/-])({"|".join(INPUT_FLAGS)})=(\([^()]*\)|-?[0-9]+)?"""
-)
+_QUOTED = r"""(?<!\w)'(?:[^'\\]|\\.)*'|"[^"]*"|`[^`]*`"""
+_VALUE = r"\([^()]*\)|-?[0-9]+|'[\w:]+'|True"
+_KEYWORD = re.compile(rf"{_QUOTED}|(?<![\w/-])({'|'.join(INPUT_FLAGS)})=({_VALUE})?")
 
 
 def flag_name(option: str) -> str:
@@ -64,8 +65,10 @@ def in_flag_words(message: str) -> str:
     def as_flag(match: re.Match[str]) -> str:
         if match[1] is None:
             return match[0]
-        value = re.sub("[() ]", "", match[2] or "")
-        return f"{flag_name(match[1])} {value}" if re.fullmatch("[0-9,-]+", value) else flag_name(match[1])
+        try:
+            return " ".join(option_flags({match[1]: ast.literal_eval(match[2] or "")}))
+        except (ValueError, SyntaxError, TypeError, LookupError):  # no value, or a pattern for one
+            return flag_name(match[1])
 
     return _KEYWORD.sub(as_flag, message)
 

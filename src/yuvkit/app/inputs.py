@@ -2,16 +2,27 @@
 
 import os
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 from typing import Any
 
 from yuvkit import opening
 from yuvkit.app import terminal
 from yuvkit.app.flags import INPUT_FLAGS, command_line, in_flag_words, option_flags
+from yuvkit.picture.frame import Frame
 from yuvkit.sources.clip import Clip
-from yuvkit.sources.description import check_options
-from yuvkit.sources.faults import LengthError
+from yuvkit.sources.description import STORAGE_OPTIONS, check_options, only
+from yuvkit.sources.faults import LengthError, NoSuchFrameError
 
-__all__ = ["add_input_flags", "command_line", "input_options", "open_input", "option_flags"]
+__all__ = [
+    "FILE_HELP",
+    "add_file",
+    "add_input_flags",
+    "command_line",
+    "input_options",
+    "open_input",
+    "option_flags",
+    "select_frames",
+]
 
 FILE_HELP = "raw video, Y4M, a container, a URL, a camera, or - for standard input"
 
@@ -25,6 +36,31 @@ def add_input_flags(parser: ArgumentParser) -> None:
         elif option == "demuxer_options":
             how["action"] = "append"
         group.add_argument(*flag.names.split(), dest=option, default=None, help=flag.help, **how)
+
+
+def add_file(parser: ArgumentParser) -> None:
+    """For a command that reads one input, and guesses only if asked."""
+    parser.add_argument("file", metavar="FILE", help=FILE_HELP)
+    parser.add_argument(
+        "--guess", action="store_true", help="find from the pixels what the name does not say"
+    )
+    add_input_flags(parser)
+
+
+def select_frames(clip: Clip, frames: slice) -> tuple[Iterator[tuple[int, Frame]], int | None]:
+    """The frames of `--frames` with their indices, and their number if known. None at all is an error."""
+    part = clip[frames]
+    total = len(part) if clip.seekable else None
+
+    def numbered() -> Iterator[tuple[int, Frame]]:
+        index = None
+        for index, frame in zip(part._indices, part, strict=False):
+            yield index, frame
+        if index is None:
+            has = f", which has {len(clip):,}" if clip.seekable else ""
+            raise NoSuchFrameError(f"--frames selects no frame of {clip.name!r}{has}; frames count from 0")
+
+    return numbered(), total
 
 
 def input_options(args: Namespace) -> dict[str, Any]:
@@ -58,5 +94,10 @@ def open_input(path: str | os.PathLike[str], args: Namespace, guess: bool = Fals
 def _better_reading(path: str | os.PathLike[str], options: dict[str, Any]) -> str | None:
     if not opening.can_guess(path) or not os.path.getsize(path):
         return None
-    best = opening.best_guess(path, check_options(options)) or opening.best_guess(path, {})
+    best = opening.best_guess(path, check_options(options))
+    if best is None and only(options, STORAGE_OPTIONS):  # the flags may be what is wrong
+        best, options = (
+            opening.best_guess(path, {}),
+            {n: options[n] for n in options if n not in STORAGE_OPTIONS},
+        )
     return None if best is None else command_line("play", path, options | best.options)

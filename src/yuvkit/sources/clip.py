@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from types import TracebackType
 from typing import Any, Self, SupportsIndex, overload
 
-from yuvkit.errors import ArgumentTypeError, Notice, OptionError, SourceError
+from yuvkit.errors import ArgumentTypeError, Notice, OptionError
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.pixel_format import PixelFormat, Size
-from yuvkit.sources.faults import NoSuchFrameError
+from yuvkit.sources.faults import NoSuchFrameError, closed
 from yuvkit.sources.reader import ForwardReader, Reader, SeekingReader
 
 _ALL = range(sys.maxsize)
@@ -74,7 +74,7 @@ class Clip:
     @property
     def _reader(self) -> Reader:
         if self._open_reader is None or (self._parent is not None and self._parent._open_reader is None):
-            raise SourceError(f"the clip {self.name!r} is closed; read its frames before it is closed")
+            raise closed(self.name)
         return self._open_reader
 
     def _present(self) -> range:
@@ -161,6 +161,11 @@ class Clip:
             )
         indices = self._indices if self._is_slice else None
         return _unpickle, (self._path, self.options, indices, self.assumed, self.notes)
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        from yuvkit.integrations.jupyter.cells import clip_bundle  # a notebook calls this, from above
+
+        return clip_bundle(self)
 
     def __repr__(self) -> str:
         return f"<Clip {self.name!r} {self.format} {self.size[0]}x{self.size[1]} {self.fps:g} fps>"

@@ -1,5 +1,6 @@
 """The options of `open`, and the `Description` that a source settles from them."""
 
+import sys
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from typing import Any, TypedDict
 
 from yuvkit.errors import ArgumentTypeError, Notice
 from yuvkit.options import integer, number
+from yuvkit.picture.color import HDR_TRANSFERS, hdr_notice
 from yuvkit.picture.format_names import find_format, with_uv_swapped
 from yuvkit.picture.layout import Layout, LayoutOptions, PerPlane
 from yuvkit.picture.pixel_format import PixelFormat, Size
@@ -86,6 +88,14 @@ def listed(words: list[str], last: str = "and") -> str:
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else words[0]
 
 
+def _callers_level() -> int:
+    """The `stacklevel` at which a warning names the user's line, however deep in the package it arose."""
+    level, frame = 1, sys._getframe(1)
+    while frame.f_back is not None and frame.f_globals.get("__name__", "").startswith("yuvkit."):
+        level, frame = level + 1, frame.f_back
+    return level
+
+
 @dataclass
 class Description:
     """What a source holds, and how that came to be known."""
@@ -116,6 +126,8 @@ class Description:
         if names := [name for name in defaults if name in self.assumed]:
             values, keywords = [defaults[name] for name in names], [f"{name}=" for name in names]
             self.notes.append(f"Assumed {listed(values)}; pass {listed(keywords, 'or')} to change that.")
+        if spec.transfer in HDR_TRANSFERS:  # drawing warns of it
+            self.notes.append(hdr_notice(spec.transfer))
 
     def settle_stated(self, format: PixelFormat, size: Size, tags: Mapping[str, Any]) -> None:
         """The same for a source that states its size and format: of storage, only U and V can be swapped."""
@@ -137,10 +149,11 @@ class Description:
         """Add a note that is also worth a warning."""
         if sentence not in self.notes:
             self.notes.append(sentence)
-            warnings.warn(sentence, Notice, stacklevel=2)
+            warnings.warn(sentence, Notice, stacklevel=_callers_level())
 
-    def notice_partial_frame(self, frames: int, left_over: int, needs: int, hint: str = "") -> None:
+    def notice_partial_frame(self, frames: int, left_over: int, hint: str = "") -> None:
+        assert self.layout is not None
         self.notice(
             f"{self.name!r} ends in a partial frame: after {frames:,} whole frame{'s' * (frames != 1)}, "
-            f"the next needs {needs:,} bytes, got {left_over:,}{hint}."
+            f"the next needs {self.layout.needs:,} bytes, got {left_over:,}{hint}."
         )

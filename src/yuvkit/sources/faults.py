@@ -47,3 +47,7 @@ def failure(verb: str, name: str, why: BaseException) -> SourceError:
     error = kind(f"cannot {verb} {name!r}: {getattr(why, 'strerror', None) or why}{hint}")
     error.errno = getattr(why, "errno", None)
     return error
+
+
+def closed(name: str) -> SourceError:
+    return SourceError(f"the clip {name!r} is closed; read its frames before it is closed")

@@ -9,6 +9,7 @@ import select
 import stat
 import sys
 import threading
+import weakref
 from contextlib import suppress
 from typing import Any
 
@@ -24,12 +25,12 @@ class _Opened:
         self.path: str | None = None  # absolute, where opening it again gives the same bytes
         self._file = file
         self._ours = ours  # an unbuffered file that we opened; the caller's own is never closed
+        if ours:
+            weakref.finalize(self, file.close).atexit = False
 
     def close(self) -> None:
         if self._ours:
             self._file.close()
-
-    __del__ = close
 
     def _fill(self, target: memoryview) -> int:
         """One read from the file's position; 0 at its end."""

@@ -23,9 +23,7 @@ def open_clip(source: Source, **options: Unpack[OpenOptions]) -> Clip:
 
 def open_reader(source: Source, given: dict[str, Any]) -> Reader:
     if address := kinds.address_of(source):
-        from yuvkit.sources.containers import open_container
-
-        return open_container(address, given)
+        return _decoded(address, given)
     data = open_bytes(source)
     try:
         return _reader_for(data, given)
@@ -57,7 +55,8 @@ def _reader_for(data: File | Pipe, given: dict[str, Any]) -> Reader:
     return _decoded(data, given)
 
 
-def _decoded(data: File | Pipe, given: dict[str, Any]) -> Reader:
-    from yuvkit.sources.containers import open_container
+def _decoded(source: File | Pipe | kinds.Address, given: dict[str, Any]) -> Reader:
+    from yuvkit.sources.containers import ContainerFile
+    from yuvkit.sources.streams import Stream
 
-    return open_container(data, given)
+    return ContainerFile(source, given) if isinstance(source, File) else Stream(source, given)

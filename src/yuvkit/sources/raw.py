@@ -14,11 +14,11 @@ from yuvkit.sources.buffers import BufferPool
 from yuvkit.sources.description import Description, listed, only
 from yuvkit.sources.faults import UndescribedError
 from yuvkit.sources.files import File, Pipe
+from yuvkit.sources.named_formats import DEFAULT_FORMAT
 from yuvkit.sources.names import read_name
 from yuvkit.sources.reader import Reader, SeekingReader
 from yuvkit.sources.stored import PipeReader, cut_short, stored_frame, too_short
 
-_DEFAULT_FORMAT = FORMATS[0]
 _IN_FRAME = ("strides", "rows", "plane_offsets", "pixel_strides")
 _SPOKEN = {
     "size": "size {0[0]}x{0[1]}",
@@ -44,7 +44,7 @@ def open_raw(data: File | Pipe, given: dict[str, Any]) -> Reader:
     if "format" not in options:
         description.assumed += ("format",)
     format, size = (
-        find_format(options.setdefault("format", _DEFAULT_FORMAT.name)),
+        find_format(options.setdefault("format", DEFAULT_FORMAT.name)),
         check_size(options["size"]),
     )
     if isinstance(data, File):
@@ -153,7 +153,7 @@ class RawFile(SeekingReader):
             after = f" after an offset of {self._offset:,}" if self._offset else ""
             raise too_short(description, length, after + hint)
         description.misfit = True
-        description.notice_partial_frame(self._count, left_over, self._layout.needs, hint)
+        description.notice_partial_frame(self._count, left_over, hint)
 
     def count(self) -> int:
         """Follows a file that grows. Frames that a truncation took away are an error to read."""

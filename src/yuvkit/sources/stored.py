@@ -58,4 +58,4 @@ def _frames(pipe: Pipe, description: Description, gaps: Iterator[None]) -> Itera
     if not count:
         raise too_short(description, length, "; check what writes to the pipe")
     if length:
-        description.notice_partial_frame(count, length, description.layout.needs)
+        description.notice_partial_frame(count, length)

@@ -28,7 +28,7 @@ def open_y4m(data: File | Pipe, given: dict[str, Any]) -> Reader:
     if header.interlaced:
         description.notes.append("The video is interlaced; its fields are shown woven together.")
     if isinstance(data, Pipe):
-        return PipeReader(data, description, _markers(data))
+        return PipeReader(data, description, _markers(data, description))
     return Y4mFile(data, description, len(line), description.layout.needs)
 
 
@@ -57,13 +57,15 @@ def _damaged(name: str, index: int) -> ContentError:
     )
 
 
-def _markers(pipe: Pipe) -> Iterator[None]:
+def _markers(pipe: Pipe, description: Description) -> Iterator[None]:
     index = 0
-    while _is_marker(line := pipe.read_line(MAX_LINE)):
+    while _is_marker(line := pipe.read_line(MAX_LINE)) and pipe.peek(1):
         yield
         index += 1
-    if not _is_end(line):
+    if not _is_marker(line) and not _is_end(line):
         raise _damaged(pipe.name, index)
+    if index and line.strip():
+        description.notice_partial_frame(index, 0)
 
 
 class Y4mFile(SeekingReader):
@@ -95,7 +97,7 @@ class Y4mFile(SeekingReader):
         end = self._start + self._count * self._period if self._places is None else self._walked_to
         line = _line_at(self._file, end)
         if _is_marker(line) or (_is_end(line) and line.strip()):
-            self.description.notice_partial_frame(self._count, length - end - len(line), self._frame_bytes)
+            self.description.notice_partial_frame(self._count, length - end - len(line))
         elif length - end > len(line) or line.strip():
             reason = _damaged(self._file.name, self._count)
             self.description.notice(f"Only the frames before it are read, as {reason}.")

@@ -1,0 +1,117 @@
+"""URLs, served on loopback by the test itself; devices, through FFmpeg's lavfi; and compressed pipes."""
+
+import os
+import socket
+import threading
+from contextlib import contextmanager, suppress
+
+import pytest
+
+import yuvkit as yk
+from support import needs
+from support.videos import ffmpeg, packed, pattern
+
+HTTP = b"HTTP/1.0 200 OK\r\n\r\n"
+
+
+@pytest.fixture(scope="module")
+def transport_stream():
+    needs.module("av")
+    return ffmpeg(*pattern(50), "-c:v", "libx264", "-g", 8, "-f", "mpegts", "-")
+
+
+@pytest.fixture(scope="module")
+def expected(transport_stream):
+    return ffmpeg("-i", "-", "-f", "rawvideo", "-", stdin=transport_stream)
+
+
+@contextmanager
+def server(data, *, then_stall=False):
+    """Sends `data` to its first client. Yields "host:port"."""
+    finished = threading.Event()
+
+    def serve():
+        with suppress(OSError), listener.accept()[0] as client:
+            if data.startswith(HTTP):
+                client.recv(65536)
+            client.sendall(data)
+            if then_stall:
+                finished.wait()
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=serve, daemon=True).start()
+        try:
+            yield f"127.0.0.1:{listener.getsockname()[1]}"
+        finally:
+            finished.set()
+
+
+@pytest.fixture(autouse=True)
+def no_proxy(monkeypatch):
+    monkeypatch.delenv("http_proxy", raising=False)
+
+
+@pytest.mark.parametrize(("scheme", "greeting"), [("tcp", b""), ("http", HTTP)])
+def test_a_stream_gives_every_frame_with_its_time(transport_stream, expected, scheme, greeting):
+    with server(greeting + transport_stream) as address, yk.open(f"{scheme}://{address}") as clip:
+        assert (clip.seekable, clip.size, clip.fps) == (False, (64, 48), 25)
+        frames = list(clip)
+    assert b"".join(map(packed, frames)) == expected
+    assert [frame.time for frame in frames] == pytest.approx([n / 25 for n in range(50)])
+
+
+@pytest.mark.parametrize("sent", [0, 0.2, 0.8])
+def test_a_stalled_stream_times_out_after_the_frames_that_came(transport_stream, sent):
+    frames = []
+    with (
+        server(transport_stream[: int(len(transport_stream) * sent)], then_stall=True) as address,
+        pytest.raises(TimeoutError, match=r"timed out.*timeout=") as caught,
+    ):
+        frames.extend(yk.open(f"tcp://{address}", timeout=0.7))
+    assert isinstance(caught.value, yk.SourceError)
+    assert len(frames) >= sent * 25
+
+
+def test_closing_ends_a_read_that_is_waiting(transport_stream):
+    with server(transport_stream, then_stall=True) as address:
+        clip = yk.open(f"tcp://{address}", timeout=600)
+        closer = threading.Timer(0.2, clip.close)
+        closer.start()
+        with pytest.raises(yk.SourceError, match="closed"):
+            list(clip)
+        closer.join()
+
+
+def test_a_refusal_names_the_cause_and_not_the_password():
+    needs.module("av")
+    with (
+        server(b"HTTP/1.0 404 Not Found\r\n\r\n", then_stall=True) as address,
+        pytest.raises(yk.SourceError, match=r"admin:\*\*\*@.*404") as caught,
+    ):
+        yk.open(f"http://admin:s3cret@{address}/video")
+    assert "s3cret" not in str(caught.value)
+
+
+@pytest.mark.parametrize("prefix", ["lavfi:", "av://lavfi:"])
+def test_an_endless_device(prefix):
+    needs.module("av")
+    with yk.open(prefix + "color=c=0x4080C0:size=16x8:rate=10,format=rgb24", mirror=True) as clip:
+        frames = list(clip[2:5])
+    assert [frame.time for frame in frames] == pytest.approx([0.2, 0.3, 0.4])
+    assert frames[0].mirror
+    assert yk.to_rgb(frames[0])[0, 0].tolist() == pytest.approx([0x40, 0x80, 0xC0], abs=2)
+
+
+def test_a_missing_device_is_an_error(tmp_path):
+    needs.module("av")
+    with pytest.raises(yk.SourceError, match="cannot open"):
+        yk.open(f"v4l2:{tmp_path}/video0")
+
+
+def test_compressed_video_in_a_pipe(transport_stream, expected):
+    read, write = os.pipe()
+    sender = threading.Thread(target=lambda: (os.write(write, transport_stream), os.close(write)))
+    sender.start()
+    with open(read, "rb") as pipe, yk.open(pipe) as clip:
+        assert b"".join(map(packed, clip)) == expected
+    sender.join()

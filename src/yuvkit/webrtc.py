@@ -1,0 +1,5 @@
+"""Showing aiortc's video tracks. It needs the `webrtc` extra."""
+
+from yuvkit.integrations.webrtc import play
+
+__all__ = ["play"]

@@ -1,34 +1,22 @@
 """`VideoWidget`: what `Window` shows, as a QWidget."""
 
-import itertools
 import logging
 import threading
-from collections.abc import Hashable, Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterable
+from typing import Any
 
 from yuvkit.backends.interface import Backend, Image, Stats
-from yuvkit.display.hits import hit_test
 from yuvkit.display.mailbox import Layout
+from yuvkit.display.showing import Showing
 from yuvkit.errors import DeviceLostError, DisplayError, Error
 from yuvkit.integrations.qt.binding import Qt, QtCore, QtGui, QtWidgets, Signal
 from yuvkit.integrations.qt.presenter import Presenter
 from yuvkit.picture.pixel_format import Size
-from yuvkit.scene.overlay import Overlay, check_overlays
-from yuvkit.scene.plan import Key, plan
+from yuvkit.scene.overlay import Overlay
 from yuvkit.scene.quad import Plan
-from yuvkit.scene.tiles import Tile, as_tiles
-from yuvkit.scene.view import View, check_view
+from yuvkit.scene.view import View
 
 _log = logging.getLogger("yuvkit")
-_versions = itertools.count()
-
-
-class _Scene(NamedTuple):
-    tiles: Sequence[Tile] = ()
-    keys: Sequence[Key] = ()
-    streams: Sequence[Hashable] = ()
-    view: View | None = None
-    overlays: tuple[Overlay, ...] = ()
 
 
 class VideoWidget(QtWidgets.QWidget):
@@ -58,7 +46,7 @@ class VideoWidget(QtWidgets.QWidget):
             raise DisplayError("make the VideoWidget on the GUI thread; other threads may then submit to it")
         super().__init__(parent)
         self._gui_thread = threading.get_ident()
-        self._scene = _Scene()
+        self._showing = Showing()
         self._sizes: dict[Hashable, Size] = {}
         self._shown: tuple[Size, float] | None = None  # the size and density last presented
         self._failure = ""
@@ -104,12 +92,10 @@ class VideoWidget(QtWidgets.QWidget):
         if self.closed:
             return False
         self._check_usable("draw")
-        tiles = [_kept(tile) for tile in as_tiles(frame if isinstance(frame, list | tuple) else [frame])]
-        streams, version = range(len(tiles)), next(_versions)
-        keys = [(index, version) for index in streams]
-        scene = _Scene(tiles, keys, streams, check_view(view), check_overlays(overlays))
+        showing = Showing(frame, view, overlays)
+        showing.keep_copies()  # Qt decides when to paint, and may replace the window at any time
         self._presenter.mailbox.take()  # whatever was submitted before this is older
-        self._scene, self._presenter.stale = scene, True
+        self._showing, self._presenter.stale = showing, True
         self._present()
         self._announce()
         return True
@@ -175,10 +161,10 @@ class VideoWidget(QtWidgets.QWidget):
 
     def mousePressEvent(self, event: QtGui.QMouseEvent) -> None:
         event.ignore()  # so that the host's own handlers see it too
-        scene, surface, at = self._scene, self._presenter.surface, event.position()
-        hit = hit_test(scene.tiles, (at.x(), at.y()), surface.size, scene.view, surface.density)
+        streams, surface, at = self._showing.streams, self._presenter.surface, event.position()
+        hit = self._showing.hit((at.x(), at.y()), surface.size, surface.density)
         if hit and hit.picture_position and event.button() == Qt.MouseButton.LeftButton:
-            self.clicked.emit(*hit.picture_position, scene.streams[hit.tile])
+            self.clicked.emit(*hit.picture_position, streams[hit.tile] if streams else hit.tile)
 
     def _dismiss(self) -> None:
         self._dismissed = True
@@ -197,11 +183,11 @@ class VideoWidget(QtWidgets.QWidget):
 
     def _collect(self) -> None:
         if self._presenter.mailbox.changed:
-            self._scene, self._presenter.stale = _Scene(*self._presenter.mailbox.take()), True
+            self._showing, self._presenter.stale = Showing.delivered(self._presenter.mailbox.take()), True
 
     def _plan(self) -> Plan:
-        scene, surface = self._scene, self._presenter.surface
-        return plan(scene.tiles, surface.size, scene.view, scene.overlays, surface.density, scene.keys)
+        surface = self._presenter.surface
+        return self._showing.plan(surface.size, surface.density, self.read_pixels)
 
     def _present(self, even_hidden: bool = False) -> None:
         presenter, surface = self._presenter, self._presenter.surface
@@ -211,7 +197,9 @@ class VideoWidget(QtWidgets.QWidget):
             supervisor = presenter.supervisor()
             if surface.on_screen or even_hidden:
                 supervisor.present(self._plan())
-                presenter.stale, self._shown = False, target
+                presenter.stale, resized, self._shown = False, target != self._shown, target
+                if resized and surface.is_native:  # Mesa's GL takes a window's new size only as it swaps
+                    presenter.invalidate()
 
     def _present_or_report(self, even_hidden: bool = False) -> None:
         """For slots and events, where PyQt6 answers an exception by aborting."""
@@ -225,10 +213,10 @@ class VideoWidget(QtWidgets.QWidget):
                 self.failed.emit(self._failure)
 
     def _announce(self) -> None:
-        scene, before = self._scene, self._sizes
+        tiles, before = self._showing._tiles(), self._sizes
         self._sizes = sizes = {
             stream: tile.frame.display_size
-            for stream, tile in zip(scene.streams, scene.tiles, strict=True)
+            for stream, tile in zip(self._showing.streams or range(len(tiles)), tiles, strict=True)
             if tile.frame is not None
         }
         for stream, size in sizes.items():
@@ -236,10 +224,3 @@ class VideoWidget(QtWidgets.QWidget):
                 self.first_frame.emit(stream)
             if size != before.get(stream):
                 self.size_changed.emit(*size, stream)
-
-
-def _kept(tile: Tile) -> Tile:
-    """A tile that can be drawn again after its caller has reused the memory."""
-    if tile.frame is None or tile.frame._owned:
-        return tile
-    return Tile(tile.frame.copy(), tile.rect, tile.view, tile.overlays)

@@ -118,7 +118,7 @@ def test_a_name_stays_text(capsys):
         (["missing_32x16.yuv"], "cannot"),
         (["dec_32x16.yuv", "--size-b", "16x32"], "32x16 and 16x32"),
         (["dec_32x16.yuv", "--format-b", "gray"], "same components"),
-        (["dec_32x16.yuv", "--frames", "9:"], "no frames"),
+        (["dec_32x16.yuv", "--frames", "9:"], "selects no frame"),
         (["dec_32x16.yuv", "--csv", "dec_32x16.yuv"], "is the input"),
         (["dec_32x16.yuv", "--csv", "--json"], "only one result"),
         (["dec_32x16.yuv", "--plot", "plot.doc"], "kind of image"),

@@ -4,18 +4,15 @@ The exit status is 0 if they are equal, 1 if they differ, and 2 on an error.
 """
 
 import itertools
-import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
 from contextlib import ExitStack
 
 from yuvkit.analysis.compare import compare
 from yuvkit.app import outputs, terminal, values
 from yuvkit.app.comparison import report
-from yuvkit.app.inputs import FILE_HELP, open_input
+from yuvkit.app.inputs import FILE_HELP, open_input, select_frames
 from yuvkit.app.two_inputs import add_two_input_flags, borrowed_options, side_options
 from yuvkit.errors import FrameError, OptionError
-from yuvkit.picture.frame import Frame
 from yuvkit.sources.clip import Clip
 from yuvkit.sources.faults import UndescribedError
 
@@ -93,18 +90,12 @@ def _open_both(args: Namespace, stack: ExitStack) -> tuple[Clip, Clip]:
     return a, b
 
 
-def _numbered(clip: Clip, frames: slice) -> Iterator[tuple[int, Frame]]:
-    if frames == slice(None):  # so that a container need not be counted first
-        return enumerate(clip)
-    return zip(range(len(clip) if clip.seekable else sys.maxsize)[frames], clip[frames], strict=False)
-
-
 def _measure(a: Clip, b: Clip, frames_a: slice, frames_b: slice) -> report.Result:
-    counts = [len(clip[frames]) if clip.seekable else None for clip, frames in ((a, frames_a), (b, frames_b))]
-    total = min((count for count in counts if count is not None), default=None)
-    pairs = itertools.zip_longest(_numbered(a, frames_a), _numbered(b, frames_b))
+    (from_a, count_a), (from_b, count_b) = select_frames(a, frames_a), select_frames(b, frames_b)
+    total = min((count for count in (count_a, count_b) if count is not None), default=None)
+    pairs = itertools.zip_longest(from_a, from_b)
     scored, longer = {}, None
-    for left, right in terminal.progress(pairs, "comparing", total):
+    for left, right in terminal.progress(pairs, "Comparing", total):
         if left is None or right is None:
             longer = "b" if left is None else "a"
             break
@@ -112,10 +103,9 @@ def _measure(a: Clip, b: Clip, frames_a: slice, frames_b: slice) -> report.Resul
             scored[left[0]] = compare(left[1], right[1])
         except FrameError as why:
             raise type(why)(f"cannot compare frame {left[0]:,}: {why}") from None
-    if not scored:
-        raise OptionError("there are no frames to compare; check --frames against the clips' lengths")
-    inputs = (
-        report.Input(clip.name, clip.format.name, clip.size, count)
-        for clip, count in zip((a, b), counts, strict=True)
+    return report.Result(
+        report.Input(a.name, a.format.name, a.size, count_a),
+        report.Input(b.name, b.format.name, b.size, count_b),
+        scored,
+        longer,
     )
-    return report.Result(next(inputs), next(inputs), scored, longer)

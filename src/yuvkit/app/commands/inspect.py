@@ -1,0 +1,46 @@
+"""Examine a clip's stored values, find its description, or set two clips against each other, in a window.
+
+With no file it opens empty. It needs the `qt` extra.
+"""
+
+import warnings
+from argparse import ArgumentParser, Namespace
+from contextlib import closing
+
+from yuvkit.app import drawing, terminal, values
+from yuvkit.app.flags import in_flag_words
+from yuvkit.app.two_inputs import add_two_input_flags, side_options
+from yuvkit.errors import Notice, OptionError
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("files", nargs="*", metavar="FILE", help="raw video, Y4M or a container; one or two")
+    parser.add_argument("--frame", type=values.count, default=0, metavar="N", help="start at this frame")
+    add_two_input_flags(parser)
+    drawing.add_backend_flags(parser)
+
+
+def run(args: Namespace) -> int:
+    if len(args.files) > 2:
+        raise OptionError(f"inspect takes one file or two, got {len(args.files)}; `yuvkit play` shows a grid")
+    from yuvkit.app.inspector import application
+    from yuvkit.app.inspector.document import Document
+    from yuvkit.app.inspector.window import Inspector
+
+    documents: list[Document] = []
+    for side, path in zip("ab", args.files, strict=False):
+        documents.append(Document(path, side_options(args, side), beside=documents[0] if documents else None))
+        for sentence in documents[-1].notes:
+            terminal.note(in_flag_words(sentence))
+    # From here the panel shows a clip's notes; the terminal would get one for every key typed.
+    warnings.filterwarnings("ignore", category=Notice, module="yuvkit.sources")
+    application.start()
+    window = Inspector(backend=args.backend, adapter=drawing.backend_options(args)["adapter"])
+    for side, document in zip("AB", documents, strict=False):
+        if args.frame:
+            document.count()
+        window.load(side, document)
+    window.timeline.seek(args.frame)
+    window.show()
+    with closing(window):
+        return application.run()

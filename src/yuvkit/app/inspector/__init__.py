@@ -1,0 +1,1 @@
+"""`yuvkit inspect`: a desktop window on the analysis. `window.py` ties its parts together."""

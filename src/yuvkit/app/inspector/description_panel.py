@@ -1,0 +1,147 @@
+"""One file's panel: its description to edit, what looks wrong with that, and the guesses."""
+
+import html
+import os
+import re
+from typing import Any
+
+from yuvkit.analysis.diagnose import Finding, diagnose
+from yuvkit.app.flags import in_flag_words
+from yuvkit.app.inspector import theme
+from yuvkit.app.inspector.document import Document, simplified
+from yuvkit.app.inspector.form import Form
+from yuvkit.app.inspector.guesses import Guesses
+from yuvkit.app.inspector.worker import Worker
+from yuvkit.integrations.qt.binding import Qt, QtCore, QtWidgets, Signal
+from yuvkit.picture.frame import Frame
+
+
+class DescriptionPanel(QtWidgets.QScrollArea):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.document: Document | None = None
+        self.form, self.guesses = Form(), Guesses()
+        self.name, self.summary = theme.label(), theme.label(color=theme.FAINT)
+        self.name.setStyleSheet("font-weight: 600")
+        for label in (self.name, self.summary):  # one line each, so that the fields below never move
+            label.setSizePolicy(QtWidgets.QSizePolicy.Policy.Ignored, QtWidgets.QSizePolicy.Policy.Fixed)
+        self.problem = theme.label(color=theme.WRONG, wrap=True)
+        self.misfit = theme.label("The file ends in a partial frame.", theme.WARNING)
+        self.advice = theme.label(color=theme.WARNING, wrap=True)
+        self.mend = QtWidgets.QPushButton("Apply the fix")
+        self._doctor, self._counter = Worker(self), Worker(self)
+        self._fix: dict[str, Any] = {}
+        self._diagnosed: Frame | None = None
+
+        page = QtWidgets.QWidget()
+        column = QtWidgets.QVBoxLayout(page)
+        column.setContentsMargins(10, 8, 10, 8)
+        for widget in (self.name, self.summary, self.form, self.problem, self.misfit, self.advice, self.mend):
+            column.addWidget(widget)
+        column.addWidget(self.guesses, stretch=1000)
+        column.addStretch(1)
+        self.setWidget(page)
+        self.setWidgetResizable(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.form.edited.connect(self._describe)
+        self.form.mistyped.connect(lambda why: _say(self.problem, why))
+        self.guesses.chosen.connect(self.replace_options)
+        self.mend.clicked.connect(lambda: self.replace_options(simplified(self._options() | self._fix)))
+        self.load(None)
+
+    def load(self, document: Document | None) -> None:
+        if self.document is not None and self.document is not document:
+            self.document.close()
+        self.document = document
+        self.form.setEnabled(document is not None)
+        self.guesses.setVisible(document is not None and document.is_raw)
+        self._show_state()
+        if document is not None:
+            self.form.fill(document)
+            if document.is_raw:
+                self.guesses.search(document)
+
+    def replace_options(self, options: dict[str, Any]) -> None:
+        self._describe(options)
+        if self.document is not None:
+            self.form.fill(self.document)
+
+    def examine(self, frame: Frame | None) -> None:
+        """Look for a fault in the frame on show."""
+        if frame is not self._diagnosed:
+            self._diagnosed = frame
+            if frame is not None:
+                self._doctor.run(
+                    lambda: diagnose(frame),
+                    lambda found: self._advise(found) if frame is self._diagnosed else None,
+                )
+
+    def _options(self) -> dict[str, Any]:
+        return self.document.options if self.document else {}
+
+    def _describe(self, options: dict[str, Any]) -> None:
+        if self.document is not None:
+            self.document.describe(options)
+            self.form.follow(self.document)
+            self.guesses.mark()
+            self._show_state()
+            self.changed.emit()
+
+    def _counted(self) -> None:
+        if self.document is not None:
+            self.summary.setText(_summary(self.document))
+            self.changed.emit()
+
+    def _show_state(self) -> None:
+        document = self.document
+        if document is not None and document.uncounted:
+            self._counter.run(document.count, lambda _: self._counted())
+        self._diagnosed = None
+        self._advise([])
+        self.name.setText(document.name if document else "No file")
+        tip = [document.name, *map(_for_the_panel, document.notes)] if document else []
+        for label in (self.name, self.summary):
+            label.setToolTip("".join(f"<p>{html.escape(line)}</p>" for line in tip))
+        self.summary.setText(_summary(document) if document else "")
+        self.misfit.setVisible(bool(document and document.clip and document.clip._description.misfit))
+        _say(
+            self.problem,
+            _for_the_panel(document.problem.replace(repr(document.path), "this file")) if document else "",
+        )
+
+    def _advise(self, findings: list[Finding]) -> None:
+        self._fix = {name: value for finding in findings for name, value in finding.fix.items()}
+        mendable = self.document is not None and (
+            self.document.is_raw or not self._fix.keys() & {"strides", "rows"}
+        )
+        _say(self.advice, "\n\n".join(_for_the_panel(finding.message) for finding in findings))
+        self.mend.setVisible(bool(self._fix) and mendable)
+
+
+def _summary(document: Document) -> str:
+    clip = document.clip
+    if clip is None:
+        return ""
+    description, count = clip._description, document.length
+    frames = "counting frames" if document.uncounted else f"{count:,} frame{'s' * (count != 1)}"
+    parts = [frames, f"{clip.format.depth}-bit"]
+    if not document.is_raw:
+        parts.append(description.kind)
+    elif os.path.isfile(document.path):
+        parts.append(QtCore.QLocale.c().formattedDataSize(os.path.getsize(document.path), 1))
+    if "size" in clip.assumed:
+        parts.append("guessed")
+    return " · ".join(parts)
+
+
+def _for_the_panel(message: str) -> str:
+    """The fields are named as the flags are: 'pass size=' becomes 'set size'."""
+    text = in_flag_words(message).replace("pass --", "set --").replace("Pass --", "Set --")
+    return re.sub(r"(?<!\S)--(?=[a-z])", "", text)
+
+
+def _say(label: QtWidgets.QLabel, text: str) -> None:
+    label.setText(text)
+    label.setVisible(bool(text))

@@ -1,0 +1,138 @@
+"""One open file and its description, which may for the moment be wrong. No Qt here."""
+
+import os
+from contextlib import suppress
+from typing import Any
+
+from yuvkit import opening
+from yuvkit.app import terminal
+from yuvkit.app.flags import command_line
+from yuvkit.app.two_inputs import borrowed_options
+from yuvkit.errors import Error, FrameError, SourceError
+from yuvkit.picture.format_names import find_format
+from yuvkit.picture.frame import Frame
+from yuvkit.picture.layout import plane_spans
+from yuvkit.sources.clip import Clip
+from yuvkit.sources.description import STORAGE_OPTIONS, only
+from yuvkit.sources.faults import UndescribedError
+
+
+class Document:
+    """A file that cannot be read raises. One that is only described wrongly opens, with a `problem`.
+
+    A raw file of no stated size takes that of the clip `beside` it if their lengths agree, or is guessed.
+    """
+
+    def __init__(self, path: str, options: dict[str, Any], beside: "Document | None" = None) -> None:
+        if path == "-" or (os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)):
+            raise _not_seekable(path)
+        self.path = path
+        self.name = terminal.plain(os.path.basename(path) or path)
+        self.held = only(options, STORAGE_OPTIONS)  # what guesses must agree with
+        self.options = dict(options)
+        self.clip: Clip | None = None  # as last described without a problem
+        self.problem = ""
+        self._last: tuple[int, Frame] | None = None
+        self._counted: int | None = None
+        try:
+            self._adopt(self._open_first(beside))
+        except FrameError as why:
+            self.problem = str(why)
+            if isinstance(why, UndescribedError):
+                self.options = dict(why.known)
+
+    @property
+    def is_raw(self) -> bool:
+        return self.clip is None or self.clip._description.kind == "raw"
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.clip.notes if self.clip else ()
+
+    @property
+    def length(self) -> int:
+        """A container counts as one frame until `count` has run."""
+        if self.clip is None:
+            return 0
+        return (self._counted or 1) if self._is_decoded else len(self.clip)
+
+    @property
+    def uncounted(self) -> bool:
+        return self._is_decoded and self._counted is None
+
+    @property
+    def _is_decoded(self) -> bool:
+        return self.clip is not None and self.clip._description.layout is None
+
+    def count(self) -> None:
+        """This reads a container to its end. Any thread may call it."""
+        if (clip := self.clip) is not None:
+            self._counted = len(clip)
+
+    def describe(self, options: dict[str, Any]) -> None:
+        self.options = options
+        try:
+            self._adopt(opening.open(self.path, **options))
+            self.options = options  # without what the name adds, so that an emptied field stays empty
+        except Error as why:
+            self.problem = str(why)
+
+    def frame(self, index: int) -> Frame:
+        if self.clip is None:
+            raise FrameError(
+                "it has no description that fits yet; choose a guess, or set its size and format"
+            )
+        if self._last is None or self._last[0] != index:
+            self._last = index, self.clip[index]
+        return self._last[1]
+
+    def as_command(self) -> str:
+        return command_line("play", self.path, self._settled())
+
+    def as_python(self, index: int) -> str:
+        arguments = "".join(f", {name}={value!r}" for name, value in self._settled().items())
+        call = f"yk.open({self.path!r}{arguments})"
+        return f"import yuvkit as yk\n\nwith {call} as clip:\n    frame = clip[{index}]\n"
+
+    def close(self) -> None:
+        clip, self.clip, self._last = self.clip, None, None
+        if clip is not None:
+            clip.close()
+
+    def _settled(self) -> dict[str, Any]:
+        return simplified(self.clip.options) if self.clip else self.options
+
+    def _open_first(self, beside: "Document | None") -> Clip:
+        if beside is not None and beside.clip is not None:
+            try:
+                return opening.open(self.path, **self.options)
+            except UndescribedError as why:
+                other = beside.clip
+                if os.path.getsize(self.path) == len(other) * other.format.frame_bytes(other.size):
+                    return opening.open(self.path, **borrowed_options(other, why.known))
+        return opening.open(self.path, guess=True, **self.options)
+
+    def _adopt(self, clip: Clip) -> None:
+        if not clip.seekable:
+            clip.close()
+            raise _not_seekable(self.path)
+        self.close()
+        self.clip, self.options, self.problem = clip, simplified(clip.options), ""
+
+
+def simplified(options: dict[str, Any]) -> dict[str, Any]:
+    """With one stride where the others follow from it: that one can be stepped, and suits any format."""
+    if isinstance(strides := options.get("strides"), tuple) and options.keys() >= {"format", "size"}:
+        format, steps = find_format(options["format"]), options.get("pixel_strides")
+        with suppress(FrameError):
+            spans = plane_spans(format, options["size"], strides[0], steps)
+            if strides == tuple(span.strides[0] for span in spans):
+                return options | {"strides": strides[0]}
+    return options
+
+
+def _not_seekable(path: str) -> SourceError:
+    return SourceError(
+        f"{path!r} is a pipe, camera or live stream, and the inspector must seek; "
+        "save some of it first with `yuvkit convert`"
+    )

@@ -1,0 +1,370 @@
+"""The inspector, driven as a user would. `test_inspector.py` runs this in a process of its own."""
+
+import os
+import shlex
+import subprocess
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtTest import QTest
+
+import yuvkit as yk
+from support import needs, pictures, qt, reference
+from yuvkit.app import cli, inputs
+from yuvkit.app.inspector import exports, theme
+from yuvkit.app.inspector.document import Document
+from yuvkit.app.inspector.window import Inspector
+from yuvkit.app.inspector.worker import Worker
+from yuvkit.integrations.qt.binding import Qt, QtCore, QtGui, QtWidgets
+
+pytestmark = pytest.mark.filterwarnings("ignore::yuvkit.Notice")
+
+SIZE = (64, 48)
+PICTURES = [pictures.noise("nv12", SIZE, seed) for seed in range(3)]
+NO_KEYS = Qt.KeyboardModifier.NoModifier
+
+
+def write(name, frames, padding=0):
+    with open(name, "wb") as file:
+        for picture in frames:
+            file.writelines(plane.tobytes() for plane in pictures.pack(picture, padding))
+    return name
+
+
+def landscape(size=(160, 120)):
+    """Smooth at every scale, as the guesser and the diagnosis expect of a picture."""
+    picture, random = pictures.noise("nv12", size), np.random.default_rng(1)
+    for name, plane in picture.codes.items():
+        rows, columns = (np.fft.fftfreq(side) for side in plane.shape)
+        spectrum = (
+            np.fft.fft2(random.normal(size=plane.shape)) / (np.hypot(rows[:, None], columns) + 0.01) ** 1.7
+        )
+        field = np.fft.ifft2(spectrum).real
+        plane[...] = 126 + (field - field.mean()) / np.ptp(field) * (170 if name == "y" else 50)
+    return picture
+
+
+@pytest.fixture
+def window(screen, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    qt.application()
+    theme.apply()
+    window = Inspector(backend="cpu")
+    window.resize(1000, 640)
+    window.show()
+    window.activateWindow()
+    qt.spin_until(window.isActiveWindow)
+    yield window
+    window.close()
+    window.deleteLater()
+    qt.spin_until(lambda: True)
+
+
+@pytest.fixture
+def no_guessing(monkeypatch):
+    """It takes longer than anything else here."""
+    monkeypatch.setattr("yuvkit.app.inspector.guesses.guess", lambda *_, **__: [])
+
+
+@pytest.fixture
+def one(window, no_guessing):
+    window.open("A", write("one_64x48.nv12", PICTURES))
+    settle(window)
+    return window
+
+
+@pytest.fixture
+def two(one):
+    """B is A, but for one luma sample in frame 2."""
+    changed = pictures.noise("nv12", SIZE, 2)
+    changed.codes["y"][20, 30] ^= 2
+    one.open("B", write("two_64x48.nv12", [*PICTURES[:2], changed]))
+    settle(one)
+    return one
+
+
+def settle(window):
+    for _ in range(2):  # the second round draws what the first asked for
+        qt.spin_until(lambda: not any(worker.busy for worker in window.findChildren(Worker)))
+
+
+def press(window, *keys):
+    for key in keys:
+        combination = QtGui.QKeySequence(key)[0]
+        QTest.keyClick(window.canvas, combination.key(), combination.keyboardModifiers())
+    settle(window)
+
+
+def type_into(window, option, text):
+    field = window.panels["A"].form.fields[option]
+    field.setFocus()
+    field.selectAll()
+    QTest.keyClick(field, Qt.Key.Key_Delete)
+    QTest.keyClicks(field, text)
+    settle(window)
+    return field
+
+
+def shown(window, pane=0):
+    """The colour at the centre of each picture pixel."""
+    placement, pixels = window.canvas.panes[pane].placement, window.canvas.read_pixels()
+    columns, rows = (np.arange(side) + 0.5 for side in placement.picture_size)
+    x, y = np.moveaxis(placement.to_output(np.stack(np.meshgrid(columns, rows), -1)).astype(int), -1, 0)
+    return pixels[y, x, :3]
+
+
+def assert_shows(window, picture, pane=0, **options):
+    picture = reference.Picture(picture.format, picture.size, picture.codes, options)
+    top = 0 if len(window.documents) == 1 else 4  # below the caption
+    assert reference.errors(shown(window, pane), picture, filter="nearest")[top:].max() <= 1
+
+
+def point_at(window, x, y, pane=0):
+    at = QtCore.QPointF(*window.canvas.panes[pane].placement.to_output((x + 0.5, y + 0.5)) // 1)
+    kind, button = QtCore.QEvent.Type.MouseMove, Qt.MouseButton.NoButton
+    qt.application().sendEvent(window.canvas, QtGui.QMouseEvent(kind, at, at, button, button, NO_KEYS))
+    return at
+
+
+def readout(window):
+    return {name: cells for name, *cells in window.analysis.pixel.rows}
+
+
+def drop(window, *names):
+    data = QtCore.QMimeData()
+    data.setUrls([QtCore.QUrl.fromLocalFile(os.path.abspath(name)) for name in names])
+    for kind in (QtGui.QDragEnterEvent, QtGui.QDropEvent):
+        event = kind(
+            QtCore.QPoint(500, 300), Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, NO_KEYS
+        )
+        qt.application().sendEvent(window, event)
+        assert event.isAccepted()
+    settle(window)
+
+
+def test_the_timeline_steps_seeks_and_plays(one):
+    assert_shows(one, PICTURES[0])
+    for key, index in (("Right", 1), ("End", 2), ("Right", 2), ("Left", 1), ("Home", 0)):
+        press(one, key)
+        assert_shows(one, PICTURES[index])
+    seen = set()
+    one.timeline.moved.connect(lambda: seen.add(one.timeline.index))
+    one.timeline.play.trigger()
+    qt.spin_until(lambda: len(seen) == 3)
+    press(one, "Space")
+    assert not one.timeline.playing
+    assert_shows(one, PICTURES[one.timeline.index])
+
+
+def test_a_container_is_counted_aside_and_says_its_own_layout(window):
+    write("raw.bin", PICTURES)
+    source = ["-f", "rawvideo", "-pix_fmt", "nv12", "-s", "64x48", "-i", "raw.bin"]
+    subprocess.run([needs.program("ffmpeg"), "-v", "error", *source, "-c:v", "ffv1", "clip.mkv"], check=True)
+    window.open("A", "clip.mkv")
+    settle(window)
+    assert window.panels["A"].summary.text().startswith("3 frames")
+    assert not window.panels["A"].form.fields["size"].isEnabled()
+    press(window, "End")
+    assert_shows(window, PICTURES[2])
+
+
+def test_a_description_applies_as_it_is_typed(window, no_guessing):
+    window.load("A", Document(write("dump.bin", PICTURES, padding=16), {"size": (8, 8), "format": "gray"}))
+    for option, text in (("size", "64X48"), ("format", "NV12"), ("strides", "79")):
+        field = type_into(window, option, text)
+    QTest.keyClick(field, Qt.Key.Key_Up)
+    settle(window)
+    assert (field.text(), window.timeline.last) == ("80", 2)
+    assert_shows(window, PICTURES[0])
+
+    form = window.panels["A"].form
+    for option in ("matrix", "range", "rotation") * 2:  # from auto to the second choice
+        QTest.keyClick(form.choices[option], Qt.Key.Key_Down)
+    form.switches["flip"].click()
+    type_into(window, "offset", hex(80 * 72))
+    assert_shows(window, PICTURES[1], matrix="bt709", range="full", rotation=90, flip=True)
+    form.swap.click()
+    assert window.document.clip.format.name == "nv21"
+
+
+@pytest.mark.parametrize(
+    ("option", "text", "message"),
+    [
+        ("size", "64x", "not one size"),
+        ("format", "nv13", "did you mean"),
+        ("strides", "9", "below the 64 bytes"),
+    ],
+)
+def test_a_wrong_description_says_why_and_keeps_the_picture(one, option, text, message):
+    type_into(one, option, text)
+    assert message in one.panels["A"].problem.text()
+    assert_shows(one, PICTURES[0])
+    type_into(one, option, "")
+    assert one.panels["A"].problem.isHidden()
+
+
+def test_a_dropped_dump_is_guessed_and_a_fault_is_mended(window):
+    picture = landscape()
+    drop(window, write("dump.bin", [picture], padding=32))
+    panel = window.panels["A"]
+    assert "guessed" in panel.summary.text()
+    assert (window.document.options["size"], window.document.options["strides"]) == ((160, 120), 192)
+    assert panel.guesses.list.currentRow() == 0
+
+    type_into(window, "strides", "190")
+    assert "192" in panel.advice.text()
+    panel.mend.click()
+    assert panel.form.fields["strides"].text() == "192"
+
+    type_into(window, "size", "100x100")
+    right = next(item for item in panel.guesses.list.findItems("nv12", Qt.MatchFlag.MatchStartsWith))
+    panel.guesses.list.setCurrentItem(right)
+    settle(window)
+    assert_shows(window, picture)
+
+
+def test_what_cannot_be_opened_is_said_in_the_window(one):
+    one.open("A", "missing.yuv")
+    assert "missing.yuv" in one.statusBar().currentMessage()
+    assert_shows(one, PICTURES[0])
+    os.truncate("one_64x48.nv12", 5000)
+    press(one, "End")
+    assert "cut short" in one.canvas.message
+
+    with open("noise.bin", "wb") as file:
+        file.write(bytes(range(48)))
+    drop(one, "noise.bin")
+    assert "does not look like raw video" in one.panels["A"].problem.text()
+    press(one, "Y", "Z", "+", "Space", "Ctrl+C")
+    type_into(one, "size", "8x4")
+    assert one.document.length == 1
+
+
+def test_the_wheel_zooms_about_the_cursor_down_to_the_stored_values(one):
+    at, codes = point_at(one, 41, 13), PICTURES[0].codes
+    stored = {"Y": codes["y"][13, 41], "U": codes["u"][6, 20], "V": codes["v"][6, 20]}
+    for _ in range(7):
+        up, button, phase = QtCore.QPoint(0, 120), Qt.MouseButton.NoButton, Qt.ScrollPhase.NoScrollPhase
+        event = QtGui.QWheelEvent(at, at, QtCore.QPoint(), up, button, NO_KEYS, phase, False)
+        qt.application().sendEvent(one.canvas, event)
+    settle(one)
+    assert one.canvas.viewport.scale == 64
+    assert readout(one).items() >= ({"x,y": ["41,13"]} | {k: [str(v)] for k, v in stored.items()}).items()
+
+    def cell():
+        left, top = one.canvas.panes[0].placement.to_output((41, 13)).astype(int)
+        return one.canvas.read_pixels()[top + 2 : top + 62, left + 2 : left + 62]
+
+    decimal = cell()
+    press(one, "H")
+    assert readout(one)["Y"] == [f"{stored['Y']:02X}"]
+    assert not np.array_equal(cell(), decimal)
+    press(one, "G")
+    assert len(np.unique(cell().reshape(-1, 4), axis=0)) == 1
+
+
+@pytest.mark.parametrize("name", "yuv")
+def test_a_component_alone_is_its_codes_in_gray(one, name):
+    press(one, name.upper())
+    codes = PICTURES[0].codes[name]
+    assert np.array_equal(shown(one)[:: 48 // len(codes), :: 48 // len(codes), 1], codes)
+    assert one.analysis.scopes["Waveform"].measures.waveform_of.name == name
+
+
+def test_the_scopes_follow_the_frame(one, screen):
+    press(one, "Right")
+    counts = one.analysis.scopes["Histogram"].measures.counts
+    assert np.array_equal(counts["u"], np.bincount(PICTURES[1].codes["u"].ravel(), minlength=256))
+    for name in ("Waveform", "Vectorscope"):
+        scope = one.analysis.scopes[name]
+        qt.spin_until(
+            lambda s=scope: (np.diff(qt.screenshot(screen, s)[..., :2].astype(int)) > 10).mean() > 0.01
+        )
+
+
+def test_two_clips_side_by_side_and_under_a_wipe(two):
+    two.panels["B"].form.switches["mirror"].click()
+    settle(two)
+    assert_shows(two, PICTURES[0])
+    assert_shows(two, PICTURES[0], pane=1, mirror=True)
+
+    press(two, "W")
+    middle = two.canvas.rect().center()
+    quarter = QtCore.QPoint(two.canvas.width() // 4, middle.y())
+    QTest.mousePress(two.canvas, Qt.MouseButton.LeftButton, pos=middle)
+    QTest.mouseMove(two.canvas, quarter)
+    QTest.mouseRelease(two.canvas, Qt.MouseButton.LeftButton, pos=quarter)
+    settle(two)
+    a, wiped = reference.render(PICTURES[0], filter="nearest")[..., :3].astype(int), shown(two)
+    assert np.abs(wiped - a)[:, :15].max() <= 1
+    assert np.abs(wiped - a[:, ::-1])[:, 17:].max() <= 1
+
+
+def test_the_difference_is_signed_amplified_and_found(two):
+    press(two, "D", "Y", "]")
+    assert (shown(two) == 128).all()
+    press(two, "N")
+    a = PICTURES[2].codes["y"][20, 30]
+    gap = a - (a ^ 2)
+    assert (two.timeline.index, readout(two)["x,y"][0], readout(two)["Y"][2]) == (2, "30,20", f"{gap:+}")
+    assert ["Y", "76.98", "1.0000", "2"] in two.analysis.scores.rows  # 10 log10(255^2 * 64 * 48 / 4)
+    press(two, "F")
+    assert np.argwhere(shown(two)[..., 0] != 128).tolist() == [[20, 30]]
+    assert shown(two)[20, 30, 0] == 128 + 16 * gap
+    press(two, "N")
+    assert "No difference" in two.statusBar().currentMessage()
+
+    type_into(two, "format", "gray")
+    two.controls.actions["Color"].trigger()
+    assert "No difference can be shown" in two.canvas.message
+    two.controls.actions["Close B"].trigger()
+    assert (two.controls.mode, two.canvas.message) == ("A", "")
+
+
+def test_a_frame_is_saved_and_never_over_an_input(one):
+    press(one, "Right")
+    exports.save_frame(one, "frame.png")
+    exports.save_frame(one, "frame.yuv")
+    exports.save_view(one, "view.png")
+    assert reference.errors(np.asarray(Image.open("frame.png")), PICTURES[1]).max() <= 2
+    assert np.array_equal(np.fromfile("frame.yuv", np.uint8), np.vstack(pictures.pack(PICTURES[1])).ravel())
+    assert Image.open("view.png").size == (one.canvas.width(), one.canvas.height())
+    one.load("A", Document("frame.yuv", {"size": SIZE}))
+    with pytest.raises(yk.Error, match="is the input"):
+        exports.save_frame(one, "frame.yuv")
+
+
+def test_the_dialogs_open_and_save(one):
+    def answer(name):
+        dialog = QtWidgets.QApplication.activeModalWidget()
+        dialog.findChild(QtWidgets.QLineEdit, "fileNameEdit").setText(os.path.abspath(name))
+        dialog.accept()
+
+    qt.application().setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+    for action, name in (("Save frame…", "saved_64x48.nv12.yuv"), ("Compare with…", "saved_64x48.nv12.yuv")):
+        QtCore.QTimer.singleShot(0, lambda name=name: answer(name))
+        one.controls.actions[action].trigger()
+    settle(one)
+    assert one.analysis.scores.rows[-1][:2] == ["all", "equal"]
+
+
+def test_copied_settings_open_the_same_frame_and_a_name_stays_text(window, no_guessing):
+    name = "<b>[*]&%1 it's\x1b[31m片.bin"
+    options = {"size": SIZE, "format": "nv12", "strides": 80, "crop": (2, 4, 20, 10), "mirror": True}
+    window.load("A", Document(write(name, PICTURES, padding=16), options))
+    assert window.windowHandle().title() == r"<b>[*]&%1 it's\x1b[31m片.bin - yuvkit"
+    label = window.panels["A"].name
+    assert (label.text()[:3], label.textFormat()) == ("<b>", Qt.TextFormat.PlainText)
+    assert "<b>" not in label.toolTip()
+
+    press(window, "Right", "Ctrl+Shift+C")
+    names = {}
+    exec(QtWidgets.QApplication.clipboard().text(), names)
+    assert np.array_equal(yk.to_rgb(names["frame"]), yk.to_rgb(window.subject.frame))
+
+    window.load("A", Document(write("a dump.bin", PICTURES, padding=16), options))
+    press(window, "Ctrl+C")
+    _, command, path, *flags = shlex.split(QtWidgets.QApplication.clipboard().text())
+    assert path == "a dump.bin"
+    assert inputs.input_options(cli.command_parser(command).parse_args([path, *flags])) == options

@@ -5,14 +5,18 @@ import io
 import multiprocessing
 import os
 import pickle
+import subprocess
+import sys
 import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import yuvkit as yk
+from support import needs
 from support.videos import Trickle, numbered, numbers, write, y4m
 
 
@@ -167,3 +171,11 @@ def test_closing_ends_a_read_that_waits_on_a_pipe(tmp_path):
         threading.Timer(0.1, clip.close).start()
         with pytest.raises(yk.SourceError, match="closed"):
             clip[1]
+
+
+def test_the_batch_example(tmp_path):
+    source = write(tmp_path / "a.y4m", y4m(53, "W16 H9 Cmono", 144))
+    example = needs.ROOT / "examples" / "batch_thumbnails.py"
+    subprocess.run([sys.executable, example, source, tmp_path / "out"], check=True)
+    thumbnails = sorted((tmp_path / "out").iterdir())
+    assert [np.asarray(Image.open(path))[45, 80, 0] for path in thumbnails] == list(range(53))

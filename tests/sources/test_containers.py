@@ -5,7 +5,6 @@ import io
 import os
 import pickle
 import random
-import subprocess
 import sys
 import threading
 import warnings
@@ -16,7 +15,8 @@ import pytest
 
 import yuvkit as yk
 from support import needs
-from support.videos import ffmpeg, packed, pattern, write
+from support.processes import run_python
+from support.videos import Trickle, ffmpeg, packed, pattern, write
 
 H264 = ("-c:v", "libx264", "-g", 8, "-bf", 3, "-threads", 1)
 OPEN_H264 = (*H264, "-x264-params", "open-gop=1:b-adapt=0:scenecut=0", "-g", 10)
@@ -82,6 +82,22 @@ def test_a_recording_that_starts_between_key_frames_or_restarts_its_clock(tmp_pa
     assert 8 < len(assert_exact(write(tmp_path / "late.ts", data[188 * 25 :]))) < 30
     times = [frame.time for frame in assert_exact(write(tmp_path / "twice.ts", data * 2))]
     assert times == pytest.approx([n / 25 for n in range(60)])
+
+
+def test_a_splice_in_a_broadcast_does_not_stop_the_clock(tmp_path):
+    parts = [
+        ffmpeg(*pattern(3), *H264, "-output_ts_offset", start, "-f", "mpegts", "-") for start in (0, 900)
+    ]
+    for source in (write(tmp_path / "spliced.ts", b"".join(parts)), Trickle(b"".join(parts), 999)):
+        assert [frame.time for frame in yk.open(source)] == pytest.approx([n / 25 for n in range(6)])
+
+
+def test_a_file_that_is_truncated_while_open_says_so(tmp_path):
+    ffmpeg(*pattern(60, "160x120"), "-c:v", "ffv1", "-g", 1, tmp_path / "long.mkv")
+    clip = yk.open(tmp_path / "long.mkv")
+    os.truncate(clip.name, 1000)
+    with pytest.raises(yk.SourceError, match="cut short"):
+        list(clip)
 
 
 def test_frames_carry_their_own_timestamps_unless_fps_is_given(tmp_path):
@@ -203,11 +219,6 @@ def test_clips_pickle(movie):
     assert [packed(frame) for frame in part] == decoded_by_ffmpeg(movie)[20:5:-7]
 
 
-def run_python(code, *arguments):
-    command = [sys.executable, "-W", "ignore::DeprecationWarning", "-c", code, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=120)
-
-
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")
 def test_an_open_clip_survives_a_fork_and_the_exit(movie):
     code = """
@@ -219,8 +230,7 @@ child = os.fork()
 assert all(clip[n].planes[0].tobytes() == expected[n] for n in (4, 25, 9))
 sys.exit(child and os.waitpid(child, 0)[1] != 0)
 """
-    done = run_python(code, movie)
-    assert (done.returncode, done.stderr) == (0, "")
+    run_python(code, movie)
 
 
 def test_without_pyav_the_message_says_how_to_install_it(movie, monkeypatch):

@@ -2,6 +2,8 @@
 
 import os
 import socket
+import subprocess
+import sys
 import threading
 from contextlib import contextmanager, suppress
 
@@ -115,3 +117,15 @@ def test_compressed_video_in_a_pipe(transport_stream, expected):
     with open(read, "rb") as pipe, yk.open(pipe) as clip:
         assert b"".join(map(packed, clip)) == expected
     sender.join()
+
+
+def test_the_example_connects_again_after_a_stall(transport_stream, screen):
+    def serve():
+        with listener.accept()[0], listener.accept()[0] as second:  # the first is left waiting
+            second.sendall(transport_stream[: len(transport_stream) // 4])
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=serve, daemon=True).start()
+        url = f"tcp://127.0.0.1:{listener.getsockname()[1]}"
+        command = [sys.executable, needs.ROOT / "examples" / "play_stream.py", url]
+        assert b"timed out" in subprocess.check_output(command, env=screen.env, timeout=120)

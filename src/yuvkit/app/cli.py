@@ -3,9 +3,7 @@
 import argparse
 import os
 import re
-import signal
 import sys
-import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -53,7 +51,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
     terminal.begin()
     try:
-        with _notices_as_lines(), _termination_as_exit():
+        with _notices_as_lines():
             status = _run(list(sys.argv[1:] if arguments is None else arguments))
             terminal.flush()
             return status
@@ -144,19 +142,6 @@ def _notices_as_lines() -> Iterator[None]:
 
         warnings.showwarning = show
         yield
-
-
-@contextmanager
-def _termination_as_exit() -> Iterator[None]:
-    """Let `kill` unwind the stack as Ctrl-C does, so that no half-written file stays behind."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)
 
 
 def _abandon_output() -> None:

@@ -2,8 +2,10 @@
 
 import io
 import os
+import signal
 import stat
 import sys
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO
@@ -75,7 +77,7 @@ def _file(name: str) -> Iterator[BinaryIO]:
     target = os.path.realpath(name)
     draft = os.path.join(os.path.dirname(target), f".yuvkit-{os.urandom(6).hex()}.part")
     try:
-        with open(draft, "xb") as file:
+        with _termination_as_exit(), open(draft, "xb") as file:
             yield file
             if exists:  # a crash must not leave the new name on unwritten blocks, with the old file gone
                 file.flush()
@@ -87,6 +89,19 @@ def _file(name: str) -> Iterator[BinaryIO]:
         with suppress(OSError):
             os.unlink(draft)
         raise
+
+
+@contextmanager
+def _termination_as_exit() -> Iterator[None]:
+    """Let `kill` unwind the stack as Ctrl-C does, so that no half-written file stays behind."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def image_type(path: Path) -> str:

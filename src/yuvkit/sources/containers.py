@@ -39,7 +39,7 @@ class ContainerFile(SeekingReader):
     def _start(self, decoder: Decoder | None) -> None:
         self._process, self._lock = os.getpid(), threading.Lock()
         scanner = Decoder(self._file, self._given)
-        self._timeline = Timeline(scanner, self._first_packet, self.description.fps, self._decoded)
+        self._timeline = Timeline(scanner, self._first_packet, self._decoded)
         self._playhead = Playhead(self._file, self._given, self._timeline, decoder)
         self._ahead: Ahead[tuple[int, Frame, bool]] | None = None
         self._latest = 0, self._first
@@ -60,6 +60,7 @@ class ContainerFile(SeekingReader):
                 raise closed(self._file.name)
             if index != self._latest[0]:
                 if not self._timeline.has(index):
+                    self._playhead.check_length()
                     return None
                 self._decode_to(index)
             return as_described(self._latest[1], self._first, self.description)

@@ -11,7 +11,8 @@ from typing import Any
 from yuvkit.errors import MissingExtraError, SourceError
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.pyav import in_known_format
-from yuvkit.sources.description import picture_options
+from yuvkit.sources.clock import Clock
+from yuvkit.sources.description import DEFAULT_FPS, picture_options
 from yuvkit.sources.faults import ContentError, StalledError, failure
 from yuvkit.sources.files import File, Pipe
 from yuvkit.sources.kinds import Address
@@ -43,6 +44,7 @@ class Decoder:
         self._options = options
         self._timeout = options.get("timeout", DEFAULT_TIMEOUT) if isinstance(source, Address) else None
         self._bytes = None if isinstance(source, Address) else _Bytes(source)
+        self._is_device = isinstance(source, Address) and source.device is not None
         self._waiting_since = time.monotonic()
         try:
             self.container = av.open(
@@ -112,6 +114,15 @@ class Decoder:
         except self._av.FFmpegError:
             return False
         return True
+
+    def clock(self) -> Clock:
+        """`fps=` spaces frames evenly, except that to a camera it is only a request."""
+        timed = self.is_timed and ("fps" not in self._options or self._is_device)
+        return Clock(
+            self.stream.time_base if timed else None,
+            self._options.get("fps") or self.fps or DEFAULT_FPS,
+            may_jump=bool(self.container.format.flags & self._av.format.Flags.ts_discont.value),
+        )
 
     def frame(self, picture: Picture, seconds: float) -> Frame:
         options = self._tags | picture_options(self._options)

@@ -31,17 +31,20 @@ class Playhead:
             if number >= index:
                 yield number, self._frame(picture, number), False
             index, before = max(index, number + 1), picture
-        if self._file.length() < self._length:
-            raise SourceError(f"{self._file.name!r} was cut short while it was open; open it again")
+        self.check_length()
         while self._timeline.has(index):
             if before is None:
                 raise ContentError(f"frame {index:,} of {self._file.name!r} is damaged and cannot be decoded")
             yield index, self._frame(before, index), True
             index += 1
 
+    def check_length(self) -> None:
+        """To FFmpeg, a file that has shrunk has merely ended."""
+        if self._file.length() < self._length:
+            raise SourceError(f"{self._file.name!r} was cut short while it was open; open it again")
+
     def _frame(self, picture: Picture, index: int) -> Frame:
-        seconds = index / self._given["fps"] if "fps" in self._given else self._timeline.time(index)
-        return self._decoder.frame(picture, seconds)
+        return self._decoder.frame(picture, self._timeline.time(index))
 
     def _pictures(self, start: int) -> Iterator[tuple[int, Picture]]:
         begin, wanted = self._timeline.start_for(start)

@@ -9,7 +9,7 @@ from yuvkit.picture.frame import Frame
 from yuvkit.sources.ahead import Ahead
 from yuvkit.sources.decoded import as_described, describe_decoded, no_frames
 from yuvkit.sources.decoder import DEFAULT_TIMEOUT, Decoder, stalled
-from yuvkit.sources.description import DEFAULT_FPS, Description
+from yuvkit.sources.description import Description
 from yuvkit.sources.faults import closed
 from yuvkit.sources.files import Pipe
 from yuvkit.sources.kinds import Address
@@ -66,15 +66,6 @@ def _rest(
 
 def _live_frames(source: Pipe | Address, given: dict[str, Any]) -> Generator[tuple[Decoder, Frame]]:
     with closing(Decoder(source, given)) as decoder:
-        # For a camera `fps` is a request, and its own timestamps say what was granted.
-        timed = decoder.is_timed and ("fps" not in given or (isinstance(source, Address) and source.device))
-        period = 1 / (given.get("fps") or decoder.fps or DEFAULT_FPS)
-        tick, origin, last = float(decoder.stream.time_base or 0), None, -period
+        clock = decoder.clock()
         for picture in decoder.decode(decoder.packets()):
-            if not timed or picture.pts is None:
-                last += period
-            else:
-                if origin is None or picture.pts * tick - origin < last:
-                    origin = picture.pts * tick - (last + period)
-                last = picture.pts * tick - origin
-            yield decoder, decoder.frame(picture, last)
+            yield decoder, decoder.frame(picture, clock.next(picture.pts))

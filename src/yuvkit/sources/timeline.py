@@ -13,6 +13,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from yuvkit.sources.decoder import Decoder, Packet
+from yuvkit.sources.faults import closed
 
 _NOT_SHOWN = -1
 
@@ -36,7 +37,7 @@ class Group(NamedTuple):
     frames: int
     mark: Mark
     counted: bool  # timestamps do not give the order, so frames are counted as they leave the decoder
-    closed: bool  # no frame in it is predicted from the group before
+    stands_alone: bool  # no frame in it is predicted from the group before
 
 
 def numbered(packets: Iterable[Packet], first: int) -> Iterator[Packet]:
@@ -49,26 +50,26 @@ def numbered(packets: Iterable[Packet], first: int) -> Iterator[Packet]:
 class Timeline:
     """Reads only as far as it is asked about. Any thread may ask."""
 
-    def __init__(self, scanner: Decoder, first_packet: int, fps: float, decoded: set[int] | None) -> None:
+    def __init__(self, scanner: Decoder, first_packet: int, decoded: set[int] | None) -> None:
         """`first_packet` gives the first frame. `decoded`, if known, holds all the packets that give one."""
         self._scanner, self._packets = scanner, scanner.packets()
-        self._first_packet, self._period, self._decoded = first_packet, 1 / fps, decoded
+        self._first_packet, self._decoded = first_packet, decoded
         self._reorders = bool(scanner.codec.has_b_frames)
-        self._tick = float(scanner.stream.time_base or 0)
+        self._clock = scanner.clock()
         self._lock = threading.Lock()
         self._groups: list[Group] = []
         self._frame_of = array("q")  # by packet
         self._times = array("d")  # by frame
-        self._origin = 0.0  # the file's own time at our zero
+        self._closed = False
         self._next: Packet | None = next(self._packets, None)
 
     def count(self) -> int:
-        while self._scan_group():
+        while self._advance():
             pass
         return len(self._times)
 
     def has(self, frame: int) -> bool:
-        while frame >= len(self._times) and self._scan_group():
+        while frame >= len(self._times) and self._advance():
             pass
         return frame < len(self._times)
 
@@ -81,11 +82,11 @@ class Timeline:
         group = self._groups[index]
         if not group.first_frame:
             return self._groups[0], group
-        return self._groups[index if group.closed else index - 1], group
+        return self._groups[index if group.stands_alone else index - 1], group
 
     def locate(self, packet: int) -> tuple[Group, int] | None:
         """The group and the frame of a packet that is shown."""
-        while packet >= len(self._frame_of) and self._scan_group():
+        while packet >= len(self._frame_of) and self._advance():
             pass
         if not 0 <= packet < len(self._frame_of) or self._frame_of[packet] == _NOT_SHOWN:
             return None
@@ -93,23 +94,34 @@ class Timeline:
         return self._groups[index], self._frame_of[packet]
 
     def close(self) -> None:
+        self._closed = True
         with self._lock:
-            self._next = None
             self._scanner.close()
 
-    def _scan_group(self) -> bool:
-        with self._lock:
+    def _advance(self) -> bool:
+        """False at the end. A thread that is counting hardly lets go of the lock, so do not wait for it."""
+        if not self._lock.acquire(timeout=0.005):
+            return True
+        try:
+            if self._closed:
+                raise closed(self._scanner.name)
             if self._next is None:
                 return False
-            first, mark, stamps = len(self._frame_of), Mark.of(self._next), {}
-            packet, number = self._next, first
-            while packet is not None and (number == first or not packet.is_keyframe):
-                if not packet.is_discard and (self._decoded is None or number in self._decoded):
-                    stamps[number] = packet.pts if self._scanner.is_timed else None
-                packet, number = next(self._packets, None), number + 1
-            self._add_group(first, number, mark, stamps)
-            self._next = packet
+            self._next = self._scan_group(self._next)
             return True
+        finally:
+            self._lock.release()
+
+    def _scan_group(self, packet: Packet) -> Packet | None:
+        """From one key frame to the next, which is returned."""
+        first, mark, stamps = len(self._frame_of), Mark.of(packet), {}
+        number = first
+        while packet is not None and (number == first or not packet.is_keyframe):
+            if not packet.is_discard and (self._decoded is None or number in self._decoded):
+                stamps[number] = packet.pts if self._scanner.is_timed else None
+            packet, number = next(self._packets, None), number + 1
+        self._add_group(first, number, mark, stamps)
+        return packet
 
     def _add_group(self, first: int, end: int, mark: Mark, stamps: dict[int, int | None]) -> None:
         timed = {number: pts for number, pts in stamps.items() if pts is not None}
@@ -122,22 +134,9 @@ class Timeline:
             order = []
         elif self._first_packet in order and not counted:
             order = order[order.index(self._first_packet) :]
-        closed = not self._reorders or (not counted and order[:1] == [first])
+        stands_alone = not self._reorders or (not counted and order[:1] == [first])
         frames = dict(zip(order, range(len(self._times), len(self._times) + len(order)), strict=True))
         # In this order, since other threads read without the lock.
-        self._groups.append(Group(first, len(self._times), len(order), mark, counted, closed))
-        self._times.extend(self._seconds([timed.get(number) for number in order]))
+        self._groups.append(Group(first, len(self._times), len(order), mark, counted, stands_alone))
+        self._times.extend([self._clock.next(timed.get(number)) for number in order])
         self._frame_of.extend([frames.get(number, _NOT_SHOWN) for number in range(first, end)])
-
-    def _seconds(self, stamps: list[int | None]) -> list[float]:
-        """Times that start at zero and never go back."""
-        times, last = [], self._times[-1] if self._times else None
-        for count, pts in enumerate(stamps, len(self._times)):
-            if pts is None:
-                last = max(count * self._period, last or 0)
-            else:
-                if last is None or pts * self._tick - self._origin < last:
-                    self._origin = pts * self._tick - (0 if last is None else last + self._period)
-                last = pts * self._tick - self._origin
-            times.append(last)
-        return times

@@ -73,8 +73,8 @@ def _edges(table: bytes) -> NDArray[np.integer]:
         (format,) = struct.unpack_from(">H", table, at)
         if format == 12:
             (groups,) = struct.unpack_from(">I", table, at + 12)
-            ranges = np.frombuffer(table, ">u4", 3 * groups, at + 16).reshape(-1, 3)[:, :2]
-            return (ranges + np.array([0, 1])).ravel()
+            ranges = np.frombuffer(table, ">u4", 3 * groups, at + 16).reshape(-1, 3)
+            return np.column_stack([ranges[:, 0], ranges[:, 1] + 1]).ravel()
         if format == 4:
             return _segment_edges(np.frombuffer(table, ">u2", (len(table) - at) // 2, at))
     raise ValueError("no Unicode table")

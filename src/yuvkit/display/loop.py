@@ -31,24 +31,30 @@ class Loop:
 
     def __init__(self) -> None:
         self._members: tuple[Member, ...] = ()
-        self._thread = threading.current_thread()
-        self._process = os.getpid()
+        self._thread: threading.Thread | None = threading.current_thread()  # None in a forked child
         self._depth = 0
         self._interrupted = False
         atexit.register(self._release_all)
+        if sys.platform != "win32":
+            os.register_at_fork(after_in_child=self._disown)
 
     def claim(self) -> None:
         """Make this the windows' thread, if it can be."""
         if sys.platform == "darwin" and threading.current_thread() is not threading.main_thread():
             raise DisplayError("macOS opens windows on the main thread only; let other threads call submit()")
-        if not self._members or not self._thread.is_alive():
-            self._thread, self._process = threading.current_thread(), os.getpid()
+        if self._thread is not None and not (self._members and self._thread.is_alive()):
+            self._thread = threading.current_thread()
         self.check_thread()
 
     def on_its_thread(self) -> bool:
         return threading.current_thread() is self._thread
 
     def check_thread(self) -> None:
+        if self._thread is None:
+            raise DisplayError(
+                "this process was forked from one that had opened a window, and cannot share its display "
+                "connection; start it with multiprocessing's 'spawn' method"
+            )
         if threading.current_thread() is not self._thread:
             raise DisplayError(
                 f"the windows belong to the thread {self._thread.name!r}, which opened them; "
@@ -103,9 +109,13 @@ class Loop:
         self._interrupted = True
         desktop.wake()
 
+    def _disown(self) -> None:
+        if desktop.connected():
+            self._thread = None
+
     def _release_all(self) -> None:
-        # A forked child shares the parent's windows, and a daemon thread may be drawing in its own.
-        if os.getpid() == self._process and (self.on_its_thread() or not self._thread.is_alive()):
+        """Unless they are a daemon thread's, which may be drawing in them at this moment."""
+        if self._thread is not None and (self.on_its_thread() or not self._thread.is_alive()):
             members, self._members = self._members, ()
             for member in members:
                 member._release(notify=False)

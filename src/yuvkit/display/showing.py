@@ -55,7 +55,7 @@ class Showing:
             try:
                 self._still = Frame.from_array(read_back(), "rgb0")
             except BackendError:  # they went with the device
-                blank = [Tile(None, tile.rect, tile.view, tile.overlays) for tile in self._tiles()]
+                blank = [Tile(None, tile.rect, tile.view, tile.overlays) for tile in self.tiles]
                 return plan(blank, size, self._view, self._overlays, density)
         if size == self._still.size:
             return plan(self._still, size, View(filter="nearest"))
@@ -70,9 +70,10 @@ class Showing:
         self._replace_borrowed(Frame.copy)
 
     def hit(self, position: Point, size: Size, density: float) -> Hit | None:
-        return hit_test(self._tiles(), position, size, self._view, density)
+        return hit_test(self.tiles, position, size, self._view, density)
 
-    def _tiles(self) -> list[Tile]:
+    @property
+    def tiles(self) -> list[Tile]:
         return [Tile(self._content)] if isinstance(self._content, Frame) else self._content
 
     def _replace_borrowed(self, stand_in: Callable[[Frame], Frame]) -> bool:
@@ -88,7 +89,7 @@ class Showing:
 
     def _cut_from(self, still: Frame, density: float) -> list[Tile]:
         """The tiles, with each borrowed frame replaced by the part of the screen that showed it."""
-        tiles, target = self._tiles(), (0, 0, *still.size)
+        tiles, target = self.tiles, (0, 0, *still.size)
         areas = tile_areas(tuple(tile.rect for tile in tiles), still.size, density)
         cut = []
         for tile, area in zip(tiles, areas, strict=True):

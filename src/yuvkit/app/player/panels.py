@@ -73,7 +73,7 @@ class Panels:
         reel, shot = self._player.reel, self._player.transport.shot
         seconds = shot.number / reel.fps if shot.time is None else max(0.0, shot.time)
         minutes, rest = divmod(round(1000 * seconds), 60_000)
-        length = f" of {reel.length()}" if reel.seekable else ""
+        length = f" of {count}" if (count := reel.length()) else ""
         return f"{shot.number}{length}  {minutes // 60}:{minutes % 60:02}:{rest / 1000:06.3f}"
 
     def _measure(self, now: float) -> list[str]:

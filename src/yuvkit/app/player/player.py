@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 SLOWEST, FASTEST = 1 / 64, 64
 _MESSAGE_S = 1.5
+_BEYOND_ANY_END = 1 << 40
 
 
 class Message(NamedTuple):
@@ -104,9 +105,9 @@ class Player:
         self.tell(None if done else "A pipe or live stream cannot go back")
 
     def seek_end(self) -> None:
-        if length := self.reel.length():
+        if self.reel.seekable:
             self.paused = True
-            self.seek(length - 1)
+            self.seek(_BEYOND_ANY_END)
         else:
             self.tell("The end of a pipe or live stream is not known")
 

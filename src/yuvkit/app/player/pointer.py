@@ -36,7 +36,8 @@ class Pointer:
                 player.tell(None)
         elif self._scrubbing or (event.action == "press" and on_timeline):
             self._scrubbing = True
-            player.seek(int(x / width * (player.reel.length() or 0)))
+            if length := player.reel.length():
+                player.seek(int(x / width * length))
         elif event.action == "move" and before is not None:
             player.viewport.drag((x - before[0], y - before[1]))
             player.stale = True

@@ -2,11 +2,15 @@
 
 import math
 import os
+import threading
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from yuvkit.app.terminal import plain
+from yuvkit.errors import Error
 from yuvkit.picture.frame import Frame
+
+_COUNTING_PATIENCE_S = 0.25
 
 
 class Source(Protocol):
@@ -75,10 +79,14 @@ class Reel:
         self.seekable = all(source.seekable for source in sources)
         self._lead = sources.index(lead)
         self._tracks = [_Track(s, s.fps / self.fps if s in stated else 1.0) for s in sources]
+        self._first_count = threading.Thread(target=self._count, name="yuvkit-count", daemon=True)
 
     def length(self) -> int | None:
-        """In shots. It can take a container some time to find out."""
-        return max(track.shots(len(track.source)) for track in self._tracks) if self.seekable else None
+        """In shots, if it is known yet: the first count reads a whole container, so a thread does it."""
+        if self.seekable and self._first_count.ident is None:
+            self._first_count.start()
+            self._first_count.join(_COUNTING_PATIENCE_S)
+        return self._count() if self.seekable and not self._first_count.is_alive() else None
 
     def read(self, number: int) -> Shot:
         """That shot, or the last if there are not so many. For one thread at a time."""
@@ -87,3 +95,9 @@ class Reel:
             number = max(ends) - 1
         lead_has_ended = ends[self._lead] is not None and ends[self._lead] <= number
         return Shot(number, None if lead_has_ended else frames[self._lead].time, frames)
+
+    def _count(self) -> int | None:
+        try:
+            return max(track.shots(len(track.source)) for track in self._tracks)
+        except Error:  # closed meanwhile; any other fault will come out of `read`
+            return None

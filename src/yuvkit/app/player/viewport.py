@@ -37,11 +37,16 @@ class Viewport:
 
     def zoom(self, factor: float, about: Point | None = None) -> str:
         """The picture point at `about`, or at the centre, stays where it is."""
-        zoom = min(max(self._view.zoom * factor, _LEAST_ZOOM), _MOST_ZOOM)
-        growth, self._view = zoom / self._view.zoom, replace(self._view, zoom=zoom)
-        x, y, width, height = (n / self._window.density for n in self._pointed_at()[1])
-        across, down = (about[0] - x - width / 2, about[1] - y - height / 2) if about else (0, 0)
-        self.drag((across * (1 - growth), down * (1 - growth)))
+        (picture, area), density = self._pointed_at(), self._window.density
+        before = place(picture, area, self._view).rect
+        self._view = replace(self._view, zoom=min(max(self._view.zoom * factor, _LEAST_ZOOM), _MOST_ZOOM))
+        after = place(picture, area, self._view).rect
+
+        def drift(axis: int) -> float:
+            from_centre = about[axis] - (area[axis] + area[2 + axis] / 2) / density if about else 0
+            return from_centre * (after[2 + axis] / before[2 + axis] - 1)
+
+        self.drag((-drift(0), -drift(1)))
         return f"Zoom {self._magnification():.0%}"
 
     def drag(self, by: Point) -> None:

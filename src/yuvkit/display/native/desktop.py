@@ -27,7 +27,6 @@ class Desktop:
         self.driver = _start_video(guest)
         self.listeners: dict[int, Listener] = {}  # by SDL's window number
         self.x11 = self._connect_x11() if self.driver == "x11" else None
-        self.process = os.getpid()
         self._events = (sdl.RawEvent * 32)()
         # Elsewhere SDL has no window surface of its own, and makes one from a texture.
         if self.driver in ("x11", "windows"):
@@ -129,12 +128,11 @@ def connect(guest: bool = False) -> Desktop:
     global _desktop
     if _desktop is None:
         _desktop = Desktop(guest)
-    elif _desktop.process != os.getpid():
-        raise DisplayError(
-            "this process was forked from one that had opened a window, and cannot share its display "
-            "connection; start it with multiprocessing's 'spawn' method"
-        )
     return _desktop
+
+
+def connected() -> bool:
+    return _desktop is not None
 
 
 # A window attached to an NSView never starts SDL, so the loop's three calls do without it.

@@ -27,7 +27,6 @@ class SdlPixels:
         self._intact = False
 
     def spoil(self) -> None:
-        """The screen has lost the picture, so the next one must be shown whole."""
         self._intact = False
 
     def acquire(self, size: Size) -> tuple[Image, bool]:

@@ -1,6 +1,8 @@
 """A pane that is an SDL window, and the three ways in which a back end can open it."""
 
+import sys
 from abc import abstractmethod
+from typing import Protocol
 
 from yuvkit.backends.interface import GLApi, GLContext, NativeWindow, PixelSurface
 from yuvkit.display.native import sdl
@@ -8,6 +10,11 @@ from yuvkit.display.native.desktop import Desktop
 from yuvkit.display.native.pane import Pane
 from yuvkit.display.native.pixels import SdlPixels
 from yuvkit.errors import BackendUnavailableError
+
+
+class _Pixels(PixelSurface, Protocol):
+    def spoil(self) -> None:
+        """The screen has lost the picture, so the next one must be shown whole."""
 
 
 class SdlPane(Pane):
@@ -19,7 +26,7 @@ class SdlPane(Pane):
         self._sdl = desktop.sdl
         self._window = 0
         self._metal_view = 0
-        self._pixels: SdlPixels | None = None
+        self._pixels: _Pixels | None = None
         self._revealed = False
 
     @abstractmethod
@@ -57,7 +64,12 @@ class SdlPane(Pane):
         self.destroy()
         self._sdl.SDL_GL_ResetAttributes()  # where the surface is a texture, SDL chooses its own GL
         self._renew(0)
-        self._pixels = SdlPixels(self._window)
+        if sys.platform == "linux" and self._desktop.driver == "wayland":
+            from yuvkit.display.native.wayland import WaylandPixels
+
+            self._pixels = WaylandPixels(*sdl.system_handles(self._window))
+        else:
+            self._pixels = SdlPixels(self._window)
         return self._pixels
 
     def reveal(self) -> None:

@@ -33,7 +33,10 @@ class TopLevel(SdlPane):
 
     def set_title(self, title: str) -> None:
         self.title = _check_title(title)
-        self._sdl.SDL_SetWindowTitle(self._window, _title_bytes(self.title))
+        if x11 := self._desktop.x11:
+            x11.set_title(sdl.system_handles(self._window)[1], _title_bytes(title))
+        else:
+            self._sdl.SDL_SetWindowTitle(self._window, _title_bytes(title))
 
     def set_size(self, size: Size) -> None:
         self._sdl.SDL_SetWindowSize(self._window, *self._in_sdl_units(_check_size(size)))
@@ -86,12 +89,11 @@ class TopLevel(SdlPane):
         position, size = self._windowed
         x, y = (sdl.POSITION_UNDEFINED,) * 2 if position is None else self._in_sdl_units(position)
         flags |= sdl.RESIZABLE * self._resizable | sdl.FULLSCREEN_DESKTOP * self.fullscreen
-        window: int | None = self._sdl.SDL_CreateWindow(
-            _title_bytes(self.title), x, y, *self._in_sdl_units(size), flags
-        )
+        window: int | None = self._sdl.SDL_CreateWindow(b"", x, y, *self._in_sdl_units(size), flags)
         return window
 
     def _show(self) -> None:
+        self.set_title(self.title)
         if not self._hidden:
             self._sdl.SDL_ShowWindow(self._window)
         self._changed = True

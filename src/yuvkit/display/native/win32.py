@@ -25,7 +25,6 @@ _user32 = declare(
         "DispatchMessageW": (c_void_p, ctypes.POINTER(wintypes.MSG)),
         "GetAncestor": (c_void_p, c_void_p, c_uint),
         "GetClientRect": (c_int, c_void_p, ctypes.POINTER(wintypes.RECT)),
-        "GetDpiForWindow": (c_uint, c_void_p),
         "IsIconic": (c_int, c_void_p),
         "IsWindow": (c_int, c_void_p),
         "IsWindowVisible": (c_int, c_void_p),
@@ -56,7 +55,8 @@ class Win32Child(SdlChild):
         return WindowState((client.right, client.bottom), bool(viewable))
 
     def _host_density(self) -> float:
-        return float(_user32.GetDpiForWindow(self._host) or 96) / 96
+        ask = getattr(_user32, "GetDpiForWindow", None)  # since Windows 10
+        return float((ask and ask(c_void_p(self._host))) or 96) / 96
 
     def _fill_host(self) -> None:
         child = sdl.system_handles(self._window)[0]

@@ -1,4 +1,4 @@
-"""What SDL leaves undone on X11: density, windows that others destroy, and living inside a host's window."""
+"""What SDL leaves undone on X11: density, titles, windows that others destroy, and living inside a host."""
 
 import contextlib
 import ctypes
@@ -46,9 +46,11 @@ class X11:
         self._xlib = declare(
             ctypes.CDLL("libX11.so.6"),
             {
+                "XChangeProperty": (c_int, c_void_p, *[c_ulong] * 3, c_int, c_int, c_char_p, c_int),
                 "XConnectionNumber": (c_int, c_void_p),
                 "XESetWireToError": (c_void_p, c_void_p, c_int, _ErrorFilter),
                 "XGetWindowAttributes": (c_int, c_void_p, c_ulong, ctypes.POINTER(_Attributes)),
+                "XInternAtom": (c_ulong, c_void_p, c_char_p, c_int),
                 "XLowerWindow": (c_int, c_void_p, c_ulong),
                 "XMapWindow": (c_int, c_void_p, c_ulong),
                 "XPending": (c_int, c_void_p),
@@ -92,6 +94,14 @@ class X11:
         ):
             return WindowState((found.width, found.height), found.map_state == _VIEWABLE)
         return None
+
+    def set_title(self, window: int, title: bytes) -> None:
+        """SDL goes through the locale: it sets no title in some, and one that tools cannot read in others."""
+        plain = b"STRING" if title.isascii() else b"UTF8_STRING"
+        for names in ((b"WM_NAME", plain), (b"_NET_WM_NAME", b"UTF8_STRING")):
+            atoms = (self._xlib.XInternAtom(self.display, name, 0) for name in names)
+            self._xlib.XChangeProperty(self.display, window, *atoms, 8, 0, title, len(title))
+        self.sync()
 
     def embed(self, window: int, host: int) -> None:
         """Show one of SDL's hidden windows inside `host`, below its children and transparent to input."""

@@ -213,7 +213,7 @@ class VideoWidget(QtWidgets.QWidget):
                 self.failed.emit(self._failure)
 
     def _announce(self) -> None:
-        tiles, before = self._showing._tiles(), self._sizes
+        tiles, before = self._showing.tiles, self._sizes
         self._sizes = sizes = {
             stream: tile.frame.display_size
             for stream, tile in zip(self._showing.streams or range(len(tiles)), tiles, strict=True)

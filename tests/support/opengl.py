@@ -51,8 +51,8 @@ class Host:
         getattr(self, f"Gen{kind}")(1, ctypes.byref(name))
         return name.value
 
-    def bind_framebuffer(self, size, srgb=False):
-        """A new one, with depth and stencil where the context has both in one, filled with green."""
+    def bind_framebuffer(self, size, srgb=False, depth=True):
+        """A new one, filled with green. With `depth` it has a stencil too."""
         texture = self.make("Textures")
         self.BindTexture(GL.TEXTURE_2D, texture)
         green = np.full((size[1], size[0], 4), (0, 255, 0, 255), np.uint8).tobytes()
@@ -60,11 +60,12 @@ class Host:
         self.TexImage2D(GL.TEXTURE_2D, 0, storage, *size, 0, GL.RGBA, GL.UNSIGNED_BYTE, green)
         self.BindFramebuffer(GL.FRAMEBUFFER, self.make("Framebuffers"))
         self.FramebufferTexture2D(GL.FRAMEBUFFER, GL.COLOR_ATTACHMENT0, GL.TEXTURE_2D, texture, 0)
-        renderbuffer, depth_and_stencil = 0x8D41, self.make("Renderbuffers")
-        self.BindRenderbuffer(renderbuffer, depth_and_stencil)
-        self.RenderbufferStorage(renderbuffer, 0x88F0, *size)
-        for attachment in (0x8D00, 0x8D20):
-            self.FramebufferRenderbuffer(GL.FRAMEBUFFER, attachment, renderbuffer, depth_and_stencil)
+        if depth:
+            renderbuffer, depth_and_stencil = 0x8D41, self.make("Renderbuffers")
+            self.BindRenderbuffer(renderbuffer, depth_and_stencil)
+            self.RenderbufferStorage(renderbuffer, 0x88F0, *size)
+            for attachment in (0x8D00, 0x8D20):
+                self.FramebufferRenderbuffer(GL.FRAMEBUFFER, attachment, renderbuffer, depth_and_stencil)
         assert self.CheckFramebufferStatus(GL.FRAMEBUFFER) == GL.FRAMEBUFFER_COMPLETE
 
     def read(self, size):

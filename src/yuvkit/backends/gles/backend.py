@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar, cast
 
-from yuvkit.backends.gles.bindings import ContextSetAside
+from yuvkit.backends.gles.bindings import current_context, hand_back, set_context_aside
 from yuvkit.backends.gles.device import GlDevice
 from yuvkit.backends.gles.driver import DIALECTS, Driver
 from yuvkit.backends.gles.functions import Functions
@@ -21,27 +21,20 @@ class GlBackend:
     def __init__(self, request: Request) -> None:
         self._has_window = request.surface is not None
         self._closed = False
-        with ContextSetAside():
+        found = set_context_aside()
+        try:
             self._context: GLContext = (
                 open_headless(DIALECTS[request.name], request)
                 if request.surface is None
                 else request.surface.open_gl(cast(GLApi, request.name), request.vsync)
             )
             try:
-                self._context.make_current()
-                gl = Functions(self._context.address_of)
-                self._driver = Driver(gl, request.name)
-                self.name, self.caps = request.name, self._driver.caps
-                if self._has_window:  # the window system has chosen, so this can only refuse
-                    choose_adapter([(self.caps.adapter, self.caps.hardware)], request)
-                gl.GetError()  # a toolkit may have left one behind while it probed the context
-                device = GlDevice(gl, self._driver, request.stats, request.upload, self._context.swap)
-                device.set_up()
-                self._driver.raise_any_error()
+                self._start(request)
             except BaseException:
                 self._context.close()
                 raise
-        self._gpu = GpuBackend(device, request.stats)
+        finally:
+            hand_back(found)
 
     def render(self, plan: Plan) -> Image:
         return self._in_context(self._gpu.render, plan)
@@ -58,15 +51,35 @@ class GlBackend:
         # The context takes all that it holds with it, and its window may be gone, so it is not made current.
         if not self._closed:
             self._closed = True
-            with ContextSetAside():
+            found = set_context_aside()
+            try:
                 self._context.close()
+            finally:
+                hand_back(found)
+
+    def _start(self, request: Request) -> None:
+        self._context.make_current()
+        self._ours = current_context()
+        gl = Functions(self._context.address_of)
+        self._driver = Driver(gl, request.name)
+        self.name, self.caps = request.name, self._driver.caps
+        if self._has_window:  # the window system has chosen, so this can only refuse
+            choose_adapter([(self.caps.adapter, self.caps.hardware)], request)
+        gl.GetError()  # a toolkit may have left one behind while it probed the context
+        device = GlDevice(gl, self._driver, request.stats, request.upload, self._context.swap)
+        device.set_up()
+        self._driver.raise_any_error()
+        self._gpu = GpuBackend(device, request.stats)
 
     def _in_context(self, work: Callable[..., _T], *arguments: Plan) -> _T:
         if self._closed:
             raise BackendError(f"the {self.name} back end is closed")
-        with ContextSetAside():
+        found = set_context_aside()
+        try:
             self._context.make_current()
             try:
                 return work(*arguments)
             finally:
                 self._driver.raise_any_error()  # a lost context is also the cause of any other failure
+        finally:
+            hand_back(found, self._ours)

@@ -27,7 +27,7 @@ def _load(*names: str) -> ctypes.CDLL | None:
 
 
 def _exported(library: ctypes.CDLL | None, name: str) -> int:
-    return ctypes.cast(getattr(library, name, None), ctypes.c_void_p).value or 0
+    return ctypes.cast(getattr(library, name, 0), ctypes.c_void_p).value or 0
 
 
 class Binding(ABC):
@@ -90,7 +90,7 @@ class Glx(Binding):
         self._ignore = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)(lambda *_: 0)
 
     def current(self) -> Handles | None:
-        return tuple([getter() for getter in self._getters]) if self._getters[-1]() else None
+        return tuple([getter() for getter in self._getters]) if self._getters[3]() else None
 
     def make_current(self, handles: Handles) -> bool:
         # A context may have outlived its window, and Xlib's own handler would end the process for that.
@@ -182,25 +182,19 @@ def current_context() -> Current | None:
     return None
 
 
-class ContextSetAside:
-    """Within this block the thread starts with no context; after it, the one from before is current again.
+def set_context_aside() -> Current | None:
+    """Leave the thread with no context, and return the one that it had.
 
-    So a host keeps its own, ours can move between threads, and EGL and GLX, which each refuse a thread while
-    the other has a context on it, can take turns.
+    EGL and GLX each refuse a thread while the other has a context on it.
     """
-
-    __slots__ = ("_found",)
-
-    def __enter__(self) -> None:
-        self._found = _release()
-
-    def __exit__(self, *failure: object) -> None:
-        _release()
-        if self._found:
-            self._found.binding.make_current(self._found.handles)
-
-
-def _release() -> Current | None:
     if found := current_context():
         found.binding.release(found.handles)
     return found
+
+
+def hand_back(found: Current | None, ours: Current | None = None) -> None:
+    """Release our context, so that another thread can take it, and restore the one that was set aside."""
+    if ours := ours or current_context():
+        ours.binding.release(ours.handles)
+    if found:
+        found.binding.make_current(found.handles)

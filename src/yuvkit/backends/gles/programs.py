@@ -1,7 +1,7 @@
 """Shader programs: their source, compiling them, and giving them a pass's constants."""
 
 import ctypes
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,17 +23,9 @@ _VECTOR_BYTES = 16
 _LOG_BYTES = 4096
 
 
-def _bits(flags: Iterable[bool]) -> int:
-    return sum(flag << index for index, flag in enumerate(flags))
-
-
 def modern_switches(step: Pass, can_gather: bool) -> Switches:
     variant = modern.variant(step)
-    # Told for each fetch, since a prepass's result may be read beside a whole buffer.
-    whole = _bits(fetch.pitch is not None for fetch in step.fetches)
-    side_by_side = _bits((f.stride, f.offset, f.pitch) == (1, 0, None) and f.lanes <= 2 for f in step.fetches)
-    gather = side_by_side if can_gather and not variant.wide else 0
-    return tuple((variant.switches() | {"WHOLE_BUFFER": whole, "GATHER": gather}).items())
+    return tuple((variant if can_gather else variant._replace(gather=0)).switches().items())
 
 
 def legacy_switches(step: Pass, highp: bool, direct: bool) -> Switches:

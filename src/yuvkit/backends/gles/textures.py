@@ -108,7 +108,7 @@ class Textures:
         if not (address := gl.MapBufferRange(GL.PIXEL_UNPACK_BUFFER, 0, words.nbytes, access)):
             raise DeviceLostError("the OpenGL driver cannot map a pixel buffer")
         try:
-            memory = (ctypes.c_char * words.nbytes).from_address(address)
+            memory = memoryview((ctypes.c_char * words.nbytes).from_address(address))
             host().copy_plane(np.ndarray(words.shape, words.dtype, memory), words)
         finally:
             intact = gl.UnmapBuffer(GL.PIXEL_UNPACK_BUFFER)

@@ -1,5 +1,5 @@
 // quad.wgsl in GLSL ES 3.00 and GLSL 3.30. Ahead of this go the definitions of `Variant.switches` in
-// modern.py, and GATHER, which needs GLSL ES 3.10 or GLSL 4.00. It and WHOLE_BUFFER have a bit for each fetch.
+// modern.py. GATHER needs GLSL ES 3.10 or GLSL 4.00.
 
 precision highp float;
 precision highp int;

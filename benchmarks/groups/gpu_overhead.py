@@ -1,0 +1,106 @@
+"""Python's own time on a GPU: `Renderer.render` of 64x64 NV12, over the same API calls in a bare loop."""
+
+from collections.abc import Callable, Iterator
+from unittest import mock
+
+import numpy as np
+
+import yuvkit as yk
+from benchmarks import pictures
+from benchmarks.gpu import driver_note, labelled, open_renderer
+from benchmarks.results import Above, CannotRunError, Entry, Row, Wanted
+from benchmarks.timing import race
+from support.opengl import intercepted
+from yuvkit.backends.gles.functions import SIGNATURES, foreign_function
+
+_SIZE = (64, 64)
+
+
+def _bare_gl(backend: str, frame: yk.Frame) -> Callable[[], np.ndarray]:
+    """Plays back the calls that a frame made, in another context that was set up alike."""
+    with intercepted() as calls:
+        renderer = open_renderer(backend)
+        renderer.render(frame)
+        calls.clear()
+        renderer.render(frame)
+    image = np.zeros((*_SIZE, 4), np.uint8)
+    context = renderer.backend._context
+    binding, handles = context._egl.binding, context.handles
+    script = [
+        (
+            foreign_function(context.address_of(f"gl{name}"), SIGNATURES[name]),
+            (*arguments[:-1], image.ctypes.data) if name == "ReadPixels" else arguments,
+        )
+        for name, arguments in calls
+    ]
+
+    def bare(keep_alive: object = renderer) -> np.ndarray:
+        binding._make_current(*handles)
+        for function, arguments in script:
+            function(*arguments)
+        binding._make_current(handles[0], None, None, None)
+        return image
+
+    return bare
+
+
+def _bare_wgpu(backend: str, frame: yk.Frame) -> Callable[[], np.ndarray]:
+    """Borrows the textures and the pipeline that a frame made."""
+    renderer = open_renderer(backend)
+    ours = renderer.backend._device
+    with (
+        mock.patch.object(ours, "write_texture", wraps=ours.write_texture) as write,
+        mock.patch.object(ours, "render", wraps=ours.render) as render,
+    ):
+        renderer.render(frame)
+    uploads = [
+        ({"texture": texture.texture}, words, {"bytes_per_row": words.strides[0]}, texture.texture.size)
+        for texture, words, _ in (call.args for call in write.call_args_list)
+    ]
+    ((material, first, vertices),) = render.call_args.args[0].draws
+    device, target = ours._device, ours._offscreen
+    attachments = [
+        {"view": target.view, "load_op": "clear", "store_op": "store", "clear_value": (0, 0, 0, 1)}
+    ]
+    readback = {"texture": target.texture}, {"buffer": target.readback, "bytes_per_row": target.pitch}
+
+    def bare() -> np.ndarray:
+        for upload in uploads:
+            device.queue.write_texture(*upload)
+        encoder = device.create_command_encoder()
+        commands = encoder.begin_render_pass(color_attachments=attachments)
+        commands.set_vertex_buffer(0, ours._vertex_buffer)
+        commands.set_pipeline(material.pipeline)
+        commands.set_bind_group(0, material.bind_group)
+        commands.draw(vertices, 1, first)
+        commands.end()
+        encoder.copy_texture_to_buffer(*readback, (*_SIZE, 1))
+        device.queue.submit([encoder.finish()])
+        target.readback.map_sync("READ")
+        memory = target.readback.read_mapped()
+        target.readback.unmap()
+        return np.ndarray((*_SIZE, 4), np.uint8, memory)
+
+    return bare
+
+
+def run(wanted: Wanted) -> Iterator[Row]:
+    picture = pictures.picture("nv12", _SIZE)
+    frame = yk.Frame.from_buffer(pictures.packed(picture), "nv12", _SIZE, matrix=pictures.MATRIX)
+    judge, started = pictures.Judge(picture, _SIZE, "bilinear"), 0
+    for backend, make_bare in [("gles3", _bare_gl), ("gles2", _bare_gl), ("wgpu", _bare_wgpu)]:
+        try:
+            renderer = open_renderer(backend)
+        except CannotRunError:
+            continue
+        started += 1
+        with renderer:
+            title = labelled(renderer.backend.name, renderer.backend.caps)
+            if wanted(title):
+                calls = {"yuvkit": lambda r=renderer: r.render(frame), "bare": make_bare(backend, frame)}
+                errors = {name: judge.worst_error(name, call()) for name, call in calls.items()}
+                times = race(calls, seconds=1.5, burst=10, unit="us")
+                ours, bare = (Entry(name, times[name], errors[name]) for name in calls)
+                yield Row(title, ours, (), bare, Above(60), "us", driver_note(renderer.backend.caps))
+    if not started:
+        raise CannotRunError("no GPU back end starts; see `yuvkit check`")

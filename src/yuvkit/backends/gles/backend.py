@@ -17,10 +17,9 @@ from yuvkit.scene.quad import Plan
 _T = TypeVar("_T")
 
 
-class GlBackend:
+class GlBackend(GpuBackend):
     def __init__(self, request: Request) -> None:
         self._has_window = request.surface is not None
-        self._closed = False
         found = set_context_aside()
         try:
             self._context: GLContext = (
@@ -29,7 +28,7 @@ class GlBackend:
                 else request.surface.open_gl(cast(GLApi, request.name), request.vsync)
             )
             try:
-                self._start(request)
+                super().__init__(self._start(request), request.stats)
             except BaseException:
                 self._context.close()
                 raise
@@ -37,15 +36,15 @@ class GlBackend:
             hand_back(found)
 
     def render(self, plan: Plan) -> Image:
-        return self._in_context(self._gpu.render, plan)
+        return self._in_context(super().render, plan)
 
     def present(self, plan: Plan) -> None:
         if not self._has_window:
             raise BackendError(f"this {self.name} back end has no window to present to")
-        self._in_context(self._gpu.present, plan)
+        self._in_context(super().present, plan)
 
     def read_pixels(self) -> Image:
-        return self._in_context(self._gpu.read_pixels)
+        return self._in_context(super().read_pixels)
 
     def close(self) -> None:
         # The context takes all that it holds with it, and its window may be gone, so it is not made current.
@@ -57,19 +56,18 @@ class GlBackend:
             finally:
                 hand_back(found)
 
-    def _start(self, request: Request) -> None:
+    def _start(self, request: Request) -> GlDevice:
         self._context.make_current()
         self._ours = current_context()
         gl = Functions(self._context.address_of)
         self._driver = Driver(gl, request.name)
-        self.name, self.caps = request.name, self._driver.caps
         if self._has_window:  # the window system has chosen, so this can only refuse
-            choose_adapter([(self.caps.adapter, self.caps.hardware)], request)
+            choose_adapter([(self._driver.caps.adapter, self._driver.caps.hardware)], request)
         gl.GetError()  # a toolkit may have left one behind while it probed the context
         device = GlDevice(gl, self._driver, request.stats, request.upload, self._context.swap)
         device.set_up()
         self._driver.raise_any_error()
-        self._gpu = GpuBackend(device, request.stats)
+        return device
 
     def _in_context(self, work: Callable[..., _T], *arguments: Plan) -> _T:
         if self._closed:

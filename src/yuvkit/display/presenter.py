@@ -16,6 +16,7 @@ class Presenter:
         self._supervisor = supervisor
         self._mailbox = mailbox
         self._drops_counted = 0
+        self._presented_size = pane.pixel_size
 
     def draw(self, showing: Showing) -> None:
         pane = self._pane
@@ -63,9 +64,12 @@ class Presenter:
         return showing.plan(self._pane.pixel_size, self._pane.density, self._supervisor.read_pixels)
 
     def _present(self, showing: Showing) -> None:
+        plan = self._plan(showing)
         try:
-            self._supervisor.present(self._plan(showing))
+            self._supervisor.present(plan)
+            if self._pane.resizes_late and plan.size != self._presented_size:
+                self._supervisor.present(plan)
         except BackendError:
             if self._pane.exists():  # else it was destroyed under us, which closes the window quietly
                 raise
-        self._pane.stale = False
+        self._pane.stale, self._presented_size = False, plan.size

@@ -58,6 +58,7 @@ class SdlPane(Pane):
         self.destroy()  # SDL picks its GL library when the first GL window opens
         ask_for(api)
         self._renew(sdl.OPENGL)
+        self.resizes_late = True  # EGL allows that, and Mesa does it
         return SdlContext(self._window, api, vsync)
 
     def open_pixels(self) -> PixelSurface:
@@ -99,7 +100,7 @@ class SdlPane(Pane):
         window = self._create(flags | sdl.HIDDEN | sdl.ALLOW_HIGHDPI)
         if not window:
             raise BackendUnavailableError(f"cannot make a window for it: {sdl.last_error()}")
-        self._window = window
+        self._window, self.resizes_late = window, False
         self._desktop.listeners[self._sdl.SDL_GetWindowID(window)] = self
         if self._revealed:
             self._show()

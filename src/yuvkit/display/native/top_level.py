@@ -25,6 +25,7 @@ class TopLevel(SdlPane):
         fullscreen, resizable = switch("fullscreen", fullscreen), switch("resizable", resizable)
         super().__init__(desktop.connect())
         self.title, self.size, self.fullscreen = title, size, fullscreen
+        self.pixel_size = self._in_sdl_units(size)
         self._resizable = resizable
         self._windowed: tuple[tuple[int, int] | None, Size] = (position, size)  # outside fullscreen
         self._hidden = False

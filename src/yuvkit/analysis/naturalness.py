@@ -41,9 +41,12 @@ def hue_odds(y: Levels, u: Levels, v: Levels, activity: Levels) -> float:
 
 
 def spans_full_range(y: Levels) -> bool:
-    """Whether luma goes further past 16 and 235 than the overshoots of limited-range video do."""
-    below, above = float((y < 12).mean()), float((y > 242).mean())
-    return below > 0.01 or (above > 0.01 and (float((y < 15).mean()) > 0.002 or bool(y.max() >= 255)))
+    """Whether luma goes further past 16 and 235 than limited-range video does.
+
+    That may have overshoots at edges, highlights up to 254, and zeros where nothing was written.
+    """
+    dark, bright = float(((y > 0) & (y < 12)).mean()), float((y > 242).mean())
+    return dark > 0.006 or (bright > 0.01 and float((y > 254.2).mean()) > 0.001)
 
 
 def stops_at_limits(y: Levels) -> bool:

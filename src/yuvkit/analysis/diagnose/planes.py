@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yuvkit.analysis.diagnose.finding import Finding
-from yuvkit.analysis.diagnose.sampling import activity, format_where, levels, memory_of, spread
+from yuvkit.analysis.diagnose.sampling import activity, format_where, levels, memory_of
 from yuvkit.analysis.guess.dump import Dump
+from yuvkit.analysis.guess.edges import left_strength
 from yuvkit.analysis.guess.families import family_of
 from yuvkit.analysis.guess.padding import column_ends
 from yuvkit.analysis.guess.pitch import find_pitches, gain
-from yuvkit.analysis.guess.texture import Texture, unlikeness
+from yuvkit.analysis.guess.texture import Texture, scattered
 from yuvkit.analysis.naturalness import correlation
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.pixel_format import PixelFormat
@@ -31,7 +32,7 @@ def wrong_stride(frame: Frame) -> Finding | None:
     family, stride = family_of(frame.format), frame.planes[0].strides[0]
     pattern, texture = family.patterns[0], Texture(Dump(memory, len(memory)))
     pitches = find_pitches(texture, pattern, 0, [stride])
-    pitch = pitches.first[0] if pitches.first else stride
+    pitch = next(iter(pitches.first), stride)
     saving = float((texture.down(stride) - texture.down(pitch)).mean())
     # Slanted stripes and repeating patterns have other good pitches, but then the stated one is good too.
     if pitches.gain < 0.1 or saving < 0.08 * pitches.gain or pitch % pattern.word.itemsize:
@@ -56,15 +57,13 @@ def wrong_stride(frame: Frame) -> Finding | None:
 
 def _seam(memory: NDArray[np.uint8], pitch: int, step: int) -> float:
     """How much more the pixels differ from the end of a row to the start of the next than just after it."""
-    starts = (1 + spread(256, max(1, len(memory) // pitch - 1))) * pitch - step
-    pixels = Dump(memory, len(memory)).take(starts, 3 * step).reshape(-1, 3, step)
-    over, under = unlikeness(pixels[:, 1:], pixels[:, :-1]).mean(axis=(0, 2))
-    return max(0.0, float(over - under))
+    starts = (1 + scattered(256, max(1, len(memory) // pitch - 1))) * pitch
+    return max(0.0, left_strength(Dump(memory, len(memory)), starts, step) or 0)
 
 
 def _grid(frame: Frame) -> tuple[NDArray[Any], NDArray[Any]]:
     across, down = frame.format.subsampling
-    return spread(96, frame.size[1] // down - 1) * down, spread(128, frame.size[0] // across - 1) * across
+    return scattered(96, frame.size[1] // down - 1) * down(128, frame.size[0] // across - 1) * across
 
 
 def _is_packed_yuv(format: PixelFormat) -> bool:
@@ -75,7 +74,7 @@ def planar_read_as_packed(frame: Frame) -> Finding | None:
     """Read as YUYV, a luma plane gives U and V that copy Y."""
     if not _is_packed_yuv(frame.format) or _too_small(frame):
         return None
-    rows, columns = spread(64, frame.size[1] // 2), _grid(frame)[1]
+    rows, columns = scattered(64, frame.size[1] // 2), _grid(frame)[1]
     y, u, v = (levels(frame, name, rows, columns).ravel() for name in "yuv")
     if y.std() < 4 or max(np.abs(u - y).mean(), np.abs(v - y).mean()) > 0.6 * y.std():
         return None
@@ -150,8 +149,8 @@ def wrong_interleaving(frame: Frame) -> Finding | None:
 
 
 def _roughness(words: NDArray[Any], stride: int, step: int, width: int) -> float:
-    rows = spread(96, max(1, len(words) // stride - 1))
-    at = rows[:, None] * stride + spread(128, (width - 1) * step)
+    rows = scattered(96, max(1, len(words) // stride - 1))
+    at = rows[:, None] * stride + scattered(128, (width - 1) * step)
     here, right, below = (words.take(at + lag, mode="clip").astype(np.float32) for lag in (0, step, stride))
     unit = max(1.0, float(np.median(here)) / 128)
     return float(np.log1p(np.abs(right - here) / unit).mean() + np.log1p(np.abs(below - here) / unit).mean())

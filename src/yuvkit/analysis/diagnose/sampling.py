@@ -6,18 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yuvkit.analysis.guess.texture import scattered
 from yuvkit.analysis.naturalness import Levels
 from yuvkit.picture.format_names import find_component, with_uv_swapped
 from yuvkit.picture.formats import FORMATS
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.pixel_format import PixelFormat
 from yuvkit.picture.samples import read_codes
-
-
-def spread(count: int, span: int) -> NDArray[np.int64]:
-    """Up to `count` different places below `span`."""
-    return np.unique(scattered(count, span)) if span > count else np.arange(span)
 
 
 def levels(frame: Frame, name: str, rows: NDArray[Any], columns: NDArray[Any]) -> Levels:

@@ -10,6 +10,7 @@ from yuvkit.analysis.guess.readings import Reading, layout_of
 from yuvkit.analysis.guess.search import Findings
 from yuvkit.errors import FrameError
 from yuvkit.picture.format_names import with_uv_swapped
+from yuvkit.picture.formats import FORMATS
 from yuvkit.picture.layout import buffer_layout
 from yuvkit.picture.pixel_format import PixelFormat
 from yuvkit.picture.spec import describe
@@ -18,6 +19,8 @@ _MOST = 8
 _LEAST_SHOWN = 3
 _TEMPERATURE = 1.3  # the scores count some evidence twice, so they are surer than they should be
 _NO_PICTURE = -2.0  # the score with which "none of these" competes
+
+_Described = tuple[Reading, dict[str, Any]]  # with its options
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,16 +34,17 @@ class Candidate:
 
 
 def candidates(findings: Findings, fixed: Fixed, length: int) -> list[Candidate]:
-    distinct: dict[str, tuple[Reading, dict[str, Any]]] = {}
+    distinct: dict[str, _Described] = {}
     for reading in findings.readings:
         if len(distinct) < 2 * _MOST and _holds_crop(reading, fixed):
             options = _options(reading, fixed)
-            places = (reading.format, reading.extent.size, reading.geometry[4:], _spans(reading))
+            places = (reading.format, reading.extent.size, _frames(reading), _spans(reading))
             distinct.setdefault(repr(places), (reading, options))
     if not distinct:
         return []
-    top = max(_NO_PICTURE, findings.readings[0].odds)
-    weights = [math.exp((reading.odds - top) / _TEMPERATURE) for reading, _ in distinct.values()]
+    ranked = _with_twin(list(distinct.values()))
+    top = max(_NO_PICTURE, ranked[0][0].odds)
+    weights = [math.exp((reading.odds - top) / _TEMPERATURE) for reading, _ in ranked]
     scale = findings.likeness / (sum(weights) + math.exp((_NO_PICTURE - top) / _TEMPERATURE))
     return [
         Candidate(
@@ -49,9 +53,26 @@ def candidates(findings: Findings, fixed: Fixed, length: int) -> list[Candidate]
             reading.geometry.frames,
             tuple(_evidence(reading, fixed, findings.flat, length)),
         )
-        for rank, (weight, (reading, options)) in enumerate(zip(weights, distinct.values(), strict=True))
+        for rank, (weight, (reading, options)) in enumerate(zip(weights, ranked, strict=True))
         if rank < _LEAST_SHOWN or (rank < _MOST and weight > 0.01 * weights[0])
     ]
+
+
+def _with_twin(ranked: list[_Described]) -> list[_Described]:
+    """U and V could always be the other way round, so that reading is never pushed down by other sizes."""
+    best = ranked[0][0]
+    if best.format.model == "yuv" and not best.colorless and (twin := with_uv_swapped(best.format)) in FORMATS:
+        for rank, (reading, options) in enumerate(ranked[3:], 3):
+            if (reading.format, reading.geometry, reading.extent) == (twin, best.geometry, best.extent):
+                del ranked[rank]
+                ranked.insert(2, (reading._replace(odds=ranked[2][0].odds), options))
+                break
+    return ranked
+
+
+def _frames(reading: Reading) -> tuple[int, int, int]:
+    geometry = reading.geometry
+    return geometry.offset, geometry.frames, geometry.frame_bytes * (geometry.frames > 1)
 
 
 def _spans(reading: Reading) -> Any:

@@ -21,9 +21,9 @@ class Sampler:
         # Neighbors are a chroma sample apart in every component, so that their edges can be compared.
         across, down = shape.subsampling
         self._size = size
-        columns = np.unique(scattered(_COLUMNS, max(1, size[0] // across - 1))) * across
+        columns = scattered(_COLUMNS, max(1, size[0] // across - 1)) * across
         self._columns = np.minimum([columns, columns + across], size[0] - 1)
-        rows = np.unique(scattered(_ROWS, max(1, size[1] // down - 1))) * down
+        rows = scattered(_ROWS, max(1, size[1] // down - 1)) * down
         rows = np.minimum(np.r_[rows, rows + down], size[1] - 1)
         self._planes = []
         for plane, span in zip(shape.planes, layout.spans, strict=True):
@@ -46,26 +46,23 @@ class Sampler:
             self._samples[key] = Samples(level, here[:, 1].ravel() - level, below[:, 0].ravel() - level)
         return self._samples[key]
 
-    def spare_bits(self, format: PixelFormat) -> tuple[float, float]:
-        """The share of the bits that `format` ignores in its words that are not zero, and likewise of the
-        words that it ignores and that differ from the first."""
-        words = self._planes[0]
-        step = max(part.step for part in format.components if part.plane == 0)
-        unused = [(1 << 8 * words.itemsize) - 1] * step
-        for part in format.components:
-            for word, shift in part.places if part.plane == 0 else ():
-                for at in range(word, step, part.step):
-                    unused[at] &= ~((1 << part.depth) - 1 << shift)
-        stray = varied = 0.0
-        for at, mask in enumerate(unused):
-            spare = words[:, at::step][:, :: max(1, words.shape[1] // step // _COLUMNS) | 1] & mask
-            if not mask or not spare.size or any(part.bit_packed for part in format.components):
-                continue
-            if len(format.planes) == 1 and format.model != "gray" and format.word.itemsize != 2:
-                varied = max(varied, float((spare != spare[0, 0]).mean()))
-            else:
-                stray = max(stray, float((spare != 0).mean()))
-        return stray, varied
+    def spare_bits(self, format: PixelFormat) -> float:
+        """The share of words whose bits that `format` ignores are in use, in the worst place."""
+        shares = [0.0]
+        for index, words in enumerate(self._planes):
+            parts = [part for part in format.components if part.plane == index]
+            step = max(part.step for part in parts)
+            unused = [(1 << 8 * words.itemsize) - 1] * step
+            for part in parts:
+                for at in range(part.places[0][0], step, part.step):
+                    unused[at] &= ~((1 << part.depth) - 1 << part.places[0][1])
+            for at, mask in enumerate(unused):
+                if mask and not parts[0].bit_packed:
+                    spare = words[:, at::step][:, :: words.shape[1] // step // _COLUMNS | 1] & mask
+                    # A spare byte or field may be filled with ones, as alpha would be.
+                    filled = mask * (words.itemsize != 2 and spare[0, 0] == mask)
+                    shares.append(float((spare != filled).mean()))
+        return max(shares)
 
 
 class Samples(NamedTuple):
@@ -81,14 +78,15 @@ class Samples(NamedTuple):
 
 
 def color_odds(sampler: Sampler, format: PixelFormat) -> float:
-    stray, varied = sampler.spare_bits(format)
-    odds = -_curve(stray, (0, 0.01, 0.1, 0.5), (0, 3, 12, 30)) - _curve(varied, (0, 0.2), (0, 12))
+    odds = -_curve(sampler.spare_bits(format), (0, 0.01, 0.1, 0.5), (0, 3, 12, 30))
     if odds < -20:
         return odds
     parts = [sampler.samples(component) for component in format.color]
     odds += _evenness_odds(parts[0])
     if format.depth > 8:  # too deep a reading leaves the picture black
         odds -= _curve(max(float(part.level.max()) for part in parts), (4, 64, 65), (6, 3, 0))
+        if format.depth > 10 and not any((part.level * 4 % 1).any() for part in parts):
+            odds -= 3  # and one that is needlessly fine finds its low bits empty
     if format.alpha:
         odds += _alpha_odds(sampler.samples(format.alpha), parts[0])
     if format.model == "yuv":
@@ -123,13 +121,14 @@ def _yuv_odds(y: Samples, u: Samples, v: Samples) -> float:
     odds = _curve(tint, (0, 15, 35, 60, 95, 128), (5, 3.5, 1.5, -1.5, -7, -16))
     odds -= 14 * out_of_gamut(y.level, u.level, v.level, 24)
     luma, chroma = y.activity, (u.activity + v.activity) / 2
-    odds += _curve((chroma.mean() + 0.05) / (luma.mean() + 0.05), (0.5, 0.8, 1, 1.4, 3), (1, 0, -3, -6, -12))
+    busiest = max(u.activity.mean(), v.activity.mean())
+    odds += _curve((busiest + 0.05) / (luma.mean() + 0.05), (0.5, 0.8, 1, 1.4, 3), (1, 0, -4, -7, -12))
+    # Three frames of gray video would give U and V that copy Y.
+    odds -= _curve(min(correlation(y.level, part.level) or 0 for part in (u, v)), (0.7, 0.95), (0, 8))
     if (together := correlation(luma, chroma)) is not None:
-        odds += _curve(together, (0, 0.1, 0.25, 0.5, 0.9), (-3, -1, 1.5, 4, 6)) * min(
-            1.0, 0.3 + 5 * chroma.mean()
-        )
-    else:
-        odds += 1
+        agreement = _curve(together, (0, 0.1, 0.25, 0.5, 0.9), (-3, -1, 1.5, 4, 6))
+        odds += agreement * min(1.0, 0.3 + 5 * float(chroma.mean()))
+    odds += _curve(tint, (0, 1, 3), (3.5, 2, 0))  # a gray picture has no edges in chroma to show for itself
     return odds + hue_odds(y.level, u.level, v.level, luma)
 
 

@@ -17,6 +17,7 @@ Places = NDArray[np.int64]
 
 MOST_AT_ONCE = 128 << 20  # holds a frame of 8K P010
 _FIRST_READ = 16 << 20
+_SLACK = 1 << 17
 
 
 class Dump:
@@ -31,6 +32,8 @@ class Dump:
         """`count` bytes. Those past the end, as of a file that has shrunk, are zeros."""
         if start + count <= len(self._head):
             return self._head[start : start + count]
+        if 0 < start < _FIRST_READ < count:  # others will ask for much the same, so keep it
+            return self.read(0, start + count + _SLACK)[start : start + count]
         data = np.zeros(count, np.uint8)
         known = self._head[start : start + count]
         data[: len(known)] = known
@@ -38,7 +41,7 @@ class Dump:
             self._file.seek(start + len(known))
             self._file.readinto(data[len(known) :].data)  # type: ignore[attr-defined]
         if start == 0:
-            self._head = data
+            self._head = data[: self.length]
         return data
 
     def take(self, starts: Places, count: int) -> Bytes:

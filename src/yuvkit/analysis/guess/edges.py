@@ -8,34 +8,53 @@ import numpy as np
 from yuvkit.analysis.guess.dump import MOST_AT_ONCE, Bytes, Dump, Places
 from yuvkit.analysis.guess.texture import Floats, scattered, unlikeness
 
+TOP_ODDS = (0, 0.1, 0.3, 0.9, 2.5), (-3.5, -1.5, 1.5, 5, 7)  # strengths, and the odds at each
+
 _SAMPLES = 160
+_LINES = 6  # looked at around an edge: the one before it, and those after
 _FLAT = 0.03  # an edge that cannot be seen because both sides are plain says nothing either way
 
 
 def top_odds(strength: float) -> float:
-    return float(np.interp(strength, (0, 0.1, 0.3, 0.9, 2.5), (-3.5, -1.5, 1.5, 5, 7)))
+    return float(np.interp(strength, *TOP_ODDS))
 
 
 def left_odds(strength: float) -> float:
-    return float(np.interp(strength, (0, 0.2, 0.5, 1.2, 4), (-2.5, -0.5, 3, 7, 14)))
+    return float(np.interp(strength, (0, 0.2, 0.5, 1.2, 4), (-2.5, -0.5, 3, 6.5, 10)))
 
 
 def _some_columns(rows: Bytes) -> Bytes:
     return rows if rows.shape[-1] <= _SAMPLES else rows[..., scattered(_SAMPLES, rows.shape[-1])]
 
 
+def _strength(costs: list[float]) -> float | None:
+    """From the cost of crossing the edge and those of the lines after it; None where all is plain."""
+    over, *after = costs
+    # In a picture enlarged by repeating its pixels, every block starts with a line that predicts the next.
+    under = next((cost for cost in after if cost > 0), 0.0)
+    return over - under if over > _FLAT else None
+
+
 def top_edge(dump: Dump, starts: Places, stride: int) -> float:
     """The odds that planes start at `starts`, on average."""
-    rows = _some_columns(dump.take(starts - stride, 3 * stride).reshape(len(starts), 3, stride))
-    costs = unlikeness(rows[:, 1:], rows[:, :-1]).mean(axis=2).tolist()
-    return sum(top_odds(over - under) if over > _FLAT else -1.0 for over, under in costs) / len(starts)
+    rows = dump.take((starts[:, None] + np.arange(-1, _LINES - 1) * stride).ravel(), stride)
+    rows = _some_columns(rows).reshape(len(starts), _LINES, -1)
+    strengths = map(_strength, unlikeness(rows[:, 1:], rows[:, :-1]).mean(axis=2).tolist())
+    return sum(-1.0 if strength is None else top_odds(strength) for strength in strengths) / len(starts)
+
+
+def left_strength(dump: Dump, starts: Places, step: int) -> float | None:
+    """Of the edge before rows that start at `starts`, where pixels are `step` bytes apart."""
+    pixels = dump.take(starts - step, _LINES * step).reshape(len(starts), _LINES, step)
+    strength = _strength(unlikeness(pixels[:, 1:], pixels[:, :-1]).mean(axis=(0, 2)).tolist())
+    if strength and (pixels[1:, 0] == pixels[:-1, 0]).mean() > 0.7:  # after padding, or after a black bar
+        return min(strength, 0.9 + strength / 12)
+    return strength
 
 
 def left_edge(dump: Dump, starts: Places, step: int) -> float:
-    """The odds that rows start at `starts`, where pixels are `step` bytes apart."""
-    pixels = dump.take(starts - step, 3 * step).reshape(len(starts), 3, step)
-    over, under = unlikeness(pixels[:, 1:], pixels[:, :-1]).mean(axis=(0, 2)).tolist()
-    return left_odds(over - under) if over > _FLAT else 0.0
+    strength = left_strength(dump, starts, step)
+    return 1.5 if strength is None else left_odds(strength)
 
 
 def row_edges(dump: Dump, start: int, pitch: int, most_rows: int) -> Floats:
@@ -43,15 +62,15 @@ def row_edges(dump: Dump, start: int, pitch: int, most_rows: int) -> Floats:
     count = min(most_rows, (dump.length - start) // pitch, MOST_AT_ONCE // pitch)
     strengths = np.zeros(max(count, 0), np.float32)
     if count > 2:
-        rows = _some_columns(dump.read(0, start + count * pitch)[start:].reshape(count, pitch))
+        rows = _some_columns(dump.read(start, count * pitch).reshape(count, pitch))
         costs = unlikeness(rows[1:], rows[:-1]).mean(axis=1)
         strengths[1:-1] = costs[:-1] - costs[1:]
     return strengths
 
 
-def column_edges(dump: Dump, pitch: int, step: int, rows: int) -> Floats:
+def column_edges(dump: Dump, pitch: int, step: int, rows: int, samples: int = _SAMPLES) -> Floats:
     """The strength of the edge before each byte of a row, over the first `rows` rows."""
-    starts = (1 + np.unique(scattered(_SAMPLES, rows))) * pitch - step
+    starts = (1 + scattered(samples, rows)) * pitch - step
     lines = dump.take(starts, pitch + 3 * step)
     costs = unlikeness(lines[:, step:], lines[:, :-step]).mean(axis=0)
     pixels = np.convolve(costs, np.ones(step) / step, "valid")

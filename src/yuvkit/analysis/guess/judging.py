@@ -7,10 +7,11 @@ import numpy as np
 from yuvkit.analysis.guess import edges
 from yuvkit.analysis.guess.dump import Dump, Places
 from yuvkit.analysis.guess.families import Pattern
-from yuvkit.analysis.guess.proposals import Geometry, Storage
+from yuvkit.analysis.guess.pitch import down_weight
+from yuvkit.analysis.guess.proposals import Geometry
+from yuvkit.analysis.guess.storage import Storage
 from yuvkit.analysis.guess.texture import Texture, scattered
 
-_DOWN_WEIGHT = 110
 _ALONG_WEIGHT = 45
 
 
@@ -28,7 +29,7 @@ def texture_odds(texture: Texture, geometry: Geometry, gain: float) -> float:
     planes = zip(storage.bounds(geometry.rows), storage.strides, plane_patterns(storage), strict=False)
     costs = np.zeros(len(within))
     for start, stride, pattern in sorted(planes, key=lambda plane: plane[0]):
-        cost = texture.down(stride) * (_DOWN_WEIGHT / (gain + 0.15))
+        cost = texture.credited(stride) * down_weight(gain)
         cost += texture.along(pattern, geometry.offset) * _ALONG_WEIGHT
         costs = np.where(within >= start, cost, costs)
     return -float(costs.mean())
@@ -54,15 +55,16 @@ def edge_odds(dump: Dump, geometry: Geometry) -> float:
     odds = 0.0
     for index, (plane, start, stride, pattern) in enumerate(planes):
         rows = plane.rows(geometry.rows)
-        picks = np.unique(scattered(128, rows * len(frames)))
+        picks = scattered(128, rows * len(frames))
         starts = frames[picks // rows] + start + picks % rows * stride
         left = edges.left_edge(dump, starts[starts >= pattern.length], pattern.length) if rows > 1 else 0.0
-        odds += left if index == 0 else 0.5 * left / (len(storage.strides) - 1)
+        odds += left if index == 0 else 0.4 * left / (len(storage.strides) - 1)
         if start:
-            odds += edges.top_edge(dump, frames + start, stride) * (1.0 if index == 1 else 0.6)
+            top = edges.top_edge(dump, frames + start, stride)
+            odds += top if index == 1 else 0.6 * max(top, -1.5)  # U may well end as V begins
     pitch = storage.strides[0]
     if geometry.frames > 1:
-        odds += edges.top_edge(dump, frames[1:], pitch) * min(1.8, 0.7 + 0.3 * math.log2(geometry.frames))
+        odds += edges.top_edge(dump, frames[1:], pitch) * _repetition(geometry)
     if geometry.offset >= pitch // 2:
         odds += max(0.0, edges.top_edge(dump, np.maximum(frames[:1], pitch), pitch) - 2)
     return odds
@@ -75,4 +77,9 @@ def motion_odds(texture: Texture, geometry: Geometry) -> float:
     pitch = geometry.storage.strides[0]
     elsewhere = geometry.frame_bytes - max(1, geometry.rows // 5) * pitch
     ratio = (texture.down(geometry.frame_bytes).mean() + 0.02) / (texture.down(elsewhere).mean() + 0.02)
-    return float(np.interp(ratio, (0.4, 0.7, 0.9, 1.0, 1.1), (5, 3, 0, -3, -4)))
+    return float(np.interp(ratio, (0.4, 0.7, 0.85, 1.0), (4.5, 2.5, -1, -4))) * _repetition(geometry)
+
+
+def _repetition(geometry: Geometry) -> float:
+    """What holds between many frames counts for more than what holds between two."""
+    return min(1.8, 0.7 + 0.3 * math.log2(geometry.frames))

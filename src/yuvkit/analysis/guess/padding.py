@@ -9,7 +9,9 @@ import numpy as np
 from yuvkit.analysis.guess.dump import Bytes
 from yuvkit.analysis.guess.texture import Floats, scattered, unlikeness
 
-_SAMPLES = 96
+ZEROS, ONE_VALUE = "zeros", "one value"
+
+_SAMPLES = 80
 
 
 class End(NamedTuple):
@@ -20,7 +22,7 @@ class End(NamedTuple):
 
 def column_ends(plane: Bytes, step: int) -> list[End]:
     """Counted in groups of `step` bytes. Only upper rows are used, since lower ones may be padding too."""
-    rows = np.unique(scattered(_SAMPLES, max(1, len(plane) * 2 // 3)))
+    rows = scattered(_SAMPLES, max(1, len(plane) * 2 // 3))
     both = plane[np.minimum([rows, rows + 1], len(plane) - 1), : plane.shape[1] // step * step]
     here, beside = both.reshape(2, len(rows), -1, step).transpose(0, 2, 1, 3)
     return _ends(here, beside)
@@ -28,7 +30,7 @@ def column_ends(plane: Bytes, step: int) -> list[End]:
 
 def row_ends(plane: Bytes, step: int, groups: int) -> list[End]:
     """Judged by the first `groups` groups of `step` bytes in each row."""
-    columns = np.unique(scattered(_SAMPLES, max(1, groups - 1)))
+    columns = scattered(_SAMPLES, max(1, groups - 1))
     pixels = plane[:, : groups * step].reshape(len(plane), groups, step)
     return _ends(pixels[:, columns], pixels[:, np.minimum(columns + 1, groups - 1)])
 
@@ -73,20 +75,21 @@ def _repeated(here: Bytes, across: Floats, far: Floats) -> Iterator[End]:
     framed = bool((here[0] == here[-1]).all())
     if far[-1] == 0:
         abrupt = float((here[first] != here[first - 1]).any(axis=1).mean())
-        empty = not here[-1].any()
-        odds = float(np.interp(abrupt, (0.2, 0.6, 0.95), (-1, 2, 9))) + 3 * empty
-        filling = "zeros" if empty else "one value"
-        if not framed:
-            yield End(first, odds, filling)
-        elif count - first > margin + 1:  # a bar as wide as the other one, and then padding
-            yield End(first + margin, 3.0, filling)
-        else:
-            yield End(first, odds - 10, filling)
+        odds = float(np.interp(abrupt, (0.2, 0.6, 0.95), (-1, 2, 9)))
+        filling = ONE_VALUE if here[-1].any() else ZEROS
+        if framed and count - first > margin + 1:  # a bar as wide as the other one, and then padding
+            yield End(first + margin, 5.0, filling)
+        yield End(first, odds - 10 * framed, filling)
     elif first < count - 1:
-        odds = min(11.0, surprise * (count - first - 1), 3 * surprise + 3) - 6 * (framed or margin > 2)
+        odds = min(11.0, surprise * (count - first - 1), 3 * surprise + 3)
+        if count - first > 2 * np.diff(np.flatnonzero(np.r_[True, ~inside])).max(initial=1) + 1:
+            odds = max(odds, 9.0)  # far longer than any run inside the picture
+        # Detail dwindles toward a picture's own margin, but goes on right up to padding.
+        detail = across[max(1, first - 2) : first + 1].mean() / across[1 : first + 1].mean()
+        odds = odds * float(np.interp(detail, (0.1, 0.5), (0.3, 1))) - 6 * (framed or margin > 2)
         yield End(first + 1, odds, "copies of the edge")
         yield End(first, odds - 3.5, "copies of the edge")
-    for lines in range(first + 2, min(count, first + 130)):  # the picture may have ended in plain lines
+    for lines in range(max(first + 2, count - 130), count):  # the picture may have ended in plain lines
         yield End(lines, 1.0, "copies of the edge")
 
 
@@ -123,10 +126,9 @@ def _stale(across: Floats) -> Iterator[End]:
 
 def _smeared(across: Floats) -> Iterator[End]:
     """An encoder repeats the edge to fill its last blocks, and the decoder returns that only roughly."""
-    count = len(across)
-    for first in range(max(8, count - 63), count - 1):
-        before, after = float(across[first - 6 : first].mean()), float(across[first:].mean())
-        if count % 8 == 0 and first % 2 == 0 and 0 < after < 0.6 * before and across[first] < before:
-            yield End(
-                first, min(4.0, 2.5 * math.log((before + 0.05) / (after + 0.05))), "a smear of the edge"
-            )
+    count, costs = len(across), across[-40:].tolist()
+    for spare in range(2, len(costs) - 6, 2) if count % 16 == 0 else ():
+        before, after = sum(costs[-spare - 6 : -spare]) / 6, sum(costs[-spare:]) / spare
+        if 0 < after < 0.6 * before and costs[-spare] < before:
+            odds = min(3.0, 2.0 * math.log((before + 0.05) / (after + 0.05)))
+            yield End(count - spare, odds, "a smear of the edge")

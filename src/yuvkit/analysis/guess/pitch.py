@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from yuvkit.analysis.guess.edges import column_edges, left_odds
 from yuvkit.analysis.guess.families import Family, Pattern
 from yuvkit.analysis.guess.priors import USUAL_SIZES, family_odds
 from yuvkit.analysis.guess.texture import Floats, Texture
@@ -15,42 +16,87 @@ _SHORTEST = 4
 
 
 class Pitches(NamedTuple):
-    first: list[int]  # likely for the first plane, best first
+    first: dict[int, float]  # for the first plane, best first, each with odds to add to those of its texture
     others: list[int]  # each the best over some part of the dump, as a chroma plane's is
     gain: float  # how much better the best one predicts than a lag that means nothing
 
 
+def down_weight(gain: float) -> float:
+    """The odds in one unit of `Texture.down`, in a dump whose pitch has that gain."""
+    return 110 / (max(gain, 0) + 0.15)
+
+
 def find_pitches(texture: Texture, pattern: Pattern, phase: int, hints: Iterable[int]) -> Pitches:
     """`hints` are worth trying whether or not the bytes suggest them."""
-    longest = texture.dump.length // 2
+    step, longest = pattern.length, texture.dump.length // 2
     hinted = {pitch for pitch in hints if pitch <= longest}
-    pool = hinted | set(_peaks(texture, pattern, phase))
-    if not pool:
-        return Pitches([], [], 0.0)
-
-    def cost(pitch: int) -> float:
-        return float(texture.down(pitch).mean())
-
-    best = min(pool, key=cost)
-    pool |= {best + step * pattern.length for step in (-2, -1, 1, 2)}
-    pool |= {best // part for part in range(2, 9) if best % part == 0}
-    ranked = sorted((p for p in pool if _SHORTEST <= p <= longest), key=lambda p: (cost(p), p))
-    if not ranked:
-        return Pitches([], [], 0.0)
-    gains = {pitch: gain(texture, pitch) for pitch in ranked[:6]}
-    best = max(ranked[:6], key=lambda pitch: gains[pitch] - 3 * cost(pitch) - 1e-9 * pitch)
-    close = [p for p in ranked if p != best and cost(p) <= cost(best) + 0.1 * gains[best] + 1e-3]
-    close.sort(key=lambda p: (p not in hinted, p % best == 0, texture.dump.length % p != 0))
-    first = [best, *close[:3]]
-    if best % 2 == 0 and best >= 2 * _SHORTEST and gain(texture, best // 2) > 0.2 * gains[best]:
-        first.append(best // 2)  # wider chroma rows than luma rows, or interlaced fields
-    return Pitches(list(dict.fromkeys(first)), _local_winners(texture, ranked, best), gains[best])
+    gains = {pitch: gain(texture, pitch) for pitch in {*hinted, *_peaks(texture, pattern, phase)}}
+    if not gains:
+        return Pitches({}, [], 0.0)
+    best = _ranked(texture, gains)[0]
+    nearby = {best + sign * n for n in (pattern.word.itemsize, step, 2 * step, 3 * step) for sign in (-1, 1)}
+    parts = {best // part for part in range(2, 9) if best % part == 0}
+    gains |= {pitch: gain(texture, pitch) for pitch in nearby | parts if _SHORTEST <= pitch <= longest}
+    ranked = _ranked(texture, gains)
+    best = ranked[0]
+    weight = down_weight(gains[best])
+    behind = {p: weight * float((texture.credited(p) - texture.credited(best)).mean()) for p in ranked}
+    odds = {}
+    for pitch in ranked:
+        # Slanted stripes follow a pitch that is slightly wrong, so there the edges must decide.
+        odds[pitch] = min(12, 0.8 * max(0, behind[pitch])) if abs(pitch - best) <= 3 * step else 0.0
+        # Along horizontal stripes any short lag predicts well, which is no merit of its own.
+        ease = gains[best] - gains[pitch] + float((texture.down(best) - texture.down(pitch)).mean())
+        odds[pitch] -= weight * max(0.0, ease) * (pitch < 0.9 * best and gains[pitch] < 0.6 * gains[best])
+        odds[pitch] -= 7 * any(_is_harmonic(texture, pitch, other, gains) for other in ranked)
+    promise = {
+        p: odds[p] - max(0, behind[p]) + 4 * (p in hinted) + _seam_odds(texture, p, step) + _width_odds(p // step)
+        for p in ranked[:16]
+    }
+    first = sorted(promise, key=lambda p: -promise[p])[:3]
+    first = [best, *(p for p in first if promise[p] > promise[best] - 8)]
+    # Chroma rows may be wider than luma's, and interlaced video is more alike two rows apart.
+    first += [best // 2] * (best % 2 == 0 and gains.get(best // 2, 0) > 0.2 * gains[best])
+    # Where luma has little detail, the rows that stand out may be those of chroma.
+    first += [2 * best] * (0.3 > gains[best] and 2 * best <= longest and gain(texture, 2 * best) > 0.5 * gains[best])
+    others = _local_winners(texture, gains, best)
+    # With an odd width, a row of U and V pairs is one sample longer than a row of luma.
+    first += [pitch for pitch in others if abs(best - pitch) <= pattern.word.itemsize * 2]
+    return Pitches({pitch: odds.get(pitch, 0.0) for pitch in first}, others, gains[best])
 
 
 def gain(texture: Texture, pitch: int) -> float:
-    """How much better `pitch` predicts than lags that land elsewhere in the next row."""
-    aside = [pitch + max(1, round(pitch * share / 12)) * 12 for share in (0.29, 0.58)]
-    return float(np.mean([texture.down(lag) for lag in aside]) - texture.down(pitch).mean())
+    """How much better `pitch` predicts than the lags around it, over the part of the dump that suits it."""
+    aside = round(min(pitch * 0.3, 200) / 12) * 12 or 4 * (pitch > 8)
+    around = [texture.down(pitch + side) for side in (-aside, aside)]
+    gains = min(around, key=np.sum) - texture.down(pitch)
+    return float(np.maximum(gains, -0.5).mean())
+
+
+def _ranked(texture: Texture, gains: dict[int, float]) -> list[int]:
+    """Those that stand out from their surroundings, by how well they predict."""
+    most = max(gains.values())
+    typical = np.median([texture.down(pitch) for pitch in gains], axis=0) + 0.3
+
+    def cost(pitch: int) -> float:
+        return float(np.minimum(texture.down(pitch), typical).mean()) + 1e-9 * pitch
+
+    clear = [pitch for pitch in gains if gains[pitch] >= min(most, 0.2 * most)]
+    return sorted(clear, key=lambda pitch: (gains[pitch] < 0.5 * most, cost(pitch)))
+
+
+def _is_harmonic(texture: Texture, pitch: int, other: int, gains: dict[int, float]) -> bool:
+    tiled = texture.down(other).mean() < 0.5 * texture.down(pitch).mean()
+    return other < pitch and pitch % other == 0 and gains[other] > 0.6 * gains[pitch] and not tiled
+
+
+def _seam_odds(texture: Texture, pitch: int, step: int) -> float:
+    rows = max(1, min(pitch // 3, texture.dump.length // pitch // 3))
+    return left_odds(float(column_edges(texture.dump, pitch, step, rows, 48).max()) - 0.2)
+
+
+def _width_odds(width: int) -> float:
+    return -4 * max(0.0, math.log(32 / max(1, width)))
 
 
 def usual_pitches(length: int, families: Iterable[Family]) -> set[int]:
@@ -65,10 +111,11 @@ def usual_pitches(length: int, families: Iterable[Family]) -> set[int]:
     }
 
 
-def _local_winners(texture: Texture, ranked: list[int], best: int) -> list[int]:
+def _local_winners(texture: Texture, gains: dict[int, float], best: int) -> list[int]:
     """The pitches that clearly beat `best` over a good share of the runs."""
-    savings = {p: float(np.maximum(texture.down(best) - texture.down(p) - 0.05, 0).mean()) for p in ranked}
-    return [p for p in sorted(ranked, key=lambda p: -savings[p])[:3] if savings[p] > 0.004]
+    pool = [pitch for pitch in gains if best / 5 < pitch < 2.5 * best]
+    savings = {p: float(np.maximum(texture.down(best) - texture.down(p) - 0.05, 0).mean()) for p in pool}
+    return [p for p in sorted(pool, key=lambda p: -savings[p])[:3] if savings[p] > 0.004]
 
 
 def _peaks(texture: Texture, pattern: Pattern, phase: int) -> list[int]:

@@ -27,7 +27,7 @@ _USUAL = """
 """
 _LANDSCAPE = [(int(size.partition("x")[0]), int(size.partition("x")[2])) for size in _USUAL.split()]
 USUAL_SIZES = frozenset([*_LANDSCAPE, *(size[::-1] for size in _LANDSCAPE if size[0] in (640, 1280, 1920))])
-_USUAL_SIDES = frozenset(side for size in USUAL_SIZES for side in size)
+USUAL_SIDES = frozenset(side for size in USUAL_SIZES for side in size)
 
 
 def format_odds(format: PixelFormat) -> float:
@@ -48,7 +48,7 @@ def _roundness(count: int) -> int:
 
 
 def side_odds(side: int) -> float:
-    return (-1.2, 0.0, 0.3, 0.9, 1.2)[min(_roundness(side), 4)] + 0.8 * (side in _USUAL_SIDES)
+    return (-1.2, 0.0, 0.3, 0.9, 1.2)[min(_roundness(side), 4)] + 0.8 * (side in USUAL_SIDES)
 
 
 def shape_odds(width: int, height: int) -> float:

@@ -1,15 +1,18 @@
 """The search, from coarse to fine: kinds of word, row pitches, geometries, and then whole descriptions."""
 
 import heapq
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from yuvkit.analysis.guess.dump import Dump
+from yuvkit.analysis.guess.extents import Measurer
 from yuvkit.analysis.guess.families import Family, Pattern
 from yuvkit.analysis.guess.fixed import Fixed
 from yuvkit.analysis.guess.judging import edge_odds, motion_odds, texture_odds
+from yuvkit.analysis.guess.landmarks import Landmarks
 from yuvkit.analysis.guess.pitch import Pitches, find_pitches, gain, usual_pitches
 from yuvkit.analysis.guess.priors import family_odds, shape_odds
 from yuvkit.analysis.guess.proposals import Geometry, Proposer
@@ -19,9 +22,10 @@ from yuvkit.picture.layout import buffer_layout
 
 # How many survive each stage.
 _PATTERNS = 3
-_PROPOSED = 60  # for each pitch and pattern
-_TEXTURED = 36
-_EDGED = 8
+_PROPOSED = 50  # for each pitch and pattern
+_TEXTURED = 28
+_EDGED = 10
+_MOST_TO_GAIN = 22  # from color and size, with a margin so that near misses are listed too
 
 _LEAST_GAIN = 0.025  # noise and compressed data stay under 0.015
 
@@ -52,7 +56,10 @@ def search(dump: Dump, fixed: Fixed) -> Findings:
         g._replace(odds=g.prior + odds + edge_odds(dump, g) + motion_odds(texture, g)) for g, odds in ranked
     ]
     best = heapq.nlargest(_EDGED, judged, key=_promise)
-    found = [r for g in best if _promise(g) > _promise(best[0]) - 22 for r in readings(texture, g, fixed)]
+    measurer, found = Measurer(dump), list[Reading]()
+    for geometry in best:
+        if _promise(geometry) > max((reading.odds for reading in found), default=-math.inf) - _MOST_TO_GAIN:
+            found += readings(texture, geometry, fixed, measurer)
     found.sort(key=lambda reading: -reading.odds)
     likeness = 0.3 if flat else float(np.interp(pitches.gain, (_LEAST_GAIN, 0.15), (0.2, 1)))
     return Findings(found, likeness, flat)
@@ -90,17 +97,17 @@ def _pitches(texture: Texture, fixed: Fixed, pattern: Pattern, phase: int, famil
     }
     found = find_pitches(texture, pattern, phase, settled or usual_pitches(texture.dump.length, families))
     settled = {pitch for pitch in settled if pitch <= texture.dump.length}
-    first = sorted(settled if "strides" in given else settled | set(found.first)) if settled else found.first
-    if not first or not settled:
+    if not settled:
         return found
+    first = dict.fromkeys(sorted(settled), 0.0) | ({} if "strides" in given else found.first)
     return Pitches(first, found.others, max(found.gain, *(gain(texture, pitch) for pitch in first)))
 
 
 def _proposed(
     texture: Texture, fixed: Fixed, pitches: Pitches, families: list[list[Family]]
 ) -> Iterator[Geometry]:
-    for pitch in pitches.first:
-        proposer = Proposer(texture.dump, fixed, pitch, pitches.others)
+    for pitch, odds in pitches.first.items():
+        proposer = Proposer(Landmarks(texture.dump, pitch), odds, pitches.others, fixed)
         for some in families:
             proposals = (geometry for family in some for geometry in proposer.propose(family))
             best = heapq.nlargest(_PROPOSED, proposals, key=lambda geometry: geometry.odds)

@@ -3,6 +3,7 @@
 Every description is judged on the same short runs of bytes, so that chance plays no part in comparing two.
 """
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -25,10 +26,13 @@ def unlikeness(a: Bytes, b: Bytes) -> Floats:
     return _LOG.take(np.maximum(a, b) - np.minimum(a, b))
 
 
+@lru_cache(maxsize=64)
 def scattered(count: int, span: int) -> Places:
-    """Places from 0 to below `span`, evenly spread but in step with no row or frame."""
+    """Up to `count` places below `span`, evenly spread but in step with no row or frame."""
+    if span <= count:
+        return np.arange(max(1, span))
     jitter = np.arange(count) ** 2 * 0.6180339887 % 1
-    return ((np.arange(count) + jitter) * (span / count)).astype(np.int64)
+    return np.unique(((np.arange(count) + jitter) * (span / count)).astype(np.int64))
 
 
 class Texture:
@@ -47,6 +51,7 @@ class Texture:
         self.detailed = (self._runs[:, 12:] != self._runs[:, :-12]).any(axis=1)
         self._down: dict[int, Floats] = {}
         self._along: dict[tuple[Pattern, int], Floats] = {}
+        self._floor = 0.85 * np.min([self.down(lag) for lag in (1, 2, 3, 4)], axis=0)
 
     def down(self, pitch: int) -> Floats:
         """Of predicting from `pitch` bytes away."""
@@ -55,6 +60,10 @@ class Texture:
             others = np.where(below + self._length <= self.dump.length, below, self.starts - pitch)
             self._down[pitch] = unlikeness(self._runs, self.dump.take(others, self._length)).mean(axis=1)
         return self._down[pitch]
+
+    def credited(self, pitch: int) -> Floats:
+        """The same, but no lower than along a row: a tiled picture repeats exactly at lags that mean nothing."""
+        return np.maximum(self.down(pitch), self._floor)
 
     def along(self, pattern: Pattern, offset: int) -> Floats:
         """Of predicting each sample from the last of its component, in a plane that starts at `offset`."""
@@ -70,8 +79,11 @@ class Texture:
 
 
 def _cost(errors: Floats) -> Floats:
-    """About the length of a code for errors of that size, which are laid out as (samples, ..., runs)."""
-    cost: Floats = np.log1p(np.abs(errors).mean(axis=0) * 3)
+    """About the length of a code for errors laid out as (samples, ..., runs).
+
+    The factor makes noise cost the same whether it is read in bytes or in wider words.
+    """
+    cost: Floats = np.log1p(np.abs(errors) * 4.5).sum(axis=0) / len(errors)
     return cost
 
 
@@ -81,31 +93,35 @@ def _errors(samples: Floats) -> Floats:
 
 def _words_cost(words: NDArray[Any], pattern: Pattern) -> Floats:
     samples = np.ascontiguousarray(words.T, np.float32)
-    if words.itemsize > 1:  # bits that are always zero, or that copy the high byte, cost nothing
-        bits = np.bitwise_or.reduce(words, axis=1).astype(np.int32)
+    if words.itemsize > 1:  # low bits that are always zero, or that copy the high byte, cost nothing
+        bits = np.bitwise_or.reduce(words, axis=1)
         doubled = (words >> 8 == words & 255).all(axis=1)
-        samples /= np.where(doubled, 257, np.maximum(bits & -bits, 1))
+        samples /= np.select([doubled, bits & 255 == 0, bits & 63 == 0, bits & 15 == 0], [257, 256, 64, 16], 1)
     if pattern.words == 1:
-        return _one_lane_cost(_errors(samples))
-    errors = _errors(samples.reshape(-1, pattern.words, len(words)))
-    lanes = _cost(errors)
+        errors = _errors(samples)
+        return _smooth_cost(errors) + 0.15 * _in_threes(errors)
+    errors = samples[pattern.words :] - samples[: -pattern.words]
+    lanes = _cost(errors.reshape(-1, pattern.words, len(words)))
     if pattern.paired:
-        choices = [2 * _cost(_errors(samples[at::2])) + lanes[1 - at] + lanes[3 - at] for at in (0, 1)]
+        choices = [2 * _smooth_cost(_errors(samples[at::2])) + lanes[1 - at] + lanes[3 - at] for at in (0, 1)]
         return min(choices, key=np.sum)
-    if pattern.words > 2:  # red, green and blue move together, so all but one can follow a neighbor
-        followed = np.minimum(lanes, _cost(errors - np.roll(errors, 1, axis=1)))
-        return followed.sum(axis=0) + (lanes - followed).min(axis=0, where=lanes > 0, initial=9) % 9
     total: Floats = lanes.sum(axis=0)
+    if pattern.words > 2:  # red, green and blue move together, so the two that gain most follow a neighbor
+        followed = _cost(_errors(errors)[pattern.words - 1 :].reshape(-1, pattern.words, len(words)))
+        total -= np.sort(np.maximum(lanes - followed, 0), axis=0)[-2:].sum(axis=0)
     return total
 
 
-def _one_lane_cost(errors: Floats) -> Floats:
-    """A picture enlarged by repeating its pixels must not look like one of several lanes."""
-    choices = [np.minimum(_cost(errors), _cost(_errors(errors)))]
-    for lanes in (3, 4):
-        if whole := len(errors) // lanes * lanes:
-            choices.append(_cost(errors[:whole].reshape(-1, lanes, errors.shape[1])).mean(axis=0))
-    return min(choices, key=np.sum)
+def _smooth_cost(errors: Floats) -> Floats:
+    """A steady slope is as easy to predict as a plain area."""
+    return np.minimum(_cost(errors), _cost(_errors(errors)))
+
+
+def _in_threes(errors: Floats) -> Floats:
+    """Whether the bytes change only at every third one, as a gray picture's do in RGB."""
+    changes = np.array([np.count_nonzero(errors[phase::3], axis=0) for phase in range(3)])
+    found: Floats = (changes.max(axis=0) == changes.sum(axis=0)) & changes.any(axis=0)
+    return found
 
 
 def _fields_cost(words: NDArray[Any], pattern: Pattern) -> Floats:
@@ -115,6 +131,10 @@ def _fields_cost(words: NDArray[Any], pattern: Pattern) -> Floats:
         for field in pattern.fields
     ]
     total: Floats = np.sum([len(f.places) * _cost(e) for f, e in zip(pattern.fields, errors, strict=True)], 0)
+    if len(pattern.fields) == 3 and not pattern.fields[0].bit_packed:
+        for field, error in zip(pattern.fields[::2], errors[::2], strict=True):  # as for whole words
+            followed = error - np.trunc(errors[1] * 2.0 ** (field.depth - pattern.fields[1].depth))
+            total -= np.maximum(_cost(error) - _cost(followed), 0)
     spare = 8 * pattern.length - sum(field.depth * len(field.places) for field in pattern.fields)
     if spare:  # the top bits of each word, which a true reading finds unused
         top = words >> 8 * words.itemsize - spare // pattern.words

@@ -55,7 +55,7 @@ def test_geometry_is_applied_as_ffmpeg_applies_it(yuvkit, flags, filters):
 
 
 def test_y4m_keeps_its_tags(yuvkit):
-    header = "W4 H2 F30000:1001 Ip A128:117 C420paldv XCOLORRANGE=FULL"
+    header = "W4 H2 F30000:1001 It A128:117 C420paldv XCOLORRANGE=FULL"
     assert yuvkit("convert", write(Path("in.y4m"), y4m(3, header)), "-o", "out.y4m").status == 0
     assert Path("out.y4m").read_bytes() == y4m(3, header)
 

@@ -9,6 +9,7 @@ import sys
 import threading
 import warnings
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -20,7 +21,14 @@ from support.videos import Trickle, ffmpeg, packed, pattern, write
 
 H264 = ("-c:v", "libx264", "-g", 8, "-bf", 3, "-threads", 1)
 OPEN_H264 = (*H264, "-x264-params", "open-gop=1:b-adapt=0:scenecut=0", "-g", 10)
-HEVC = ("-c:v", "libx265", "-preset", "ultrafast", "-x265-params", "keyint=10:bframes=3:log-level=none")
+HEVC = (
+    "-c:v",
+    "libx265",
+    "-preset",
+    "ultrafast",
+    "-x265-params",
+    "crf=16:keyint=10:bframes=3:log-level=none",
+)
 FILES = {
     "closed.mp4": H264,
     "open.mkv": OPEN_H264,
@@ -54,7 +62,7 @@ def decoded_by_ffmpeg(path, frame_bytes=64 * 48 * 3 // 2):
 
 def assert_exact(path):
     expected = decoded_by_ffmpeg(path)
-    assert len(set(expected)) > 5
+    assert all(a != b for a, b in pairwise(expected))
     order = random.Random(1).sample(range(len(expected)), len(expected))
     with warnings.catch_warnings(action="error"), yk.open(path) as clip:
         assert [index for index in order if packed(clip[index]) != expected[index]] == []
@@ -146,6 +154,13 @@ def test_content_is_known_whatever_the_name(movie, tmp_path):
     ):
         with yk.open(source) as clip:
             assert (len(clip), packed(clip[0])) == (30, first)
+
+
+def test_a_dark_picture_that_begins_like_a_start_code_is_raw(tmp_path):
+    path = write(tmp_path / "dump.bin", bytes([0, 0, 1, 6] + [7] * 4092))
+    with pytest.raises(yk.SourceError, match="pass size="):
+        yk.open(path)
+    assert len(yk.open(path, size=(64, 64), format="gray")) == 1
 
 
 def test_a_palette_image_is_converted(tmp_path):

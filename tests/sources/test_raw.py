@@ -1,5 +1,6 @@
 import io
 import os
+import pickle
 
 import numpy as np
 import pytest
@@ -70,6 +71,13 @@ def test_a_partial_last_frame_is_left_out_with_a_warning(wrap):
         clip = yk.open(wrap(numbered(4)[:-7]), size=(4, 2), format="i420")
         assert numbers(clip) == [0, 1, 2]
     assert "partial frame" in clip.notes[-1]
+
+
+def test_a_warning_names_the_callers_line_and_is_not_repeated_in_a_worker(tmp_path):
+    with pytest.warns(yk.Notice) as caught:
+        clip = yk.open(write(tmp_path / "a_4x2.yuv", bytes(13)))
+    assert caught[0].filename == __file__
+    assert pickle.loads(pickle.dumps(clip)).notes == clip.notes
 
 
 def test_a_padded_height_that_fits_exactly_is_used_and_said(tmp_path):

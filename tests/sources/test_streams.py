@@ -1,7 +1,9 @@
 """URLs, served on loopback by the test itself; devices, through FFmpeg's lavfi; and compressed pipes."""
 
 import os
+import re
 import socket
+import struct
 import subprocess
 import sys
 import threading
@@ -60,6 +62,40 @@ def test_a_stream_gives_every_frame_with_its_time(transport_stream, expected, sc
         frames = list(clip)
     assert b"".join(map(packed, frames)) == expected
     assert [frame.time for frame in frames] == pytest.approx([n / 25 for n in range(50)])
+
+
+def test_motion_jpeg_over_http():
+    needs.module("av")
+    with server(HTTP + ffmpeg(*pattern(5), "-f", "mpjpeg", "-")) as address:
+        assert [frame.range for frame in yk.open(f"http://{address}/video")] == ["full"] * 5
+
+
+def serve_rtsp(listener, transport_stream):
+    """As little of RFC 2326 as a camera needs: one transport stream, in RTP packets on the same socket."""
+    description = b"v=0\r\ns=test\r\nm=video 0 RTP/AVP 33\r\na=control:video\r\n"
+    headers = b"Session: 1\r\nTransport: RTP/AVP/TCP;unicast;interleaved=0-1\r\n"
+    with suppress(OSError), listener.accept()[0] as client:
+        while request := client.recv(65536):
+            if not (sequence := re.search(rb"CSeq: \d+", request)):
+                continue
+            body = description if request.startswith(b"DESCRIBE") else b""
+            client.sendall(
+                b"RTSP/1.0 200 OK\r\n%s\r\n%sContent-Length: %d\r\n\r\n%s"
+                % (sequence[0], headers, len(body), body)
+            )
+            for index in range(len(transport_stream) // 188 if request.startswith(b"PLAY") else 0):
+                packet = (
+                    struct.pack(">BBHII", 0x80, 33, index, index, 1) + transport_stream[index * 188 :][:188]
+                )
+                client.sendall(struct.pack(">cBH", b"$", 0, len(packet)) + packet)
+
+
+def test_rtsp_with_options_for_the_demuxer(transport_stream, expected):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=serve_rtsp, args=(listener, transport_stream), daemon=True).start()
+        url = f"rtsp://127.0.0.1:{listener.getsockname()[1]}/camera"
+        with yk.open(url, demuxer_options={"rtsp_transport": "tcp"}) as clip:
+            assert b"".join(map(packed, clip[:25])) == expected[: len(expected) // 2]
 
 
 @pytest.mark.parametrize("sent", [0, 0.2, 0.8])

@@ -14,7 +14,7 @@ def ffmpeg(*arguments, stdin=None):
 
 def pattern(frames=30, size="64x48", rate=25):
     """FFmpeg's arguments for an input in which every frame differs."""
-    return "-f", "lavfi", "-i", f"testsrc2=size={size}:rate={rate}", "-frames:v", frames
+    return "-f", "lavfi", "-i", f"testsrc2=size={size}:rate={rate},noise=alls=16:allf=t", "-frames:v", frames
 
 
 def noise(length, seed=0):

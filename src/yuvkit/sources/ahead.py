@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 _T = TypeVar("_T")
 
 _DEPTH = 4
-_LAST_WORDS = 1.0  # seconds to wait for a thread that may be inside a network read
+_PATIENCE = 0.5  # seconds to wait for a thread that may be inside a network read
 
 
 class _Shelf(Generic[_T]):
@@ -46,10 +46,10 @@ class _Shelf(Generic[_T]):
         if os.getpid() != self.process:
             return
         with self.changed:
-            self.stopped = True
+            waited, self.stopped = self.stopped and patience is not None, True
             self.ready.clear()
             self.changed.notify_all()
-        if self.thread is not threading.current_thread():
+        if not waited and self.thread is not threading.current_thread():
             self.thread.join(patience)
 
 
@@ -57,7 +57,7 @@ class Ahead(Generic[_T]):
     def __init__(self, items: Generator[_T]) -> None:
         self._shelf = _Shelf(items)
         self._shelf.thread.start()
-        self._finalizer = weakref.finalize(self, self._shelf.stop, _LAST_WORDS)
+        self._finalizer = weakref.finalize(self, self._shelf.stop, _PATIENCE)
 
     def take(self, timeout: float | None = None) -> _T | None:
         """The next item; None at the end or once stopped. Raises what the generator raised."""
@@ -80,4 +80,4 @@ class Ahead(Generic[_T]):
 
     def stop(self, *, wait: bool = False) -> None:
         """With `wait`, return only when the generator has finished."""
-        self._shelf.stop(None if wait else _LAST_WORDS)
+        self._shelf.stop(None if wait else _PATIENCE)

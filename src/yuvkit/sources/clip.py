@@ -2,14 +2,15 @@
 
 import operator
 import sys
-import warnings
 from collections.abc import Iterator
+from contextvars import copy_context
 from types import TracebackType
 from typing import Any, Self, SupportsIndex, overload
 
-from yuvkit.errors import ArgumentTypeError, Notice, OptionError
+from yuvkit.errors import ArgumentTypeError, OptionError
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.pixel_format import PixelFormat, Size
+from yuvkit.sources.description import reopening
 from yuvkit.sources.faults import NoSuchFrameError, closed
 from yuvkit.sources.reader import ForwardReader, Reader, SeekingReader
 
@@ -180,7 +181,8 @@ def _unpickle(
 ) -> Clip:
     from yuvkit.sources.opening import open_reader
 
-    with warnings.catch_warnings(action="ignore", category=Notice):  # the sender has had them
-        reader = open_reader(path, options)
+    context = copy_context()
+    context.run(reopening.set, True)
+    reader = context.run(open_reader, path, options)
     reader.description.assumed, reader.description.notes = assumed, list(notes)
     return Clip(reader) if indices is None else Clip(reader, indices, is_slice=True)

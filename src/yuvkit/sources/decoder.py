@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from yuvkit.errors import MissingExtraError, SourceError
+from yuvkit.picture.color import PRIMARIES_CODES, TRANSFER_CODES
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.pyav import in_known_format
 from yuvkit.sources.clock import Clock
@@ -63,14 +64,17 @@ class Decoder:
         self.codec = self.stream.codec_context
         # Frame threads hold back as many frames as there are threads, which on a live source is delay.
         self.codec.thread_type = "SLICE" if isinstance(source, Address) else "AUTO"
-        self.kind = f"{self.container.format.name.split(',')[0]} {self.codec.codec.canonical_name}"
+        self.kind = f"{self.container.format.name.split(',')[0]} {self.codec.name}"
         self.is_timed = not self.container.format.flags & av.format.Flags.no_timestamps.value
         rate = (
             (self.stream.average_rate or self.stream.guessed_rate) if self.is_timed else self.codec.framerate
         )
         self.fps = float(rate) if rate and 0.001 <= rate <= 1000 else None
         aspect = self.stream.sample_aspect_ratio
-        self._tags = {"pixel_aspect": aspect} if aspect and 1 / 256 <= aspect <= 256 else {}
+        self._tags: dict[str, Any] = {"pixel_aspect": aspect} if aspect and 1 / 256 <= aspect <= 256 else {}
+        if not hasattr(av.VideoFrame, "color_trc"):  # older PyAV has these on the codec only
+            self._tags["transfer"] = TRANSFER_CODES.get(self.codec.color_trc)
+            self._tags["primaries"] = PRIMARIES_CODES.get(self.codec.color_primaries)
         _open_decoders.add(self)
 
     def packets(self) -> Iterator[Packet]:
@@ -138,9 +142,9 @@ class Decoder:
         self.container.close()
 
     def _is_end(self, why: OSError) -> bool:
-        """A damaged file ends where the damage starts, and HTTP of no stated length with an I/O error."""
-        if self._bytes is not None:
-            return isinstance(why, self._av.InvalidDataError)
+        """A damaged file ends where the damage starts. MJPEG, and HTTP of no length, always end in errors."""
+        if isinstance(why, self._av.InvalidDataError):
+            return self._bytes is not None or self.container.format.name == "mpjpeg"
         return why.errno == errno.EIO and self.name.startswith("http") and (self.container.size or -1) < 0
 
     def _hidden_cause(self) -> SourceError | None:

@@ -3,6 +3,7 @@
 import sys
 import warnings
 from collections.abc import Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, TypedDict
@@ -17,6 +18,8 @@ from yuvkit.picture.spec import FrameOptions, FrameSpec, Rect, check_size, descr
 from yuvkit.sources.spelling import parse_rate, parse_size
 
 DEFAULT_FPS = 25.0
+
+reopening = ContextVar("reopening", default=False)  # its notices were given when it was first opened
 
 
 class OpenOptions(TypedDict, total=False):
@@ -107,6 +110,7 @@ class Description:
     assumed: tuple[str, ...] = ()
     layout: Layout | None = None  # of one frame's bytes; None where a decoder chooses it
     misfit: bool = False  # the length is not a whole number of frames
+    interlacing: str = "p"  # as Y4M spells it: progressive, top or bottom field first, or mixed
     spec: FrameSpec = field(init=False)
     fps: float = field(init=False)
 
@@ -147,7 +151,7 @@ class Description:
 
     def notice(self, sentence: str) -> None:
         """Add a note that is also worth a warning."""
-        if sentence not in self.notes:
+        if sentence not in self.notes and not reopening.get():
             self.notes.append(sentence)
             warnings.warn(sentence, Notice, stacklevel=_callers_level())
 

@@ -34,8 +34,11 @@ class _Opened:
 
     def _fill(self, target: memoryview) -> int:
         """One read from the file's position; 0 at its end."""
-        if hasattr(self._file, "readinto"):
-            count: int | None = self._file.readinto(target)
+        # On a buffered pipe, `readinto` would wait until the whole target is full.
+        if isinstance(self._file, io.BufferedReader):
+            count: int | None = self._file.readinto1(target)
+        elif hasattr(self._file, "readinto"):
+            count = self._file.readinto(target)
         elif (data := self._file.read(len(target))) is None:
             count = None
         else:

@@ -1,6 +1,7 @@
 """Choosing the reader for a source."""
 
 import os
+from contextlib import suppress
 from typing import Any, BinaryIO, Unpack
 
 from yuvkit.sources import kinds
@@ -50,9 +51,10 @@ def _reader_for(data: File | Pipe, given: dict[str, Any]) -> Reader:
                 f"{data.name!r} does not start with YUV4MPEG2, so it is not Y4M; if it holds raw frames, "
                 "pass size= and format="
             ) from None
-        if not kinds.may_be_encoded(head):
-            raise
-    return _decoded(data, given)
+        if kinds.may_be_encoded(head):
+            with suppress(ContentError):  # then it was a picture that began with those bytes
+                return _decoded(data, given)
+        raise
 
 
 def _decoded(source: File | Pipe | kinds.Address, given: dict[str, Any]) -> Reader:

@@ -43,10 +43,8 @@ def open_raw(data: File | Pipe, given: dict[str, Any]) -> Reader:
         )
     if "format" not in options:
         description.assumed += ("format",)
-    format, size = (
-        find_format(options.setdefault("format", DEFAULT_FORMAT.name)),
-        check_size(options["size"]),
-    )
+        options["format"] = DEFAULT_FORMAT.name
+    format, size = find_format(options["format"]), check_size(options["size"])
     if isinstance(data, File):
         _fit_padded_height(description, format, size, data.length() - options.get("offset", 0))
     description.layout = layout = buffer_layout(format, size, **only(options, _IN_FRAME))
@@ -92,22 +90,19 @@ def _fit_padded_height(description: Description, format: PixelFormat, size: Size
     options, height = description.options, size[1]
     if options.keys() & {"rows", "plane_offsets", "frame_bytes"} or length <= 0:
         return
-    for rows in (divide_up(height, block) * block for block in (1, 8, 16, 32, 64)):
-        layout = buffer_layout(format, size, rows=rows, **only(options, _IN_FRAME))
-        if (
-            rows - height <= height // 4
-            and _left_over(layout, layout.stored, length) <= 0 < length // layout.needs
-        ):
-            if rows == height:
-                return
-            if length % layout.stored == 0:
-                options["rows"] = rows
-                description.assumed += ("rows",)
-                description.notice(
-                    f"The length of {description.name!r} does not fit {size[0]}x{height}, but fits a height "
-                    f"padded to {rows} rows exactly, so that is used; pass rows= to change it."
-                )
-                return
+    layout = buffer_layout(format, size, **only(options, _IN_FRAME))
+    if _left_over(layout, layout.stored, length) <= 0:
+        return
+    for rows in (divide_up(height, block) * block for block in (8, 16, 32, 64)):
+        stored = buffer_layout(format, size, rows=rows, **only(options, _IN_FRAME)).stored
+        if rows - height <= height // 4 and length % stored == 0:
+            options["rows"] = rows
+            description.assumed += ("rows",)
+            description.notice(
+                f"The length of {description.name!r} does not fit {size[0]}x{height}, but fits a height "
+                f"padded to {rows} rows exactly, so that is used; pass rows= to change it."
+            )
+            return
 
 
 def _whole_frames(layout: Layout, period: int, length: int) -> int:

@@ -25,7 +25,8 @@ def open_y4m(data: File | Pipe, given: dict[str, Any]) -> Reader:
     description = Description(data.name, "y4m", dict(given))
     description.settle_stated(header.format, header.size, header.tags)
     description.layout = buffer_layout(description.spec.format, header.size)
-    if header.interlaced:
+    if header.interlacing != "p":
+        description.interlacing = header.interlacing
         description.notes.append("The video is interlaced; its fields are shown woven together.")
     if isinstance(data, Pipe):
         return PipeReader(data, description, _markers(data, description))

@@ -29,7 +29,7 @@ class Header(NamedTuple):
     format: PixelFormat
     size: Size
     tags: dict[str, Any]  # options of `open`
-    interlaced: bool
+    interlacing: str
 
 
 def read_header(line: bytes, name: str) -> Header:
@@ -68,7 +68,8 @@ def read_header(line: bytes, name: str) -> Header:
         "siting": _SITINGS.get(chroma),
         "range": {"FULL": "full", "LIMITED": "limited"}.get(extensions.get("COLORRANGE", "")),
     }
-    return Header(_format_of(chroma, name), size, tags, fields.get("I") in ("t", "b", "m"))
+    interlacing = fields["I"] if fields.get("I") in ("t", "b", "m") else "p"
+    return Header(_format_of(chroma, name), size, tags, interlacing)
 
 
 def _format_of(chroma: str, name: str) -> PixelFormat:
@@ -97,12 +98,13 @@ def _samples(format: PixelFormat) -> list[tuple[str, int, Size]]:
     return [(component.name, component.depth, component.subsampling) for component in format.components]
 
 
-def write_header(frame: Frame, fps: float) -> bytes:
+def write_header(frame: Frame, fps: float, interlacing: str) -> bytes:
     """The header for frames like this one, which is in a `y4m_format`."""
     tags = [tag for tag, name in _CHROMA_TAGS.items() if find_format(name) == frame.format]
     chroma = next((tag for tag in tags if _SITINGS.get(tag) == frame.siting), tags[0])
     rate, aspect = Fraction(fps).limit_denominator(100_000), frame.pixel_aspect
     return (
-        f"{MAGIC.decode()} W{frame.size[0]} H{frame.size[1]} F{rate.numerator}:{rate.denominator} Ip "
-        f"A{aspect.numerator}:{aspect.denominator} C{chroma} XCOLORRANGE={frame.range.upper()}\n"
+        f"{MAGIC.decode()} W{frame.size[0]} H{frame.size[1]} F{rate.numerator}:{rate.denominator} "
+        f"I{interlacing} A{aspect.numerator}:{aspect.denominator} C{chroma} "
+        f"XCOLORRANGE={frame.range.upper()}\n"
     ).encode()

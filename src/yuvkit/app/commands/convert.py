@@ -18,6 +18,7 @@ from yuvkit.picture.frame import Frame
 from yuvkit.picture.pixel_format import PixelFormat
 from yuvkit.picture.spec import describe
 from yuvkit.sources import kinds
+from yuvkit.sources.clip import Clip
 from yuvkit.sources.description import DEFAULT_FPS
 from yuvkit.sources.names import read_name
 from yuvkit.sources.y4m_header import read_header, write_header, y4m_format
@@ -62,7 +63,7 @@ def run(args: Namespace) -> int:
             raise FormatError(f"Y4M holds {first.format} only as {y4m_format(first.format)}; leave out --to")
         like = first.repack(y4m_format(first.format) if as_y4m else format or first.format)
         fps = clip.fps / abs(args.frames.step or 1)
-        header = write_header(like, fps) if as_y4m else b""
+        header = write_header(like, fps, _interlacing(clip)) if as_y4m else b""
         file.write(header)
         marker = b"FRAME\n" if as_y4m else b""
         count = _write(file, marker, [first], like) + _write(file, marker, frames, like)
@@ -80,6 +81,13 @@ def _target(output: str, to: str | None) -> tuple[bool, PixelFormat | None]:
     if to is None and not as_y4m:
         to = read_name(os.path.join(os.sep, os.path.basename(output))).get("format")
     return as_y4m, None if to is None else find_format(to)
+
+
+def _interlacing(clip: Clip) -> str:
+    """The field order, or "?" where it varies or the rows may have moved."""
+    stated, spec = clip._description.interlacing, clip._description.spec
+    moved = spec.flip or spec.rotation or spec.crop[1] % 2
+    return "?" if stated == "m" or (stated != "p" and moved) else stated
 
 
 def _shape(frame: Frame) -> str:

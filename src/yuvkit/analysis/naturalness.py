@@ -22,6 +22,9 @@ _READINGS = np.array(
     np.float32,
 )
 
+# Degrees from magenta through red, orange and yellow to green, and how much each outweighs its mirror image.
+_WARM_HUES = (10, 50, 90, 120, 150, 170, 180), (0, 1.0, 1.1, 2.2, 2.6, 1.2, 0)
+
 
 def out_of_gamut(y: Levels, u: Levels, v: Levels, margin: float) -> float:
     """The share of colors more than `margin` levels outside RGB, under the matrix and range that fit best."""
@@ -32,12 +35,16 @@ def out_of_gamut(y: Levels, u: Levels, v: Levels, margin: float) -> float:
 def hue_odds(y: Levels, u: Levels, v: Levels, activity: Levels) -> float:
     """Half the log odds that U and V are the right way round.
 
-    Things with detail, such as skin, wood, earth and leaves, are warm; what is blue is mostly smooth sky.
+    Exchanging them turns skin and wood to sky blue, and leaves to teal. Teal is rare, and what is blue is
+    mostly smooth. It also pushes strong colors out of RGB's gamut.
     """
-    warmth = np.tanh((v - u) / 16)
-    weights = 0.3 + np.minimum(activity, 3)
-    gamut = out_of_gamut(y, v, u, 6) - out_of_gamut(y, u, v, 6)
-    return float(1.2 * (warmth @ weights) / weights.sum() + 2 * np.tanh(12 * gamut))
+    hue = np.degrees(np.arctan2(v - 128, u - 128)) - 45  # exchanging U and V negates this
+    hue = (hue + 180) % 360 - 180
+    favor = np.sign(hue) * np.interp(np.abs(hue), *_WARM_HUES)
+    favor *= np.interp(np.hypot(u - 128, v - 128), (4, 12, 35, 60), (0, 1, 1, 2.5))  # vivid blues are rare too
+    detail = np.clip(activity - 1.2, 0.03, 1.5)
+    gamut = out_of_gamut(y, v, u, 5) - out_of_gamut(y, u, v, 5)
+    return float(favor @ detail / max(detail.sum(), 0.35 * len(y)) + 2 * np.tanh(15 * gamut))
 
 
 def spans_full_range(y: Levels) -> bool:
@@ -59,7 +66,8 @@ def stops_at_limits(y: Levels) -> bool:
 
 
 def looks_swapped(y: Levels, u: Levels, v: Levels, activity: Levels) -> bool:
-    return hue_odds(y, u, v, activity) < -1
+    """A picture that is all sea and sky scores down to -1.15, as does one of plain brown with U and V swapped."""
+    return hue_odds(y, u, v, activity) < -1.18
 
 
 def correlation(a: Levels, b: Levels) -> float | None:

@@ -63,7 +63,7 @@ def _seam(memory: NDArray[np.uint8], pitch: int, step: int) -> float:
 
 def _grid(frame: Frame) -> tuple[NDArray[Any], NDArray[Any]]:
     across, down = frame.format.subsampling
-    return scattered(96, frame.size[1] // down - 1) * down(128, frame.size[0] // across - 1) * across
+    return scattered(96, frame.size[1] // down - 1) * down, scattered(128, frame.size[0] // across - 1) * across
 
 
 def _is_packed_yuv(format: PixelFormat) -> bool:

@@ -145,13 +145,14 @@ def _peaks(texture: Texture, pattern: Pattern, phase: int) -> list[int]:
 
 
 def _levels(words: np.ndarray, pattern: Pattern) -> Floats:
-    """One number for each word that follows the picture, scaled to about 8 bits."""
+    """One number for each word that follows the picture, scaled so that a slight change is about 1."""
     if pattern.fields:
         field = pattern.fields[len(pattern.fields) // 2]
         words = words >> field.places[0][1] & (1 << min(field.depth, 8 * words.itemsize)) - 1
     levels = words.astype(np.float32)
     if words.itemsize > 1:
-        levels *= 128 / max(128.0, float(np.median(levels[:, ::17])))
+        changes = np.abs(levels[:, pattern.words :: 13] - levels[:, : -pattern.words : 13])
+        levels /= max(1.0, float(np.quantile(changes[changes > 0], 0.25)) if changes.any() else 1.0)
     return levels
 
 

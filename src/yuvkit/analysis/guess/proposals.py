@@ -9,7 +9,7 @@ import numpy as np
 from yuvkit.analysis.guess.dump import Places
 from yuvkit.analysis.guess.edges import TOP_ODDS
 from yuvkit.analysis.guess.families import Family
-from yuvkit.analysis.guess.filler import Sequence, given_sequence, sequences
+from yuvkit.analysis.guess.filler import PAGE, Sequence, given_sequence, sequences
 from yuvkit.analysis.guess.fixed import Fixed
 from yuvkit.analysis.guess.landmarks import Landmarks
 from yuvkit.analysis.guess.priors import family_odds, filler_odds, shape_odds
@@ -73,7 +73,7 @@ class Proposer:
         marks, top_odds = self._edges(offset)
         counts = set(self._counts[(fixed.frame_bytes or rest) % lengths == 0].tolist())
         if not option.exact:
-            counts |= {*marks, *[least] * bool(fixed.size or fixed.rows)}
+            counts |= {*marks, *self._nearly_fitting(rest, lengths, top_odds), *[least] * bool(fixed.size or fixed.rows)}
             counts |= {rest // self._pitch} if len(storage.strides) == 1 else set()
         for rows in counts:
             if not 0 <= rows - least < len(lengths):
@@ -86,6 +86,13 @@ class Proposer:
                 if (total := prior + odds + seen) > self._best - _BEAM:
                     self._best = max(self._best, total)
                     yield Geometry(total, prior + odds, storage, rows, offset, frame_bytes, frames)
+
+    def _nearly_fitting(self, rest: int, lengths: Places, top_odds: list[float]) -> list[int]:
+        """Rows that end at an edge, however faint, and leave no more than a page after each frame."""
+        frames = np.maximum(rest // lengths, 1)
+        counts = self._counts[(rest % frames == 0) & (rest // frames - lengths <= PAGE)]
+        edged = [rows for rows in counts[counts < len(top_odds)].tolist() if top_odds[rows] > 1.5]
+        return sorted(edged, key=top_odds.__getitem__)[-3:]
 
     def _sequences(self, storage: Storage, offset: int, rows: int, stored: int) -> Iterator[Sequence]:
         if self._fixed.frame_bytes:

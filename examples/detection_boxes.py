@@ -20,7 +20,7 @@ with yk.open(sys.argv[1]) as clip, yk.Window("Detections") as window:
     for frame in yk.paced(clip):
         place = yk.placement(frame, (320, 320))  # the model sees a letterboxed square
         boxes = [
-            yk.Box.from_xyxy(place.to_picture(corners), label=f"{name} {score:.2f}", color=name)
+            yk.Box.from_xyxy(place.to_picture(corners), label=f"{name} {score:.2f}", color="yellow")
             for corners, name, score in detect(yk.to_rgb(frame, (320, 320), fit="contain"))
         ]
         if not window.draw(frame, overlays=[*boxes, yk.Text(f"{len(boxes)} found", anchor="bottomleft")]):

@@ -42,7 +42,7 @@ def letters(word, position, size=20):
 
 def check(renderer, overlays, expected, layers=1, content=FRAME):
     drawn = renderer.render(content, FRAME.size, view=yk.View(filter="nearest"), overlays=overlays)
-    errors = np.abs(drawn[..., :3] - np.floor(expected + 0.5)).max(axis=2)
+    errors = np.abs(drawn[..., :3] - np.floor(expected + 0.5))
     assert_within_tolerance(errors, renderer.backend.name, "nearest", layers)
     assert (drawn[..., 3] == 255).all()
 
@@ -61,6 +61,11 @@ def test_boxes_blend_once_at_their_corners(renderer):
 def test_an_image_slides_past_every_edge(renderer):
     for x, y in [(30, 20), (-5, -3), (85, 53)]:
         check(renderer, [yk.Image(LOGO, (x, y), opacity=0.8)], with_logo(x, y, opacity=0.8))
+
+
+def test_a_mask_is_enlarged_in_whole_blocks(renderer):
+    mask = yk.Image(LOGO, (-4, 30), size=(57, 39), filter="nearest", opacity=0.5)
+    check(renderer, [mask], with_logo(-4, 30, LOGO.repeat(3, axis=0).repeat(3, axis=1), 0.5))
 
 
 def test_text_is_coverage_in_its_colour(renderer):

@@ -1,8 +1,6 @@
 """The kernel's half of the notebook widgets, with no browser: what would be sent is read from the widget."""
 
 import io
-import subprocess
-import sys
 import threading
 
 import numpy as np
@@ -12,6 +10,7 @@ import pytest
 import yuvkit as yk
 from support import needs
 from support.overlays import flat_frame
+from support.processes import run_python
 from support.screen import wait_for
 
 needs.module("anywidget")
@@ -50,15 +49,17 @@ def test_a_clip_gives_a_player_and_a_still_until_it_is_closed(path):
 
 
 def test_without_the_extra_stills_work_and_widgets_say_what_to_install(path):
-    code = """if True:
+    program = """
         import sys, yuvkit as yk
         sys.modules["anywidget"] = None
         print(*yk.open(sys.argv[1], format="gray")._repr_mimebundle_())
-        yk.jupyter
+        try:
+            yk.jupyter
+        except yk.Error as why:
+            print(why)
     """
-    done = subprocess.run([sys.executable, "-c", code, path], capture_output=True, text=True)
-    assert done.stdout.split() == ["text/plain", "image/png"]
-    assert "pip install 'yuvkit[jupyter]'" in done.stderr.splitlines()[-1]
+    kinds, message = run_python(program, path).splitlines()
+    assert kinds == "text/plain image/png" and "pip install 'yuvkit[jupyter]'" in message
 
 
 def test_a_player_seeks_and_asks_for_each_frames_overlays():

@@ -1,6 +1,4 @@
 import subprocess
-import sys
-import textwrap
 import warnings
 from pathlib import Path
 
@@ -10,6 +8,7 @@ import pytest
 import yuvkit as yk
 from support import needs
 from support.overlays import drawn
+from support.processes import run_python
 from yuvkit.scene.overlays import system_fonts
 from yuvkit.scene.overlays.charmap import read_charmap
 from yuvkit.scene.overlays.fonts import Face, find_face
@@ -17,11 +16,6 @@ from yuvkit.scene.overlays.fonts import Face, find_face
 
 def installed(stem):
     return system_fonts.installed().get(stem) or needs.missing(f"the font {stem} is not installed")
-
-
-def in_new_process(code):
-    done = subprocess.run([sys.executable, "-c", textwrap.dedent(code)], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
 
 
 def test_chinese_accents_and_symbols_each_have_their_own_glyph():
@@ -73,7 +67,7 @@ def test_a_missing_font_warns_once_and_the_default_stands_in():
 
 
 def test_with_no_fonts_at_all_ascii_draws_and_chinese_warns_once():
-    in_new_process("""
+    run_python("""
         import warnings, numpy, yuvkit as yk
         from yuvkit.scene.overlays import system_fonts
         system_fonts.folders = list
@@ -89,7 +83,7 @@ def test_with_no_fonts_at_all_ascii_draws_and_chinese_warns_once():
 
 def test_an_ascii_caption_does_not_search_the_font_folders():
     installed("dejavusans")
-    in_new_process("""
+    run_python("""
         import numpy, yuvkit as yk
         from yuvkit.scene.overlays import system_fonts
         yk.Renderer("numpy").render(numpy.zeros((40, 90), "u1"), overlays=[yk.Text("CAM 1")])

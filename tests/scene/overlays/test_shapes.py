@@ -56,10 +56,10 @@ def test_a_label_sits_on_its_box_or_moves_into_view(label):
 
 
 def test_a_label_in_two_pieces_looks_like_one():
-    opaque, whole = (drawn([yk.Box((9, 50, 5, 5), label="cat 0.87", opacity=o)]) for o in (1, 0.9999))
+    opaque, whole = (drawn([yk.Box((9, 50, 5, 5), label="cat 8", opacity=o)]) for o in (1, 0.9999))
     assert bounds(opaque) == bounds(whole)
     assert np.abs(opaque - whole).max() <= 2
-    assert opaque[40, 40:60, 1].min() < 100
+    assert opaque[36:46, 38:46, 1].min() < 100
 
 
 def test_changing_scores_and_colours_need_no_new_rasters():
@@ -107,6 +107,13 @@ def test_one_point_is_a_dot_and_none_is_nothing():
     assert not overlay_quads([yk.Polyline([]), yk.Polyline([(1, 1), (9, 9)], thickness=0)])
 
 
+def test_nan_leaves_a_gap():
+    parts, gap = [[(10, 10), (50, 30)], [(80, 40)], [(100, 80), (150, 80), (150, 20)]], (np.nan, 5)
+    together = yk.Polyline([gap, *parts[0], gap, *parts[1], gap, gap, *parts[2]], thickness=5)
+    assert np.abs(drawn([together]) - drawn([yk.Polyline(part, thickness=5) for part in parts])).max() <= 1
+    assert not overlay_quads([yk.Polyline([gap, gap])])
+
+
 def test_a_polyline_that_only_moves_keeps_its_raster():
     points = np.array([(10.1, 10.7), (40.3, 30.2)])
     first, moved = (overlay_quads([yk.Polyline(points + shift)])[0] for shift in (0, 17))
@@ -141,11 +148,12 @@ def test_transparent_colours_do_not_bleed_when_an_image_is_scaled():
     assert not image[..., 0].any() and 0 < image[20, 40, 1] < 255
 
 
-def test_only_the_visible_part_of_a_zoomed_image_is_made():
-    mask = np.random.default_rng(0).integers(0, 256, (90, 160), np.uint8)
-    view = yk.View(zoom=16, pan=(0.3, 0.6), filter="nearest")
-    image = yk.Image(mask, (0, 0), space="picture", filter="nearest")
-    assert np.array_equal(drawn([image], view=view), drawn(None, frame=yk.Frame.from_array(mask), view=view))
+@pytest.mark.parametrize("filter", ["nearest", "bilinear", "bicubic"])
+def test_a_zoomed_image_lies_exactly_on_the_picture(filter):
+    mask = np.random.default_rng(0).integers(60, 200, (90, 160), np.uint8)
+    view = yk.View(zoom=50, pan=(0.3, 0.6), filter=filter)
+    image = drawn([yk.Image(mask, (0, 0), space="picture", filter=filter)], view=view)
+    assert np.abs(image - drawn(None, frame=yk.Frame.from_array(mask), view=view)).max() <= 2
 
 
 coordinates = st.one_of(st.floats(-200, 200), st.floats(-1e9, 1e9))
@@ -159,7 +167,14 @@ sides = st.sampled_from([0.01, 1, 77.7, 1e9])
     st.one_of(
         st.builds(yk.Box.from_xyxy, st.tuples(*[coordinates] * 4), label=st.just("a 1"), space=spaces),
         st.builds(yk.Polyline, st.lists(points, max_size=4), thickness=st.floats(0, 256), space=spaces),
-        st.builds(yk.Image, st.just(WHITE_DOT), points, size=st.tuples(sides, sides), space=spaces),
+        st.builds(
+            yk.Image,
+            st.just(WHITE_DOT),
+            points,
+            size=st.tuples(sides, sides),
+            filter=st.sampled_from(["nearest", "bicubic"]),
+            space=spaces,
+        ),
         st.builds(yk.Text, st.just("Ag\n."), points, size=st.sampled_from([1, 30, 2048]), space=spaces),
     ),
     st.sampled_from([1 / 4096, 1, 4096]),

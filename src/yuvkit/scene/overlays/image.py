@@ -8,14 +8,16 @@ import PIL.Image
 
 from yuvkit.errors import ArgumentTypeError, OptionError, SourceError
 from yuvkit.options import choice, fields, number
-from yuvkit.picture.spec import Rect
+from yuvkit.picture.spec import Rect, describe
 from yuvkit.scene.overlay import Overlay, Stage
 from yuvkit.scene.overlays.placing import FAR, check_opacity, check_spot, mapping
-from yuvkit.scene.overlays.raster import Bitmap, raster_quads
+from yuvkit.scene.overlays.raster import Bitmap, cached_raster, raster_quads
 from yuvkit.scene.quad import Quad
-from yuvkit.scene.rects import round_half_up
+from yuvkit.scene.rects import intersect, round_half_up
+from yuvkit.scene.shading import picture_shading
 
 _FILTERS = ("nearest", "bilinear", "bicubic", "lanczos")
+_LARGEST_MASK = 2048
 
 
 class Image(Overlay):
@@ -54,6 +56,8 @@ class Image(Overlay):
         width, height = (max(1, round_half_up(n * k)) for n, k in zip(self._size, found[2:], strict=True))
         corner = self._spot.corner((width, height), stage)
         assert corner is not None
+        if self._filter == "nearest" and self._image.width < width and max(self._image.size) <= _LARGEST_MASK:
+            return self._enlarged_by_back_end((*corner, width, height), stage.clip)
 
         def draw(part: Rect) -> Bitmap:
             (x, y, part_width, part_height), (columns, rows) = part, self._image.size
@@ -67,6 +71,18 @@ class Image(Overlay):
 
         content = (Image, self._digest, width, height, self._filter)
         return raster_quads(content, (*corner, width, height), stage.clip, draw, None, self._opacity)
+
+    def _enlarged_by_back_end(self, rect: Rect, clip: Rect) -> list[Quad]:
+        """For a mask that is new on every frame. Other filters would mix in transparent pixels' colours."""
+        visible = intersect(rect, clip)
+        if visible is None:
+            return []
+        raster = cached_raster((Image, self._digest), lambda: np.asarray(self._image))
+        part = (visible[0] - rect[0], visible[1] - rect[1], *visible[2:])
+        shading = picture_shading(
+            describe("rgba", raster.size), (0, 0, *rect[2:]), part, "nearest", self._opacity, True
+        )
+        return [Quad(visible, visible[:2], shading, raster.pixels)]
 
 
 def _as_rgba(source: Any) -> PIL.Image.Image:

@@ -21,13 +21,15 @@ Points = NDArray[np.float64]  # (count, 2)
 _MOST_POINTS = 100_000
 _THICKEST = 256
 _SUBPIXELS = 64  # positions are rounded to these, so that a line which only moves is seen to be the same
+_SIZE_STEP = 32
 _BATCH_PIXELS = 1 << 17
 
 
 class Polyline(Overlay):
     """Smooth straight lines through `points`, with round ends and joints. One point makes a dot.
 
-    `points` holds (x, y) pairs; OpenCV's contours do too. `thickness` is in logical pixels at any zoom.
+    `points` holds (x, y) pairs; OpenCV's contours do too. A pair of NaN leaves a gap, so one polyline can be
+    a whole skeleton. `thickness` is in logical pixels at any zoom.
     """
 
     __slots__ = ("_color", "_opacity", "_points", "_space", "_thickness")
@@ -43,14 +45,14 @@ class Polyline(Overlay):
         space: str = "picture",
     ) -> None:
         pairs = _check_points(points)
-        self._points = np.vstack([pairs, pairs[:1]]) if switch("closed", closed) or len(pairs) == 1 else pairs
+        self._points = _with_dots(np.vstack([pairs, pairs[:1]]) if switch("closed", closed) else pairs)
         self._color = parse_color(color)
         self._thickness = number("thickness", thickness, 0, _THICKEST)
         self._opacity = check_opacity(opacity)
         self._space = check_space(space)
 
     def __repr__(self) -> str:
-        return f"<Polyline of {max(0, len(self._points) - 1)} segments>"
+        return "<Polyline>"
 
     def _quads(self, stage: Stage) -> list[Quad]:
         found = mapping(stage, self._space)
@@ -59,9 +61,11 @@ class Polyline(Overlay):
             return []
         points = np.rint(self._points * found[2:] * _SUBPIXELS) / _SUBPIXELS
         margin = thickness // 2 + 2
-        (left, top), (right, bottom) = np.floor(points.min(axis=0)) - margin, points.max(axis=0) + margin
-        points -= (left, top)
-        rect = (found[0] + int(left), found[1] + int(top), math.ceil(right - left), math.ceil(bottom - top))
+        corner = np.floor(np.fmin.reduce(points)) - margin
+        points -= corner
+        # Back ends prepare something for each size of raster, so sizes are kept few.
+        width, height = (_SIZE_STEP * math.ceil((n + margin) / _SIZE_STEP) for n in np.fmax.reduce(points))
+        rect = (found[0] + int(corner[0]), found[1] + int(corner[1]), width, height)
 
         def draw(part: Rect) -> Bitmap:
             return _draw_lines(_on_pixel_grid(points, thickness) - part[:2], thickness, *part[2:])
@@ -79,18 +83,28 @@ def _check_points(points: Any) -> Points:
         raise OptionError("points must be a list of (x, y) pairs, or an array of the shape (count, 2)")
     if array.size > 2 * _MOST_POINTS:
         raise OptionError(f"{len(array):,} points are past the limit of {_MOST_POINTS:,}; thin them out")
-    if not (np.abs(array) <= FAR).all():
+    if (np.abs(array) > FAR).any():
         raise OptionError(
-            f"points must be finite and no larger than {FAR:g}; leave out those that are missing"
+            f"points must be finite and no larger than {FAR:g}; use NaN for one that is missing"
         )
     return array.reshape(-1, 2)
 
 
+def _with_dots(points: Points) -> Points:
+    """A point with no neighbour is doubled, to make a segment of no length. Gaps alone are no points."""
+    gaps = np.isnan(points).any(axis=1)
+    points[gaps] = np.nan
+    around = np.concatenate([[True], gaps, [True]])
+    return points[:0] if gaps.all() else points.repeat(1 + (around[:-2] & around[2:]), axis=0)
+
+
 def _on_pixel_grid(points: Points, thickness: int) -> Points:
     """Move level and upright segments by under a pixel, to where their edges are sharp."""
-    steps = np.abs(np.diff(points, axis=0))
+    steps = np.abs(points[1:] - points[:-1])
     straight = (steps == 0) & (steps[:, ::-1] >= 2)
-    ends = np.pad(straight, ((1, 0), (0, 0))) | np.pad(straight, ((0, 1), (0, 0)))
+    ends = np.zeros(points.shape, bool)
+    ends[1:] = straight
+    ends[:-1] |= straight
     if (points[0] == points[-1]).all():
         ends[0] = ends[-1] = ends[0] | ends[-1]
     return np.where(ends, np.floor(points) + 0.5 if thickness % 2 else np.floor(points + 0.5), points)
@@ -124,12 +138,12 @@ def _draw_lines(points: Points, thickness: int, width: int, height: int) -> Bitm
 
 def _clipped(points: Points, low: float, high: Points) -> tuple[Points, Points]:
     """The start and extent of the part of each segment that lies between two corners."""
-    start, step = points[:-1], np.diff(points, axis=0)
+    start, step = points[:-1], points[1:] - points[:-1]
     safe_step = np.where(step == 0, 1e-30, step)
     crossings = (low - start) / safe_step, (high - start) / safe_step
     enter = np.maximum(np.minimum(*crossings).max(axis=1), 0)
     leave = np.minimum(np.maximum(*crossings).min(axis=1), 1)
-    inside = enter <= leave
+    inside = enter <= leave  # never, beside a gap
     return (start + step * enter[:, None])[inside], (step * (leave - enter)[:, None])[inside]
 
 

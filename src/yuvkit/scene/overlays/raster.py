@@ -41,6 +41,14 @@ def new_raster(bitmap: Bitmap) -> Raster:
     return Raster((width, height), Pixels((plane,), ("overlay", next(_serial_numbers)), 0))
 
 
+def cached_raster(content: Hashable, draw: Callable[[], Bitmap]) -> Raster:
+    raster = _rasters.get(content)
+    if raster is None:
+        bitmap = draw()
+        raster = _rasters.put(content, new_raster(bitmap), bitmap.nbytes)
+    return raster
+
+
 @lru_cache(maxsize=1024)
 def raster_shading(size: Size, tint: RGBA | None, opacity: float) -> Shading:
     """For coverage in the colour `tint`, or with none, for RGBA."""
@@ -72,9 +80,6 @@ def raster_quads(
     x, y, width, height = rect
     whole = max(width, height) <= _WHOLE_SIDE and width * height <= _WHOLE_PIXELS
     part = (0, 0, width, height) if whole else (visible[0] - x, visible[1] - y, *visible[2:])
-    raster = _rasters.get((content, part))
-    if raster is None:
-        bitmap = draw(part)
-        raster = _rasters.put((content, part), new_raster(bitmap), bitmap.nbytes)
+    raster = cached_raster((content, part), lambda: draw(part))
     anchor = (x + part[0], y + part[1])
     return [Quad(visible, anchor, raster_shading(raster.size, tint, opacity), raster.pixels)]

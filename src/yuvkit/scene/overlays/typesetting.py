@@ -23,7 +23,7 @@ _RUN_PIXELS = 4096  # FreeType draws a run whole, so longer ones are cut at abou
 
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff]")
 _VARIATION_SELECTORS = re.compile("[\ufe00-\ufe0f]")
-_WORDS = re.compile(r"\S+ *| +")
+_WORDS = re.compile(r"\d[:.,/-]? *|[^\d ]+ *| +")
 
 _freetype = threading.Lock()  # a face holds one glyph at a time
 
@@ -110,7 +110,7 @@ def _runs(line: str, face: Face, longest: int) -> list[tuple[str, Face]]:
     if not line.isprintable():
         line = _UNPRINTABLE.sub("\ufffd" if face.has("\ufffd") else "?", line.expandtabs(4))
     if line.isascii() and face.has("a") and face.has("0"):
-        # Word by word, since captions mostly repeat theirs: "person 0.87" is soon two cached stamps.
+        # Word by word and digit by digit, so that a counter or clock is soon all cached stamps.
         pieces = [(word, face) for word in _WORDS.findall(line)]
     else:
         pieces = list(_by_font(unicodedata.normalize("NFC", _VARIATION_SELECTORS.sub("", line)), face))

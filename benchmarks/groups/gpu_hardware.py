@@ -94,7 +94,10 @@ def run(wanted: Wanted) -> Iterator[Row]:
                 name: judge.worst_error(name, c.pixels()[-height:, -width:]) for name, c in contenders.items()
             }
             entries = {name: Entry(name, times[name], errors.get(name)) for name in times}
-            peers = [entries["pygfx"], *[entries["write_texture alone"]] * (tiles == 1)]
+            verdict = target if caps.hardware else None
+            peers = [entries["pygfx"]]
+            if isinstance(verdict, Faster):  # any other row's ratio would be to this, the faster peer
+                peers.append(entries["write_texture alone"])
             for name in ours:
                 note = driver_note(contenders[name].caps)
-                yield Row(titles[name], entries[name], peers, entries["bus"], target, note=note)
+                yield Row(titles[name], entries[name], peers, entries["bus"], verdict, note=note)

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from support import needs
-from yuvkit.app.cli import main
+from support.commands import YUVKIT
 
 SIZE = 32 * 16
 
@@ -29,27 +29,22 @@ def clips(tmp_path, monkeypatch):
     return frames
 
 
-def compare(capsys, *arguments):
-    status = main(["compare", *arguments])
-    return status, *capsys.readouterr()
-
-
-def test_one_picture_in_two_layouts_is_equal(capsys):
-    status, out, _ = compare(capsys, "src_32x16.yuv", "src_32x16.nv12")
+def test_one_picture_in_two_layouts_is_equal(yuvkit):
+    status, out, _ = yuvkit("compare", "src_32x16.yuv", "src_32x16.nv12")
     assert (status, out.splitlines()[-1]) == (0, "Equal in 4 frames.")
 
 
-def test_the_first_difference_is_named(capsys):
-    status, out, _ = compare(capsys, "src_32x16.nv12", "dec_32x16.yuv", "--per-frame")
+def test_the_first_difference_is_named(yuvkit):
+    status, out, _ = yuvkit("compare", "src_32x16.nv12", "dec_32x16.yuv", "--per-frame")
     assert status == 1
     assert "frame 2, pixel (6, 2), where V is 10 in A and 12 in B (A - B = -2)" in out
     assert "x264" in out
     assert re.search(r"^2 +inf +inf +63\.1823 ", out, re.MULTILINE)  # 10 log10(255^2 * 128 / 4)
 
 
-def test_json_and_csv_hold_each_frame(capsys):
-    _, out, _ = compare(
-        capsys, "src_32x16.yuv", "dec_32x16.yuv", "--json", "--csv", "out.csv", "--frames", "1:"
+def test_json_and_csv_hold_each_frame(yuvkit):
+    _, out, _ = yuvkit(
+        "compare", "src_32x16.yuv", "dec_32x16.yuv", "--json", "--csv", "out.csv", "--frames", "1:"
     )
     found = json.loads(out)
     assert found["first_difference"] == {"frame": 2, "component": "v", "position": [6, 2], "a": 10, "b": 12}
@@ -62,19 +57,19 @@ def test_json_and_csv_hold_each_frame(capsys):
     assert rows == [("1", "inf"), ("2", "63.1823"), ("3", "inf")]
 
 
-def test_a_longer_clip_is_different_unless_the_frames_are_lined_up(capsys, clips):
+def test_a_longer_clip_is_different_unless_the_frames_are_lined_up(yuvkit, clips):
     clips[1:].tofile("late_32x16.yuv")
     clips[:3].tofile("short_32x16.yuv")
-    status, out, _ = compare(capsys, "short_32x16.yuv", "dec_32x16.yuv")
+    status, out, _ = yuvkit("compare", "short_32x16.yuv", "dec_32x16.yuv")
     assert status == 1
     assert "B goes on after 3 frames, with no difference" in out
-    assert compare(capsys, "late_32x16.yuv", "dec_32x16.yuv", "--frames-b", "1:")[0] == 0
+    assert yuvkit("compare", "late_32x16.yuv", "dec_32x16.yuv", "--frames-b", "1:")[0] == 0
 
 
-def test_a_bare_dump_is_described_by_its_own_flags_or_by_the_other_clip(capsys):
+def test_a_bare_dump_is_described_by_its_own_flags_or_by_the_other_clip(yuvkit):
     os.rename("src_32x16.nv12", "dump.bin")
-    assert compare(capsys, "src_32x16.yuv", "dump.bin", "--size", "32x16", "--format-b", "nv12")[0] == 0
-    status, _, notes = compare(capsys, "dump.bin", "src_32x16.yuv", "--format-a", "nv12")
+    assert yuvkit("compare", "src_32x16.yuv", "dump.bin", "--size", "32x16", "--format-b", "nv12")[0] == 0
+    status, _, notes = yuvkit("compare", "dump.bin", "src_32x16.yuv", "--format-a", "nv12")
     assert status == 0
     assert "from 'src_32x16.yuv'" in notes
 
@@ -86,8 +81,7 @@ def test_a_decoders_pipe_agrees_with_ffmpegs_own_figure():
     ).stdout
     command = [*ffmpeg, "src_32x16.yuv", "-i", "-", "-lavfi", "psnr", "-f", "null", "-"]
     log = subprocess.run(command, input=blurred, capture_output=True).stderr.decode()
-    start = "from yuvkit.app.cli import main; raise SystemExit(main())"
-    command = [sys.executable, "-c", start, "compare", "src_32x16.nv12", "-", "--json"]
+    command = [*YUVKIT, "compare", "src_32x16.nv12", "-", "--json"]
     done = subprocess.run(command, input=blurred, capture_output=True)
     assert done.returncode == 1
     psnr = json.loads(done.stdout)["overall"]["psnr"]["all"]
@@ -95,20 +89,20 @@ def test_a_decoders_pipe_agrees_with_ffmpegs_own_figure():
 
 
 @pytest.mark.parametrize(("other", "frames"), [("dec_32x16.yuv", "all"), ("src_32x16.nv12", "0:1")])
-def test_the_plot_is_drawn_even_for_one_equal_frame(capsys, other, frames):
-    compare(capsys, "src_32x16.yuv", other, "--plot", "plot.png", "--frames", frames)
+def test_the_plot_is_drawn_even_for_one_equal_frame(yuvkit, other, frames):
+    yuvkit("compare", "src_32x16.yuv", other, "--plot", "plot.png", "--frames", frames)
     lower_panel = np.asarray(Image.open("plot.png"))[420:680]
     assert (lower_panel == (0x1F, 0x24, 0x30)).all(axis=2).any()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows allows no control codes in a name")
-def test_a_name_stays_text(capsys):
+def test_a_name_stays_text(yuvkit):
     name = "=1+1,[red]%s\x1b[31m片\n_32x16.yuv"
     os.rename("dec_32x16.yuv", name)
-    _, out, notes = compare(capsys, "src_32x16.yuv", name, "--plot", "plot.png")
+    _, out, notes = yuvkit("compare", "src_32x16.yuv", name, "--plot", "plot.png")
     assert r"B: =1+1,[red]%s\x1b[31m片\n_32x16.yuv" in out
     assert "\x1b" not in out + notes
-    _, out, _ = compare(capsys, "src_32x16.yuv", name, "--csv")
+    _, out, _ = yuvkit("compare", "src_32x16.yuv", name, "--csv")
     assert re.fullmatch(r"[\w.,\n]+", out, re.ASCII)
 
 
@@ -124,7 +118,7 @@ def test_a_name_stays_text(capsys):
         (["dec_32x16.yuv", "--plot", "plot.doc"], "kind of image"),
     ],
 )
-def test_an_error_is_status_two_and_one_line(capsys, arguments, message):
-    status, out, notes = compare(capsys, "src_32x16.yuv", *arguments)
+def test_an_error_is_status_two_and_one_line(yuvkit, arguments, message):
+    status, out, notes = yuvkit("compare", "src_32x16.yuv", *arguments)
     assert (status, out) == (2, "")
     assert message in notes.splitlines()[-1]

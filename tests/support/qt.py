@@ -29,7 +29,9 @@ def run_apart(path, *options, binding="PySide6", import_first=(), **variables):
     modules = ", ".join([*import_first, f"{binding}.QtCore", "pytest"])
     start = f"import {modules}; raise SystemExit(pytest.main())"
     env = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")} | variables
-    options = ("-q", "--tb=short", "--capture=sys", "-p", "no:cacheprovider", *options)
+    # An exception in a slot is only printed, so nothing is captured and `run_python` looks for it.
+    options += ("-qs", "--tb=short", "-p", "no:cacheprovider")
+    options += ("-W", "error::pytest.PytestUnhandledThreadExceptionWarning")
     run_python("-c", start, path, *options, modules=[*import_first, binding], env=env)
 
 

@@ -264,12 +264,11 @@ def test_the_wheel_zooms_about_the_cursor_down_to_the_stored_values(one):
     assert len(np.unique(cell().reshape(-1, 4), axis=0)) == 1
 
 
-@pytest.mark.parametrize("name", "yuv")
-def test_a_component_alone_is_its_codes_in_gray(one, name):
-    press(one, name.upper())
-    codes = PICTURES[0].codes[name]
-    assert np.array_equal(shown(one)[:: 48 // len(codes), :: 48 // len(codes), 1], codes)
-    assert one.analysis.scopes["Waveform"].measures.waveform_of.name == name
+def test_a_component_alone_is_its_codes_in_gray(one):
+    for name, codes in PICTURES[0].codes.items():
+        press(one, name.upper())
+        assert np.array_equal(shown(one)[:: 48 // len(codes), :: 48 // len(codes), 1], codes)
+        assert one.analysis.scopes["Waveform"].measures.waveform_of.name == name
 
 
 def test_the_scopes_follow_the_frame(one, screen):

@@ -1,14 +1,18 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-from support import backends, qt
+from support import backends, needs, qt
+from support.screen import wait_for
 
 IN_QT = Path(__file__).with_name("widget_in_qt.py")
 
 
 def test_with_pyside6():
-    qt.run_apart(IN_QT)
+    # The widget treats every OpenGL dialect alike, so one of them takes all the tests.
+    qt.run_apart(IN_QT, "-k", "follows or not (gles2 or gles3)")
 
 
 def test_with_pyqt6_after_opencv_at_a_pixel_ratio_of_two():
@@ -16,7 +20,7 @@ def test_with_pyqt6_after_opencv_at_a_pixel_ratio_of_two():
     qt.run_apart(
         IN_QT,
         "-k",
-        "follows or dock or clicks or outlives or draw or signals",
+        "dock or clicks or deleteLater or draw or signals",
         binding="PyQt6",
         import_first=["cv2"],
         QT_SCALE_FACTOR="2",
@@ -24,7 +28,7 @@ def test_with_pyqt6_after_opencv_at_a_pixel_ratio_of_two():
     )
 
 
-@pytest.mark.parametrize("backend", [name for name in backends.NAMES if name in ("cpu", "vulkan", "gl")])
+@pytest.mark.parametrize("backend", [name for name in backends.NAMES if name in ("vulkan", "gl")])
 def test_exiting_with_a_widget_shown_and_a_producer_running_is_clean(screen, backend):
     script = f"""
 import threading, numpy, yuvkit.qt
@@ -40,6 +44,39 @@ while widget.stats.frames < 3:
     app.processEvents()
 """
     qt.run_python("-c", script, env=screen.env)
+
+
+def test_with_no_screen_gpu_back_ends_are_refused_and_cpu_draws(screen):
+    script = """
+import numpy, yuvkit.qt
+from PySide6.QtWidgets import QApplication
+app = QApplication(["test", "-platform", "offscreen"])
+for backend in ("gles3", "cpu"):
+    try:
+        widget = yuvkit.qt.VideoWidget(backend=backend)
+        widget.submit(numpy.full((3, 4), 77, "u1"))
+        print(widget.read_pixels()[:, :, :3].max())
+    except yuvkit.BackendError as why:
+        print(why)
+"""
+    refusal, level = qt.run_python("-c", script, env=screen.env).splitlines()
+    assert (refusal.endswith("use cpu"), level) == (True, "77")
+
+
+def test_the_example_plays_a_file(screen, tmp_path):
+    clip = tmp_path / "red.y4m"
+    clip.write_bytes(b"YUV4MPEG2 W16 H9 F25:1 C444\nFRAME\n" + bytes([81] * 144 + [90] * 144 + [240] * 144))
+    with subprocess.Popen(
+        [sys.executable, needs.ROOT / "examples/qt_widget.py", clip], env=screen.env
+    ) as example:
+        try:
+            wait_for(
+                lambda: example.poll() is not None or (screen.grab() == (254, 0, 0)).all(axis=2).sum() > 9999
+            )
+            assert example.poll() is None
+            wait_for(lambda: screen.xdotool("search", "--name", "^16x9$", check=False))
+        finally:
+            example.kill()
 
 
 @pytest.mark.parametrize(

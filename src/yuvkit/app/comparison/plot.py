@@ -98,7 +98,7 @@ def _ticks(low: float, high: float, finest: float) -> Series:
     unit = 10.0 ** math.floor(math.log10(rough))
     step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)
     first = math.floor(low / step)
-    return np.arange(first, max(math.ceil(high / step), first + 1) + 1) * step
+    return np.array([step * n for n in range(first, max(math.ceil(high / step), first + 1) + 1)])
 
 
 def _thinned(xs: Series, ys: Series) -> list[tuple[float, float]]:

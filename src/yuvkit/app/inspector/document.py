@@ -87,10 +87,10 @@ class Document:
         return self._last[1]
 
     def as_command(self) -> str:
-        return command_line("play", self.path, self._settled())
+        return command_line("play", self.path, self.settled())
 
     def as_python(self, index: int) -> str:
-        arguments = "".join(f", {name}={value!r}" for name, value in self._settled().items())
+        arguments = "".join(f", {name}={value!r}" for name, value in self.settled().items())
         call = f"yk.open({self.path!r}{arguments})"
         return f"import yuvkit as yk\n\nwith {call} as clip:\n    frame = clip[{index}]\n"
 
@@ -99,7 +99,8 @@ class Document:
         if clip is not None:
             clip.close()
 
-    def _settled(self) -> dict[str, Any]:
+    def settled(self) -> dict[str, Any]:
+        """The options of the picture on show, even while those being typed do not fit."""
         return simplified(self.clip.options) if self.clip else self.options
 
     def _open_first(self, beside: "Document | None") -> Clip:

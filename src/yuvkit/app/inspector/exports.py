@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 from yuvkit.app import outputs
 from yuvkit.app.baking import baked
+from yuvkit.app.inspector import theme
 from yuvkit.errors import Error
-from yuvkit.integrations.qt.binding import QtGui, QtWidgets
+from yuvkit.integrations.qt.binding import QtWidgets
 from yuvkit.render import to_rgb
 
 if TYPE_CHECKING:
@@ -57,8 +58,7 @@ def copy_python(window: "Inspector") -> None:
 def copy_frame(window: "Inspector") -> None:
     if subject := window.subject:
         rgb = to_rgb(subject.picture)
-        image = QtGui.QImage(rgb.data, *rgb.shape[1::-1], rgb.strides[0], QtGui.QImage.Format.Format_RGB888)
-        QtWidgets.QApplication.clipboard().setImage(image.copy())
+        QtWidgets.QApplication.clipboard().setImage(theme.image_over(rgb).copy())
         window.tell("Copied the frame")
 
 

@@ -80,10 +80,7 @@ class Guesses(QtWidgets.QWidget):
             format, (width, height) = options.pop("format"), options.pop("size")
             details = " ".join(option_flags(options)).replace(" --", ", ").removeprefix("--")
             text = f"{format}  {candidate.confidence:.0%}\n{width}x{height}\n{details}".strip()
-            image = QtGui.QImage(
-                rgb.data, *rgb.shape[1::-1], rgb.strides[0], QtGui.QImage.Format.Format_RGB888
-            )
-            pixmap, icon = QtGui.QPixmap.fromImage(image), QtGui.QIcon()
+            pixmap, icon = QtGui.QPixmap.fromImage(theme.image_over(rgb).copy()), QtGui.QIcon()
             for mode in (QtGui.QIcon.Mode.Normal, QtGui.QIcon.Mode.Selected):  # or selecting it would tint it
                 icon.addPixmap(pixmap, mode)
             item = QtWidgets.QListWidgetItem(icon, text)

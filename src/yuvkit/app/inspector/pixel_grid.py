@@ -79,8 +79,7 @@ class PixelGrid(Overlay):
         left = metrics.horizontalAdvance(self._spelled("y", 0)) / 2
         first_baseline = metrics.capHeight() / 2 - pitch * (len(found.codes) - 1) / 2
         pens = {True: QtGui.QColor("#101010"), False: QtGui.QColor("#ffffff")}
-        height, width = bitmap.shape[:2]
-        image = QtGui.QImage(bitmap.data, width, height, 4 * width, QtGui.QImage.Format.Format_RGBA8888)
+        image = theme.image_over(bitmap)
         with QtGui.QPainter(image) as painter:
             painter.setFont(font)
             for line, (name, codes) in enumerate(found.codes.items()):

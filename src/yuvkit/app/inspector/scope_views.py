@@ -145,8 +145,7 @@ class Vectorscope(Scope):
 
 
 def _draw_array(painter: QtGui.QPainter, area: QtCore.QRectF, rgba: Image) -> None:
-    height, width = rgba.shape[:2]
-    image = QtGui.QImage(rgba.data, width, height, 4 * width, QtGui.QImage.Format.Format_RGBA8888)
+    image = theme.image_over(rgba)
     # Drawn smaller with two taps, a flat picture's one-pixel trace could fall between them.
     size = (area.size() * painter.device().devicePixelRatioF()).toSize()
     smooth = Qt.TransformationMode.SmoothTransformation

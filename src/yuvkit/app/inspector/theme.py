@@ -1,5 +1,6 @@
 """The inspector's look: neutral dark grays, which do not tint the eye's judgement of a picture."""
 
+from yuvkit.backends.interface import Image
 from yuvkit.integrations.qt.binding import Qt, QtCore, QtGui, QtWidgets
 
 STAGE = "#141414"
@@ -85,6 +86,13 @@ def digits_font(pixels: int = 12) -> QtGui.QFont:
     font = QtGui.QFontDatabase.systemFont(QtGui.QFontDatabase.SystemFont.FixedFont)
     font.setPixelSize(pixels)
     return font
+
+
+def image_over(pixels: Image) -> QtGui.QImage:
+    """An image that shares the memory of an RGB or RGBA array, which must outlive it."""
+    (height, width, channels), kinds = pixels.shape, QtGui.QImage.Format
+    kind = kinds.Format_RGB888 if channels == 3 else kinds.Format_RGBA8888
+    return QtGui.QImage(pixels.data, width, height, width * channels, kind)
 
 
 def icon(*shapes: list[tuple[int, int]]) -> QtGui.QIcon:

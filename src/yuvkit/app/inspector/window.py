@@ -126,7 +126,7 @@ class Inspector(QtWidgets.QMainWindow):
 
     def find_difference(self) -> None:
         """From the current frame, or past it if the last search stopped there."""
-        sources = [(document.path, document.options) for document in self.documents.values()]
+        sources = [(document.path, document.settled()) for document in self.documents.values()]
         start = self.timeline.index + (self._searched_to == self.timeline.index)
         self.timeline.set_playing(False)
         self._search_given_up.set()

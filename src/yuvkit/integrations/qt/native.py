@@ -10,6 +10,7 @@ from yuvkit.integrations.qt.binding import Qt, QtCore, QtGui
 
 _Format = QtGui.QSurfaceFormat
 _SurfaceType = QtGui.QSurface.SurfaceType
+_PLATFORMS_WITH_GL = ("xcb", "wayland", "windows", "cocoa")
 _GL_VERSIONS = {"gles3": (3, 0), "gles2": (2, 0), "gl": (3, 3)}
 
 
@@ -82,6 +83,9 @@ def _x11_display() -> int:
 
 class GLContext:
     def __init__(self, api: GLApi, vsync: bool) -> None:
+        # The others have no child windows, and the offscreen one's GL can end the process with an X error.
+        if not (platform := QtGui.QGuiApplication.platformName()).startswith(_PLATFORMS_WITH_GL):
+            raise BackendUnavailableError(f"Qt's {platform} platform has no OpenGL child windows; use cpu")
         wanted = _Format()
         wanted.setVersion(*_GL_VERSIONS[api])
         wanted.setRenderableType(

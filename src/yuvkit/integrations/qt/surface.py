@@ -100,6 +100,7 @@ class WidgetSurface:
     def _embed(self, window: native.ChildWindow) -> native.ChildWindow:
         self._drop_window()
         widget = self._widget
+        window.resize(widget.size().expandedTo(QtCore.QSize(1, 1)))
         self._window, self._container = window, QtWidgets.QWidget.createWindowContainer(window, widget)
         self._container.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._container.setAcceptDrops(False)

@@ -66,6 +66,7 @@ class VideoWidget(QtWidgets.QWidget):
         self,
         frame: Any,
         stream: Hashable = 0,
+        *,
         view: View | None = None,
         overlays: Iterable[Overlay] | None = None,
         copy: bool = True,

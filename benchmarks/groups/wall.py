@@ -37,7 +37,12 @@ def run(wanted: Wanted) -> Iterator[Row]:
             yield Row(titles[0], Entry("yuvkit", [dropped]), target=Under(1), unit="%")
             yield Row(titles[1], Entry("yuvkit", delays))
             yield Row(titles[2], Entry("yuvkit", [float(np.percentile(delays, 99))]))
-            yield Row(titles[3], Entry("yuvkit", [busy]), unit="%", note="of one core, without the X server")
+            yield Row(
+                titles[3],
+                Entry("yuvkit", [busy]),
+                unit="%",
+                note="CPU is that of one core, less the X server's.",
+            )
     if wanted(title := f"{_BOXES} moving labelled boxes on 1080p"):
         times = _apart("boxes")
         yield Row(
@@ -69,7 +74,7 @@ def wall(filter: str):
     """The percentage dropped, each shown frame's delay, and the percentage of a core used."""
     picture = pictures.picture("nv12", _SIZE)
     memories = [pictures.packed(picture) for _ in range(_STREAMS)]
-    view, submitted, delays = yk.View(filter=filter), [], {}
+    view, submitted, delays, last_tile = yk.View(filter=filter), [], {}, []
 
     def camera(stream: int) -> None:
         caption = yk.Text(f"CAM {stream + 1}", (8, 8), background=True)
@@ -82,23 +87,31 @@ def wall(filter: str):
             if _WARM_UP_S * _FPS <= count < (_WARM_UP_S + _MEASURED_S) * _FPS:
                 submitted.append((stream, now))
 
+    def present_and_note(plan) -> None:
+        present(plan)  # returns once the X server has taken the pixels
+        now = time.perf_counter()
+        for stream, tile in enumerate(window._presenter.showing.tiles):
+            delays.setdefault((stream, tile.frame.time), now)
+
+    def finish() -> None:
+        for thread in cameras:
+            thread.join()
+        last_tile.append(np.asarray(ImageGrab.grab((1440, 810, *_WINDOW))))
+        window.close()
+
     with _window() as window:
         for stream, memory in enumerate(memories):
             window.submit(yk.Frame.from_buffer(memory, "nv12", _SIZE), stream, overlays=[yk.Text("CAM")])
         window.poll()
         start, processor = time.perf_counter(), time.process_time()
         cameras = [threading.Thread(target=camera, args=[stream]) for stream in range(_STREAMS)]
-        for thread in cameras:
+        for thread in (*cameras, threading.Thread(target=finish)):
             thread.start()
-        while any(thread.is_alive() for thread in cameras):
-            window.poll(0.1)  # returns once the X server has taken the pixels
-            now = time.perf_counter()
-            for stream, tile in enumerate(window._presenter.showing.tiles):
-                delays.setdefault((stream, tile.frame.time), now)
+        present, window.backend.present = window.backend.present, present_and_note
+        window.run()
         busy = 100 * (time.process_time() - processor) / (time.perf_counter() - start)
-        last_tile = np.asarray(ImageGrab.grab((1440, 810, *_WINDOW)))
     drawn_with = "bicubic" if filter == "auto" else filter
-    if (error := reference.errors(last_tile, picture, (480, 270), filter=drawn_with)[60:].max()) > 2:
+    if (error := reference.errors(last_tile[0], picture, (480, 270), filter=drawn_with)[60:].max()) > 2:
         raise WrongPictureError(f"a tile is {error} levels off")
     shown = [1000 * (delays[key] - key[1]) for key in submitted if key in delays]
     return 100 * (1 - len(shown) / len(submitted)), shown, busy
@@ -121,7 +134,7 @@ def boxes():
 
 
 def soak() -> float:
-    """Megabytes gained after the first tenth, with a caption that changes every frame."""
+    """Megabytes gained after the first tenth, which fills the caches. The caption changes every frame."""
 
     def resident() -> float:
         with open("/proc/self/status") as status:
@@ -132,7 +145,7 @@ def soak() -> float:
         for count in range(_SOAK_FRAMES):
             if count == _SOAK_FRAMES // 10:
                 before = resident()
-            size = (160 + count // 40 % 97, 90 + count // 40 % 89)
+            size = (160 + count // 4 % 97, 90 + count // 4 % 89)
             frame = yk.Frame.from_buffer(memory, ("nv12", "i420", "yuyv")[count // 100 % 3], size)
             window.submit(frame, count % 4, overlays=[yk.Text(str(count), (2, 2), size=12)])
             if count % 2:

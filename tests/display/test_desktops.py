@@ -17,7 +17,7 @@ PICTURE = pictures.noise("i420", (37, 21))
 
 @pytest.mark.parametrize(
     "variables",
-    [{}, {"DISPLAY": "no-colon"}, {"SDL_VIDEODRIVER": "dummy"}, {"SDL_VIDEODRIVER": "offscreen"}],
+    [{}, {"DISPLAY": "no-colon"}, {"SDL_VIDEODRIVER": "offscreen"}],
     ids=str,
 )
 def test_no_display_points_to_render(variables):

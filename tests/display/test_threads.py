@@ -57,12 +57,10 @@ def test_submit_and_close_wake_run(screen, open_window, monkeypatch):
 
 def test_an_idle_window_draws_nothing(open_window):
     window = open_window()
-    while window.stats.frames != (window.poll(0.2), window.stats.frames)[1]:
-        pass
-    frames, start = window.stats.frames, time.monotonic()
-    while time.monotonic() < start + 0.3:
-        window.poll(0.3)
-    assert window.stats.frames == frames <= 3
+    until = time.monotonic() + 0.3
+    while time.monotonic() < until:
+        window.poll(0.02)
+    assert 1 <= window.stats.frames <= 3  # its background, again for each exposure as it appears
 
 
 def test_other_threads_are_pointed_to_submit(open_window):

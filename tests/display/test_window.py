@@ -100,6 +100,15 @@ def test_draw_reads_the_same_frame_afresh(open_window):
         assert (window.read_pixels()[..., :3] == level).all()
 
 
+def test_of_draw_and_submit_the_later_one_shows(open_window):
+    window = open_window()
+    window.submit(pictures.frame_of(OTHER))
+    window.draw(pictures.frame_of(PICTURE))
+    assert window.poll() and shows(window.read_pixels(), PICTURE)
+    window.submit(None, overlays=[])
+    assert window.poll() and shows(window.read_pixels(), OTHER)
+
+
 def test_tiles_and_overlays_are_one_present(screen, open_window):
     window = open_window(size=(120, 40))
     box = yk.Box((0, 0, 4, 4), fill="lime", color="lime", space="view")

@@ -85,8 +85,15 @@ class Program:
 
     def wait_until(self, condition):
         """Until `condition` holds for the window's pixels."""
-        rect = self.rect
-        wait_for(lambda: condition(self.screen.grab(rect)))
+        rect, judged = self.rect, set()
+
+        def newly_true():
+            pixels = self.screen.grab(rect)
+            fresh = (digest := hash(pixels.tobytes())) not in judged
+            judged.add(digest)
+            return fresh and condition(pixels)
+
+        wait_for(newly_true)
 
     def press(self, *keys):
         self.screen.xdotool("windowfocus", "--sync", self.window, "key", *keys)

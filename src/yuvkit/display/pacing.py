@@ -68,16 +68,17 @@ class Paced(Iterator[_T]):
         self._schedule.due = self._clock()
 
     def _by_index(self, frames: Any) -> Iterator[_T]:
-        index, steps = -1, 1
+        index = -1
         while True:
             asked = self._clock()
-            if self._drop and (steps := max(1, self._schedule.overdue(asked))) > 1:
-                steps = max(1, min(steps, len(frames) - 1 - index))
-            index += steps
+            steps = max(1, self._schedule.overdue(asked)) if self._drop else 1
             try:
-                frame = frames[index]
-            except IndexError:
-                return
+                frame = frames[index + steps]
+            except IndexError:  # only now is the length asked for, since a container must be read for it
+                if steps == 1 or (steps := len(frames) - 1 - index) < 1:
+                    return
+                frame = frames[index + steps]
+            index += steps
             self.dropped += steps - 1
             self._schedule.admit(_timestamp(frame), steps, asked, self._clock(), live=False)
             yield frame

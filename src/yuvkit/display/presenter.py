@@ -1,5 +1,7 @@
 """Keeping a pane's picture up to date: from `draw`, from the mailbox, and after it was damaged."""
 
+import time
+
 from yuvkit.backends.interface import Image
 from yuvkit.backends.supervisor import Supervisor
 from yuvkit.display.mailbox import Mailbox
@@ -7,6 +9,8 @@ from yuvkit.display.native.pane import Pane
 from yuvkit.display.showing import Showing
 from yuvkit.errors import BackendError, DeviceLostError
 from yuvkit.scene.quad import Plan
+
+_GATHERING_S = 1 / 120
 
 
 class Presenter:
@@ -16,10 +20,12 @@ class Presenter:
         self._supervisor = supervisor
         self._mailbox = mailbox
         self._drops_counted = 0
+        self._collected_at = 0.0
         self._presented_size = pane.pixel_size
 
     def draw(self, showing: Showing) -> None:
         pane = self._pane
+        self._collect()  # or what was submitted earlier would be shown later
         if pane.visible:
             self._present(showing)
             showing.give_back(pane.pixel_size, pane.density)
@@ -50,6 +56,11 @@ class Presenter:
             self._present(self.showing)
             return self._supervisor.read_pixels()
 
+    def let_streams_gather(self) -> None:
+        """A present for each frame of each camera would be hundreds a second, more than a screen shows."""
+        if len(self.showing.streams) > 2:
+            time.sleep(max(0.0, self._collected_at + _GATHERING_S - time.perf_counter()))
+
     def count_drops(self) -> None:
         dropped = self._mailbox.dropped
         self._supervisor.stats.dropped += dropped - self._drops_counted
@@ -58,7 +69,7 @@ class Presenter:
     def _collect(self) -> None:
         if self._mailbox.changed:
             self.showing = Showing.delivered(self._mailbox.take())
-            self._pane.stale = True
+            self._pane.stale, self._collected_at = True, time.perf_counter()
 
     def _plan(self, showing: Showing) -> Plan:
         return showing.plan(self._pane.pixel_size, self._pane.density, self._supervisor.read_pixels)

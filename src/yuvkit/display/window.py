@@ -130,7 +130,7 @@ class Window:
     def run(self) -> None:
         """Show submitted frames and handle events until the window closes, sleeping in between."""
         while self.poll(None):
-            pass
+            self._presenter.let_streams_gather()
 
     def poll(self, timeout: float | None = 0) -> bool:
         """One turn of `run`, waiting up to `timeout` seconds for an event or a frame. False once closed."""

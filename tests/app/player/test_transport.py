@@ -110,6 +110,7 @@ def test_seeking_shows_the_frame_at_once_even_when_paused():
 def test_a_pipe_steps_forward_only():
     deck = Deck(clip(50, pipe=True))
     deck.transport.set_running(False, 0)
+    assert not deck.transport.seek(-1)
     for number in (1, 2, 9):
         deck.play()
         assert deck.transport.seek(number) and deck.play() == [(number, 0)]

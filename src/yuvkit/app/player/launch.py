@@ -1,5 +1,6 @@
 """The flags that `play` and `demo` share, and starting the player as they say."""
 
+import os
 import time
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ from yuvkit.app.player.read_ahead import ReadAhead
 from yuvkit.app.player.reel import Reel, Source
 from yuvkit.app.player.transport import Transport
 from yuvkit.display.loop import loop
+from yuvkit.display.native import desktop
 from yuvkit.display.sizing import window_size_for
 from yuvkit.display.window import Window
 from yuvkit.errors import OptionError
@@ -45,6 +47,7 @@ def play(sources: Sequence[Source], args: Namespace) -> Lens:
     first = reel.read(args.frame)
     if first.number < args.frame:
         raise OptionError(f"there is no frame {args.frame:,} to start at; the last is {first.number:,}")
+    _connect_without_compose_table()
     size = args.window or window_size_for(natural_size(first.frames))
     options = {"fullscreen": args.fullscreen, "vsync": not args.unpaced, **backend_options(args)}
     with Window(" | ".join(reel.names) + " - yuvkit", size, **options) as window:
@@ -68,3 +71,14 @@ def play(sources: Sequence[Source], args: Namespace) -> Lens:
                 f"on {window.backend.name}"
             )
     return player.lens
+
+
+def _connect_without_compose_table() -> None:
+    """Reading its table of accented letters is half of Xlib's start, and nobody types text here."""
+    ours = "XCOMPOSEFILE" not in os.environ
+    os.environ.setdefault("XCOMPOSEFILE", os.devnull)
+    try:
+        desktop.connect()
+    finally:
+        if ours:
+            del os.environ["XCOMPOSEFILE"]

@@ -63,7 +63,7 @@ class Transport:
         """False if the source cannot go there."""
         number = max(0, number)
         if not self._seekable:  # its reader may be ahead of the screen, so only its next shot can be had
-            if number < self.position:
+            if number <= self.position:
                 return False
             if self._next is not None and number <= self._next.shot.number:
                 self._sought = self._next.shot.number

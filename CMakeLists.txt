@@ -14,5 +14,9 @@ if(MSVC)
 else()
   target_compile_options(_core PRIVATE -Wall -Wextra)
 endif()
+if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  # GCC does not align the stack for 32-byte vectors on Windows.
+  target_compile_options(_core PRIVATE -Wa,-muse-unaligned-vector-move)
+endif()
 
 install(TARGETS _core LIBRARY DESTINATION yuvkit/backends/cpu)

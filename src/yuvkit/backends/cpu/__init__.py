@@ -14,7 +14,7 @@ except ImportError as why:
         "pip install --force-reinstall --no-cache-dir"
     ) from why
 
-from yuvkit.backends.cpu.program import compile_shading
+from yuvkit.backends.cpu.program import program_source
 from yuvkit.backends.interface import Backend, Caps, Image, Request
 from yuvkit.backends.software import SoftwareBackend
 from yuvkit.errors import Notice, OptionError
@@ -65,7 +65,7 @@ def unpack(target: NDArray[Any], plane: NDArray[Any], component: Component) -> N
 
 
 def _compile(shading: Shading, key: str) -> "_core.Program":
-    program = shading.derived[key] = compile_shading(shading, key is _BLUE_FIRST)
+    program = shading.derived[key] = _core.make_program(*program_source(shading, key is _BLUE_FIRST))
     return program
 
 

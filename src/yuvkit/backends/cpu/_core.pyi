@@ -12,10 +12,10 @@ from yuvkit.scene.quad import Quad
 Program = NewType("Program", object)
 
 def make_program(
-    axes: tuple[tuple[NDArray[np.int32], NDArray[np.int32], bool], ...],  # first taps, weights, fine
-    channels: tuple[tuple[Component, int, int] | None, ...],  # three and alpha, with their axes' indices
-    matrix: tuple[tuple[int, ...], ...],  # three gains and a bias for each output byte
-    alpha: tuple[int, int, int],  # gain, bias, opacity
+    axes: tuple[tuple[NDArray[np.int32], NDArray[np.int32], bool], ...],
+    channels: tuple[tuple[Component, int, int] | None, ...],
+    matrix: tuple[tuple[int, ...], ...],
+    alpha: tuple[int, int, int],
     transposed: bool,
     mirrored: bool,
     blend: bool,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from yuvkit.backends.cpu import _core
+from yuvkit.picture.pixel_format import Component
 from yuvkit.scene.filters import taps
 from yuvkit.scene.quad import Axis, Channel, Filter, Shading
 
@@ -27,7 +27,19 @@ class Table(NamedTuple):
     fine: bool
 
 
-def compile_shading(shading: Shading, blue_first: bool) -> "_core.Program":
+class Source(NamedTuple):
+    """The arguments of `_core.make_program`."""
+
+    axes: tuple[Table, ...]
+    channels: tuple[tuple[Component, int, int] | None, ...]  # three and alpha, with their axes' indices
+    matrix: tuple[tuple[int, ...], ...]  # three gains and a bias for each output byte
+    alpha: tuple[int, int, int]  # gain, bias, opacity
+    transposed: bool
+    mirrored: bool
+    blend: bool
+
+
+def program_source(shading: Shading, blue_first: bool) -> Source:
     width, height = shading.size[::-1] if shading.transposed else shading.size
     mirrored = any(channel.x.step < 0 for channel in shading.channels)
     axes: dict[tuple[Axis, int, bool], int] = {}  # channels that share a grid share its tables
@@ -41,9 +53,7 @@ def compile_shading(shading: Shading, blue_first: bool) -> "_core.Program":
         for channel in (*color, *[None] * (3 - len(color)), shading.alpha)
     )
     tables = tuple(_table(shading.filter, *key) for key in axes)
-    return _core.make_program(
-        tables, channels, matrix, _alpha(shading), shading.transposed, mirrored, shading.blend
-    )
+    return Source(tables, channels, matrix, _alpha(shading), shading.transposed, mirrored, shading.blend)
 
 
 @lru_cache(maxsize=64)
@@ -79,8 +89,6 @@ def _matrix(shading: Shading, blue_first: bool) -> tuple[list[Channel], tuple[tu
         gains, bias = _scaled([row[k] for k in order], [c.component.depth for c in color], row[3])
         if len(gains) < 3:  # gray is read as three equal channels
             gains = [sum(gains) if k == byte else 0 for k in range(3)]
-        elif all(other[0] for other in rows):  # lets luma be read at four times its scale, with no shift
-            gains[0] = 4 * round(gains[0] / 4)
         matrix.append((*gains, bias))
     return color, tuple(matrix)
 
@@ -95,11 +103,14 @@ def _alpha(shading: Shading) -> tuple[int, int, int]:
 
 
 def _scaled(gains: list[float], depths: list[int], offset: float) -> tuple[list[int], int]:
-    """From codes and results of 0 to 1, to centred samples and levels. The bias also rounds the result."""
+    """From codes and results of 0 to 1, to centred samples and levels. The bias also rounds the result.
+
+    Gains are multiples of four, which the fastest loops need.
+    """
     pairs = list(zip(gains, depths, strict=True))
     middle = offset + sum(gain * 2 ** (depth - 1) for gain, depth in pairs)
     unit = 255 * _LEVEL_ONE
     return (
-        [round(gain * 2.0 ** (depth - _SAMPLE_BITS) * unit * _GAIN_ONE) for gain, depth in pairs],
+        [4 * round(gain * 2.0 ** (depth - _SAMPLE_BITS) * unit * _GAIN_ONE / 4) for gain, depth in pairs],
         round(round(middle * unit, 6)) + _LEVEL_ONE // 2,  # rows that differ only by float noise stay equal
     )

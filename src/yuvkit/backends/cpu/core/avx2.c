@@ -123,7 +123,8 @@ static AVX2 void blend_mask(Output out, const uint8_t *mask, const uint8_t color
             continue;
         const __m256i codes = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)eight));
         const __m256i samples = _mm256_sub_epi16(_mm256_slli_epi16(codes, 6), words(SAMPLE_CENTER));
-        __m256i alphas = _mm256_srai_epi16(_mm256_adds_epi16(_mm256_mulhrs_epi16(samples, gain), bias), LEVEL_BITS);
+        __m256i alphas =
+            _mm256_srai_epi16(_mm256_adds_epi16(_mm256_mulhrs_epi16(samples, gain), bias), LEVEL_BITS);
         alphas = _mm256_max_epi16(_mm256_min_epi16(alphas, opacity), _mm256_setzero_si256());
         blend_eight(out.pixels + 4 * (ptrdiff_t)i, colors, _mm256_slli_epi32(alphas, 24));
     }
@@ -144,6 +145,7 @@ static AVX2 void reverse(uint8_t *out, const uint8_t *in, int count)
 INLINE AVX2 void transpose_as(Output out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride,
                               int columns, int rows, int bytes)
 {
+    const bool may_stream = out.stream && out_stride % 16 == 0;
     FOR_BLOCKS(x, columns, 4) {
         FOR_BLOCKS(y, rows, 16) {
             __m128i pixels[4][4];
@@ -162,8 +164,10 @@ INLINE AVX2 void transpose_as(Output out, ptrdiff_t out_stride, const uint8_t *i
                 uint8_t *at = out.pixels + (x + j) * out_stride + y * bytes;
                 for (int k = 0; bytes == 3 && k < 4; k++)
                     pixels[j][k] = without_alpha(pixels[j][k]);
-                /* Streaming part of a cache line costs more than it saves. */
-                put_sixteen(at, pixels[j], bytes, bytes == 4 && out.stream && (uintptr_t)at % 64 == 0);
+                const bool stream = may_stream && (uintptr_t)at % 16 == 0;
+                if (!stream) /* no hardware prefetcher follows a walk down the image */
+                    prefetch(at + 16 * bytes - 1, 8 * out_stride);
+                put_sixteen(at, pixels[j], bytes, stream);
             }
         }
     }
@@ -186,8 +190,20 @@ static void fence(void)
 }
 
 const Kernels yk_avx2 = {
-    "avx2", yk_avx2_down, yk_avx2_across, yk_avx2_shade, yk_avx2_shade_doubled,
-    swizzle, fill, blend, blend_mask, reverse, transpose, fence,
+    .name = "avx2",
+    .down = yk_avx2_down,
+    .across = yk_avx2_across,
+    .shade = yk_avx2_shade,
+    .shade_doubled = yk_avx2_shade_doubled,
+    .across_bytes = yk_avx2_across_bytes,
+    .shade_repeated = yk_avx2_shade_repeated,
+    .swizzle = swizzle,
+    .fill = fill,
+    .blend = blend,
+    .blend_mask = blend_mask,
+    .reverse = reverse,
+    .transpose = transpose,
+    .fence = fence,
 };
 
 #endif

@@ -1,7 +1,7 @@
 /* What the AVX2 tier's files share.
  *
- * Nothing here moves data between a vector's two halves: that is slow on the first Zen processors, and loads
- * and stores of 16 bytes do the same job at no cost on the others.
+ * Data seldom moves between a vector's two halves: that is slow on the first Zen processors, and loads and
+ * stores of 16 bytes do the same job at little cost on any.
  */
 #ifndef YUVKIT_AVX2_H
 #define YUVKIT_AVX2_H
@@ -21,6 +21,14 @@ Down yk_avx2_down;
 Across yk_avx2_across;
 Shade yk_avx2_shade;
 ShadeDoubled yk_avx2_shade_doubled;
+AcrossBytes yk_avx2_across_bytes;
+ShadeRepeated yk_avx2_shade_repeated;
+
+/* The address need not be valid. */
+INLINE void prefetch(const void *at, ptrdiff_t ahead)
+{
+    _mm_prefetch((const char *)((uintptr_t)at + (uintptr_t)ahead), _MM_HINT_T0);
+}
 
 INLINE AVX2 __m128i load16(const void *at)
 {
@@ -78,6 +86,17 @@ INLINE AVX2 void put16(uint8_t *at, __m128i vector, bool stream)
 INLINE AVX2 __m256i words(int value)
 {
     return _mm256_set1_epi16((short)value);
+}
+
+/* A sample from each pair of bytes. Each weight is split into two bytes, which `maddubs` can take. */
+INLINE AVX2 __m256i mix_bytes(__m256i pairs, __m256i coarse, __m256i fine, bool has_fine)
+{
+    const __m256i centered = _mm256_xor_si256(pairs, _mm256_set1_epi8(-128));
+    const __m256i most = _mm256_maddubs_epi16(coarse, centered);
+    if (!has_fine)
+        return most;
+    const __m256i rest = _mm256_add_epi16(_mm256_maddubs_epi16(fine, centered), words(128));
+    return _mm256_add_epi16(most, _mm256_srai_epi16(rest, 8));
 }
 
 #endif

@@ -2,12 +2,15 @@
  *
  * Every output row is made in three steps, on rows that stay in cache:
  *
- *     down    each channel's source rows, weighed into one row of samples
- *     across  that row, weighed into one sample for each output pixel
- *     shade   the matrix, clipping and packing
+ *     down    weighs a channel's source rows into one
+ *     across  weighs a row into one sample for each output pixel
+ *     shade   applies the matrix, clips and packs
  *
- * All of it is integer arithmetic with one definition, in portable.c. The vector tiers, and the shortcuts that
- * fuse or skip steps, give the same bytes, so a picture never depends on the route that it took.
+ * Filters of two taps mostly go across first, and `shade` then mixes the two rows as it reads them.
+ *
+ * All of it is integer arithmetic with one definition, in portable.c, and the order of the passes follows
+ * from geometry and depth alone. So no pixel depends on the tier, the threads, the clip or the layout in
+ * memory.
  */
 #ifndef YUVKIT_CORE_H
 #define YUVKIT_CORE_H
@@ -20,10 +23,13 @@
 #error "the C core needs a little-endian processor"
 #endif
 
-#ifdef _MSC_VER
+/* Loops are specialised by inlining them with constant arguments. That only slows an unoptimised build. */
+#if defined(_MSC_VER)
 #define INLINE static __forceinline
-#else
+#elif defined(__OPTIMIZE__)
 #define INLINE static inline __attribute__((always_inline))
+#else
+#define INLINE static inline
 #endif
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -90,11 +96,11 @@ typedef struct {
 
 /* How vector code reaches the taps of neighbouring pixels. */
 typedef enum {
-    FETCH_NONE,     /* it does not: the axis is vertical, a run of samples, or has fine weights */
-    FETCH_EIGHT,    /* at most two taps, and eight pixels' first taps lie within eight samples */
-    FETCH_FOUR,     /* four pixels' first two taps lie within eight samples */
-    FETCH_PAIR,     /* one load of two taps for each pixel */
-    FETCH_EACH      /* loads of eight taps for each pixel */
+    FETCH_NONE,  /* it does not: the axis is vertical, a run of samples, or has fine weights */
+    FETCH_EIGHT, /* at most two taps, and eight pixels' first taps lie within eight samples */
+    FETCH_FOUR,  /* four pixels' first two taps lie within eight samples */
+    FETCH_PAIR,  /* one load of two taps for each pixel */
+    FETCH_EACH   /* loads of eight taps for each pixel */
 } Fetch;
 
 /* Pixel i is the sum of weights[i * taps + k] * sample[first[i] + k]. Tables are padded to whole groups. */
@@ -112,15 +118,29 @@ typedef struct {
     int16_t *factors;  /* the weights, likewise */
 } Axis;
 
+/* Two taps straight from a row of bytes. Each eight pixels take `loads` loads of 16 bytes, none of which
+ * passes the last sample that the axis touches. A weight is 256 * coarse + fine. */
+typedef struct {
+    int loads; /* 1, 2 or 4; or 0 if there are no such tables */
+    bool has_fine;
+    int32_t *starts;   /* [group][load][half] */
+    uint8_t *shuffles; /* [group][load][pixel][tap] */
+    uint8_t *coarse, *fine;
+} Windows;
+
 typedef struct {
     Component component;
     const Axis *x, *y; /* NULL if the channel is absent */
+    bool across_first;
+    const Windows *windows;
 } Channel;
 
 typedef enum {
     MATRIX_FULL,
     MATRIX_DIAGONAL,
-    MATRIX_LUMA /* rows (y, a, 0), (y, b, c), (y, 0, d) with one bias: any Y'CbCr, with its chroma in order */
+    /* Rows (y, a, 0), (y, b, c), (y, 0, d) with one bias: any Y'CbCr, with its chroma in order. The gains are
+     * multiples of four, so that a code in the top of a word can be multiplied without a shift. */
+    MATRIX_LUMA
 } MatrixShape;
 
 /* A byte is (bias + the sum of each sample * gain, each rounded to drop GAIN_BITS) >> LEVEL_BITS, clipped. */
@@ -144,6 +164,7 @@ typedef struct {
 
     int width, height; /* before it is turned; zero with no channels */
     Doubling doubling;
+    Windows windows[4];
 } Program;
 
 typedef struct {
@@ -153,6 +174,16 @@ typedef struct {
     Source sources[4];
 } Quad;
 
+INLINE int padded(int count)
+{
+    return (count + GROUP - 1) / GROUP * GROUP;
+}
+
+INLINE int32_t weight_at(const Axis *axis, int pixel, int tap)
+{
+    return tap >= 0 && tap < axis->taps ? axis->weights[(ptrdiff_t)pixel * axis->taps + tap] : 0;
+}
+
 /* Functions that can refuse return NULL, or the reason. */
 extern const char yk_no_memory[];
 
@@ -161,6 +192,10 @@ const char *yk_add_axis(Program *program, int count, int taps, bool fine, const 
                         const int32_t *weights);
 const char *yk_finish_program(Program *program);
 void yk_free_program(Program *program);
+
+/* tables.c */
+const char *yk_lay_out_axis(Axis *axis);
+const char *yk_lay_out_windows(Windows *windows, const Axis *axis, int step);
 
 /* planes.c */
 const char *yk_locate(Source *source, const Component *component, const Grid *plane, int columns, int rows);

@@ -21,16 +21,42 @@ typedef struct {
     const int32_t *weights;
     int taps;
     bool fine;
+    int fresh_rows;  /* so many at the end were not needed by the last output row */
+    ptrdiff_t ahead; /* from each of those to a row that will be needed soon, for prefetching */
 } Column;
+
+/* A channel's samples for one output row: `above`, moved towards `below` by `share` unless that is 0. */
+typedef struct {
+    const int16_t *above, *below;
+    int share; /* in WEIGHT_BITS */
+} Line;
 
 /* Luma in the caller's memory, and two rows of chroma at half its width. */
 typedef struct {
     const Source *luma;
     const uint8_t *row;
+    ptrdiff_t ahead;
     int from;
     const int16_t *chroma[2]; /* item 0 is chroma `from / 2`, and there is one more item on either side */
     Doubling doubling;
 } Doubled;
+
+typedef enum {
+    LAYOUT_OTHER,
+    LAYOUT_PLANAR,     /* three planes of bytes */
+    LAYOUT_BYTE_PAIRS, /* luma, and pairs of chroma */
+    LAYOUT_WORD_PAIRS, /* the same, in the top bits of little-endian words */
+    LAYOUT_PACKED      /* four bytes for two pixels */
+} Layout;
+
+/* One or two rows of luma and the chroma that they repeat, all in the caller's memory, from an even pixel. */
+typedef struct {
+    Layout layout;
+    const Source *sources;
+    const uint8_t *luma[2], *chroma[2];
+    ptrdiff_t luma_ahead, chroma_ahead;
+    int rows;
+} Repeated;
 
 typedef struct {
     uint8_t *pixels;
@@ -42,10 +68,16 @@ typedef struct {
 typedef void Down(int16_t *out, const Source *source, const Column *column, int from, int count);
 /* Pixels `from` to `from + count`, both multiples of GROUP. in[0] is sample axis->first[from]. */
 typedef void Across(int16_t *out, const int16_t *in, const Axis *axis, int from, int count);
-/* rows[ALPHA] may be NULL. */
-typedef void Shade(Output out, const int16_t *const rows[4], const Matrix *matrix, int count);
+/* The same from the caller's memory. `row` is at sample 0. */
+typedef void AcrossBytes(int16_t *out, const uint8_t *row, ptrdiff_t ahead, const Windows *windows, int from,
+                         int count);
+/* lines[ALPHA].above may be NULL. */
+typedef void Shade(Output out, const Line lines[4], const Matrix *matrix, int count);
 /* All three steps at once, for a MATRIX_LUMA at its own width. */
 typedef void ShadeDoubled(Output out, const Doubled *in, const Matrix *matrix, int count);
+/* The same where chroma is only repeated. `count` is even, and at least 32. */
+typedef void ShadeRepeated(Output out, ptrdiff_t out_stride, const Repeated *in, const Matrix *matrix,
+                           int count);
 
 typedef struct {
     const char *name;
@@ -54,12 +86,17 @@ typedef struct {
     Shade *shade;
     ShadeDoubled *shade_doubled;
 
+    /* Shortcuts through the above, which a tier may leave NULL. */
+    AcrossBytes *across_bytes;
+    ShadeRepeated *shade_repeated;
+
     /* Pixels of `step` bytes, 3 or 4, with their bytes picked in a new order. picks[ALPHA] < 0 gives 255. */
     void (*swizzle)(Output out, const uint8_t *in, int step, const int picks[4], int count);
     /* From here on `in` and `color` have four bytes a pixel. Blending leaves the output's alpha alone. */
     void (*fill)(Output out, const uint8_t color[4], int count);
     void (*blend)(Output out, const uint8_t *in, int count);
-    void (*blend_mask)(Output out, const uint8_t *mask, const uint8_t color[4], const Matrix *matrix, int count);
+    void (*blend_mask)(Output out, const uint8_t *mask, const uint8_t color[4], const Matrix *matrix,
+                       int count);
     void (*reverse)(uint8_t *out, const uint8_t *in, int count);
     /* `in` has `rows` of `columns` pixels. */
     void (*transpose)(Output out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride, int columns,
@@ -113,7 +150,8 @@ INLINE Doubled skip_doubled(Doubled in, int pixels)
     return in;
 }
 
-/* Runs `pairs`, a vector loop of at least `least` pixels, on all the whole pairs of pixels that it may read. */
+/* Runs `pairs`, a vector loop of at least `least` pixels, on all the whole pairs of pixels that it may read.
+ */
 INLINE void shade_pairs(ShadeDoubled *pairs, int least, Output out, const Doubled *in, const Matrix *matrix,
                         int count)
 {
@@ -144,8 +182,8 @@ INLINE void down_dense(Down *dense, int16_t *out, const Source *source, const Co
 }
 
 /* Blocks of `size` that cover `count` >= `size` items; the last overlaps the one before. */
-#define FOR_BLOCKS(i, count, size) \
-    for (ptrdiff_t i = 0, i##_last = (ptrdiff_t)(count) - (size), i##_next = 0;                                    \
+#define FOR_BLOCKS(i, count, size)                                              \
+    for (ptrdiff_t i = 0, i##_last = (ptrdiff_t)(count) - (size), i##_next = 0; \
          i##_next < (count) && (i = MIN(i##_next, i##_last), true); i##_next += (size))
 
 #endif

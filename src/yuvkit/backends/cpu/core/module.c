@@ -38,7 +38,8 @@ static bool get_plane(PyObject *array, Py_buffer *view, int flags, Grid *grid)
 {
     if (!get_view(array, view, flags, 2))
         return false;
-    const bool big_endian = view->itemsize > 1 && view->format && (*view->format == '>' || *view->format == '!');
+    const bool big_endian =
+        view->itemsize > 1 && view->format && (*view->format == '>' || *view->format == '!');
     const Py_ssize_t column_stride = view->shape[1] > 1 ? view->strides[1] : view->itemsize;
     *grid = (Grid){view->buf,     view->shape[0],      view->shape[1], view->strides[0],
                    column_stride, (int)view->itemsize, big_endian};
@@ -189,7 +190,8 @@ static bool read_quad(Quad *quad, PyObject *tuple, PyObject *program, Held *held
             return false;
         for (; plane_count < MIN(PyTuple_Size(arrays), MAX_PLANES); plane_count++) {
             Grid *plane = &planes[plane_count];
-            if (!get_plane(item(arrays, plane_count), &held->views[held->view_count++], PyBUF_RECORDS_RO, plane))
+            if (!get_plane(item(arrays, plane_count), &held->views[held->view_count++], PyBUF_RECORDS_RO,
+                           plane))
                 return false;
             held->overlaps |= yk_overlap(plane, &held->image);
         }
@@ -202,7 +204,8 @@ static PyObject *paint(PyObject *module, PyObject *args)
     PyObject *quad_tuple, *programs, *array;
     int threads;
     (void)module;
-    if (!PyArg_ParseTuple(args, "O!O!Oi", &PyTuple_Type, &quad_tuple, &PyTuple_Type, &programs, &array, &threads))
+    if (!PyArg_ParseTuple(args, "O!O!Oi", &PyTuple_Type, &quad_tuple, &PyTuple_Type, &programs, &array,
+                          &threads))
         return NULL;
     const Py_ssize_t count = PyTuple_Size(quad_tuple);
     Quad *quads = PyMem_New(Quad, (size_t)count);
@@ -248,7 +251,8 @@ static PyObject *copy_plane(PyObject *module, PyObject *args)
     PyObject *target, *source;
     int threads;
     (void)module;
-    return PyArg_ParseTuple(args, "OOi", &target, &source, &threads) ? copy(target, source, NULL, threads) : NULL;
+    return PyArg_ParseTuple(args, "OOi", &target, &source, &threads) ? copy(target, source, NULL, threads)
+                                                                     : NULL;
 }
 
 static PyObject *unpack(PyObject *module, PyObject *args)

@@ -5,7 +5,7 @@
 
 enum {
     TILE_WIDTH = 1024, /* a transposed quad is made in tiles, which stay in cache until they are turned */
-    TILE_HEIGHT = 32,
+    TILE_HEIGHT = 64,
     TILE_STRIDE = 4 * TILE_WIDTH + 64, /* not a power of two, which would crowd a few cache sets */
     WORK_A_THREAD = 1 << 17,           /* in pixels: less does not repay waking one */
     BANDS_A_THREAD = 6
@@ -39,8 +39,8 @@ const char *yk_bind(Quad *quad, const Grid *planes, int plane_count, const Grid 
 {
     const Program *program = quad->program;
     const Rect rect = quad->rect;
-    if (rect.x < 0 || rect.y < 0 || rect.width < 1 || rect.height < 1 || rect.x > image->columns - rect.width ||
-        rect.y > image->rows - rect.height)
+    if (rect.x < 0 || rect.y < 0 || rect.width < 1 || rect.height < 1 ||
+        rect.x > image->columns - rect.width || rect.y > image->rows - rect.height)
         return "a quad is empty or leaves the image";
     if (!program->width)
         return NULL;
@@ -127,14 +127,14 @@ static void paint_rows(const Part *part)
         const int count = MIN(STRIP, area.width - done);
         Strip strip;
         yk_start_strip(&strip, kernels, part->quad, area.x + done, count, part->strip);
+        if (!program->mirrored && !program->blend) {
+            yk_make_rows(&strip, area.y, area.height, output_at(part, done, 0), part->stride);
+            continue;
+        }
         for (int y = 0; y < area.height; y++) {
             const Output out = output_at(part, program->mirrored ? area.width - done - count : done, y);
-            if (!program->mirrored && !program->blend) {
-                yk_make_row(&strip, area.y + y, out);
-                continue;
-            }
             uint8_t *line = part->lines[0];
-            yk_make_row(&strip, area.y + y, (Output){line, 4, false});
+            yk_make_rows(&strip, area.y + y, 1, (Output){line, 4, false}, 0);
             if (program->mirrored) {
                 kernels->reverse(part->lines[1], line, count);
                 line = part->lines[1];
@@ -169,12 +169,13 @@ static void paint_transposed(const Part *part)
     const int lead = part->out.bytes == 4 ? (int)((uintptr_t)part->out.pixels % 64 / 4) : 0;
     for (int top = 0, rows; top < area.height; top += rows) {
         rows = MIN(top ? TILE_HEIGHT : TILE_HEIGHT - lead, area.height - top);
+        if (top + rows < area.height && top + rows + 16 > area.height) /* leave enough for vector code */
+            rows -= 16;
         for (int done = 0; done < area.width; done += TILE_WIDTH) {
             const int count = MIN(TILE_WIDTH, area.width - done);
             Strip strip;
             yk_start_strip(&strip, part->kernels, part->quad, area.x + done, count, part->strip);
-            for (int y = 0; y < rows; y++)
-                yk_make_row(&strip, area.y + top + y, (Output){part->tile + y * TILE_STRIDE, 4, false});
+            yk_make_rows(&strip, area.y + top, rows, (Output){part->tile, 4, false}, TILE_STRIDE);
             store_tile(part, output_at(part, top, mirrored ? area.width - 1 - done : done),
                        mirrored ? -part->stride : part->stride, count, rows);
         }
@@ -262,7 +263,7 @@ const char *yk_paint(const Quad *quads, size_t count, const Grid *image, int thr
     job.upright = work[1] > work[0];
 
     const int length = (int)(job.upright ? image->columns : image->rows);
-    const int bands = threads == 1 ? 1 : threads * BANDS_A_THREAD, unit = job.upright ? TILE_HEIGHT : 2;
+    const int bands = threads == 1 ? 1 : threads * BANDS_A_THREAD, unit = job.upright ? TILE_HEIGHT / 2 : 2;
     job.band_size = (length + bands * unit - 1) / (bands * unit) * unit;
     job.line_bytes = (size_t)(MIN(MAX(image->columns, TILE_HEIGHT), STRIP) + 15) / 16 * 64;
     job.seat_bytes = 2 * job.line_bytes + job.tile_bytes + strip_bytes;

@@ -13,8 +13,8 @@ static ptrdiff_t byte_offset(const Grid *plane, ptrdiff_t byte)
            (plane->big_endian ? plane->item_bytes - 1 - inside : inside);
 }
 
-/* Whole bytes come out widened with zeros, and other codes as `high` : `low`. A step of 1 is for the caller to
- * load in its own way, since eight such samples are shorter than a load. */
+/* Whole bytes come out widened with zeros, and other codes as `high` : `low`. A step of 1 is for the caller
+ * to load in its own way, since eight such samples are shorter than a load. */
 static void plan_loads(Source *source)
 {
     enum { ZERO = 0x80 };
@@ -57,8 +57,8 @@ const char *yk_locate(Source *source, const Component *component, const Grid *pl
         const ptrdiff_t last_repeat = (columns - 1 - i) / period;
         if (i < columns && last_repeat * component->step + high_bit / word_bits >= plane->columns)
             return "a plane's rows are too short";
-        source->places[i] = (Place){byte_offset(plane, low_bit / 8), byte_offset(plane, high_bit / 8),
-                                    7 - high_bit % 8};
+        source->places[i] =
+            (Place){byte_offset(plane, low_bit / 8), byte_offset(plane, high_bit / 8), 7 - high_bit % 8};
     }
     source->bytes = period == 1 && depth == 8 && source->places[0].up == 0;
     source->dense = 0;

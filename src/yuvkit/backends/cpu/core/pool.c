@@ -12,10 +12,22 @@ typedef CONDITION_VARIABLE Signal;
 static SRWLOCK mutex = SRWLOCK_INIT;
 static Signal work_posted = CONDITION_VARIABLE_INIT, work_done = CONDITION_VARIABLE_INIT;
 
-static void lock(void) { AcquireSRWLockExclusive(&mutex); }
-static void unlock(void) { ReleaseSRWLockExclusive(&mutex); }
-static void wait_for(Signal *signal) { SleepConditionVariableSRW(signal, &mutex, INFINITE, 0); }
-static void wake_one(Signal *signal) { WakeConditionVariable(signal); }
+static void lock(void)
+{
+    AcquireSRWLockExclusive(&mutex);
+}
+static void unlock(void)
+{
+    ReleaseSRWLockExclusive(&mutex);
+}
+static void wait_for(Signal *signal)
+{
+    SleepConditionVariableSRW(signal, &mutex, INFINITE, 0);
+}
+static void wake_one(Signal *signal)
+{
+    WakeConditionVariable(signal);
+}
 #else
 #include <pthread.h>
 #include <signal.h>
@@ -24,10 +36,22 @@ typedef pthread_cond_t Signal;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static Signal work_posted = PTHREAD_COND_INITIALIZER, work_done = PTHREAD_COND_INITIALIZER;
 
-static void lock(void) { pthread_mutex_lock(&mutex); }
-static void unlock(void) { pthread_mutex_unlock(&mutex); }
-static void wait_for(Signal *signal) { pthread_cond_wait(signal, &mutex); }
-static void wake_one(Signal *signal) { pthread_cond_signal(signal); }
+static void lock(void)
+{
+    pthread_mutex_lock(&mutex);
+}
+static void unlock(void)
+{
+    pthread_mutex_unlock(&mutex);
+}
+static void wait_for(Signal *signal)
+{
+    pthread_cond_wait(signal, &mutex);
+}
+static void wake_one(Signal *signal)
+{
+    pthread_cond_signal(signal);
+}
 #endif
 
 typedef struct {

@@ -116,27 +116,42 @@ static void interleave(Output out, uint8_t planes[4][BLOCK], int count)
     }
 }
 
-static void shade(Output out, const int16_t *const rows[4], const Matrix *matrix, int count)
+static const int16_t *mix(int16_t *mixed, Line line, int from, int count)
+{
+    if (!line.share)
+        return line.above ? line.above + from : NULL;
+    for (int i = 0; i < count; i++) {
+        const int16_t above = line.above[from + i], below = line.below[from + i];
+        mixed[i] =
+            (int16_t)(above + (((below - above) * line.share + (1 << (WEIGHT_BITS - 1))) >> WEIGHT_BITS));
+    }
+    return mixed;
+}
+
+static void shade(Output out, const Line lines[4], const Matrix *matrix, int count)
 {
     for (int done = 0; done < count; done += BLOCK) {
         const int n = MIN(BLOCK, count - done);
         uint8_t planes[4][BLOCK];
+        int16_t mixed[4][BLOCK];
+        const int16_t *rows[4];
+        for (int c = 0; c < 4; c++)
+            rows[c] = mix(mixed[c], lines[c], done, n);
         for (int c = 0; c < 3; c++) {
             int32_t levels[BLOCK];
             for (int i = 0; i < n; i++)
                 levels[i] = matrix->biases[c];
             for (int k = 0; k < 3; k++) {
                 const int32_t gain = matrix->gains[c][k];
-                const int16_t *samples = rows[k] + done;
                 for (int i = 0; gain && i < n; i++)
-                    levels[i] += scaled(samples[i], gain);
+                    levels[i] += scaled(rows[k][i], gain);
             }
             for (int i = 0; i < n; i++)
                 planes[c][i] = to_byte(levels[i]);
         }
         memset(planes[ALPHA], matrix->opacity, (size_t)n);
         for (int i = 0; rows[ALPHA] && i < n; i++)
-            planes[ALPHA][i] = to_alpha(rows[ALPHA][done + i], matrix);
+            planes[ALPHA][i] = to_alpha(rows[ALPHA][i], matrix);
         interleave(skip(out, done), planes, n);
     }
 }
@@ -149,7 +164,8 @@ static void shade_doubled(Output out, const Doubled *in, const Matrix *matrix, i
     for (int done = 0; done < count; done += BLOCK) {
         const int n = MIN(BLOCK, count - done);
         int16_t samples[3][BLOCK + 2];
-        const int16_t *const rows[4] = {samples[0], samples[1] + odd, samples[2] + odd, NULL};
+        const Line lines[4] = {
+            {.above = samples[0]}, {.above = samples[1] + odd}, {.above = samples[2] + odd}};
         read_samples(samples[0], in->luma, in->row, in->from + done, n);
         for (int c = 0; c < 2; c++) {
             const int16_t *half = in->chroma[c] + done / 2;
@@ -158,7 +174,7 @@ static void shade_doubled(Output out, const Doubled *in, const Matrix *matrix, i
                 samples[c + 1][2 * i + 1] = (int16_t)(((4 - right) * half[i] + right * half[i + 1] + 2) >> 2);
             }
         }
-        shade(skip(out, done), rows, matrix, n);
+        shade(skip(out, done), lines, matrix, n);
     }
 }
 
@@ -199,7 +215,8 @@ static void blend(Output out, const uint8_t *in, int count)
         blend_pixel(skip(out, i).pixels, in + 4 * i, in[4 * i + ALPHA]);
 }
 
-static void blend_mask(Output out, const uint8_t *mask, const uint8_t color[4], const Matrix *matrix, int count)
+static void blend_mask(Output out, const uint8_t *mask, const uint8_t color[4], const Matrix *matrix,
+                       int count)
 {
     for (int i = 0; i < count; i++) {
         const uint8_t alpha = to_alpha(to_sample((unsigned)mask[i] << 8), matrix);
@@ -231,5 +248,16 @@ static void transpose(Output out, ptrdiff_t out_stride, const uint8_t *in, ptrdi
 static void fence(void) {}
 
 const Kernels yk_portable = {
-    "portable", down, across, shade, shade_doubled, swizzle, fill, blend, blend_mask, reverse, transpose, fence,
+    .name = "portable",
+    .down = down,
+    .across = across,
+    .shade = shade,
+    .shade_doubled = shade_doubled,
+    .swizzle = swizzle,
+    .fill = fill,
+    .blend = blend,
+    .blend_mask = blend_mask,
+    .reverse = reverse,
+    .transpose = transpose,
+    .fence = fence,
 };

@@ -1,20 +1,10 @@
-/* Checking a program, finding the shortcuts that it allows, and laying its weights out for vector code. */
+/* Checking a program, and finding the shortcuts that it allows. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "core.h"
 
 const char yk_no_memory[] = "out of memory";
-
-static int padded(int count)
-{
-    return (count + GROUP - 1) / GROUP * GROUP;
-}
-
-static int32_t weight_at(const Axis *axis, int pixel, int tap)
-{
-    return tap >= 0 && tap < axis->taps ? axis->weights[(ptrdiff_t)pixel * axis->taps + tap] : 0;
-}
 
 static const char *measure(Axis *axis)
 {
@@ -61,70 +51,6 @@ const char *yk_add_axis(Program *program, int count, int taps, bool fine, const 
     return measure(axis);
 }
 
-/* The furthest that a first tap lies beyond that of the first of `pixels` neighbours. */
-static int spread(const Axis *axis, int pixels)
-{
-    int most = 0;
-    for (int i = 0; i < padded(axis->count); i += pixels)
-        most = MAX(most, axis->first[i + pixels - 1] - axis->first[i]);
-    return most;
-}
-
-static void pick_samples(uint8_t *shuffle, int first, int count)
-{
-    for (int byte = 0; byte < 2 * count; byte++)
-        shuffle[byte] = (uint8_t)(2 * first + byte);
-}
-
-/* A group is stored as [load][quarter][pixel][tap], and a 256-bit vector holds two quarters. Their order is
- * 0, 2, 1, 3, since packing two such vectors interleaves their halves. */
-static void lay_out_pixel(Axis *axis, int i)
-{
-    const int within = i % GROUP, quarter = within / 4;
-    const int slot = 4 * (quarter % 2 * 2 + quarter / 2) + within % 4;
-    const ptrdiff_t group = i - within;
-    if (axis->fetch == FETCH_EIGHT) {
-        pick_samples(axis->shuffles + 2 * i, axis->first[i] - axis->first[i - i % 8], 1);
-        axis->factors[i] = (int16_t)(-2 * weight_at(axis, i, 1)); /* negative, so that a whole one fits */
-    } else if (axis->fetch == FETCH_EACH) { /* as [load][pixel of 8][half][tap] */
-        for (int tap = 0; tap < 8 * axis->loads; tap++) {
-            const ptrdiff_t vector = group * axis->loads + tap / 8 * GROUP + within % 8 * 2 + within / 8;
-            axis->factors[8 * vector + tap % 8] = (int16_t)weight_at(axis, i, tap);
-        }
-    } else {
-        if (axis->fetch == FETCH_FOUR)
-            pick_samples(axis->shuffles + 4 * (group + slot), axis->first[i] - axis->first[i - i % 4], 2);
-        for (int tap = 0; tap < 2 * axis->loads; tap++) {
-            const ptrdiff_t pair = group * axis->loads + tap / 2 * GROUP + slot;
-            axis->factors[2 * pair + tap % 2] = (int16_t)weight_at(axis, i, tap);
-        }
-    }
-}
-
-static const char *lay_out(Axis *axis)
-{
-    for (int i = 1; i < axis->count; i++)
-        if (axis->first[i] < axis->first[i - 1])
-            return "a horizontal axis runs backwards";
-    if (axis->run || axis->fine || axis->fetch)
-        return NULL;
-    if (axis->taps <= 2 && axis->convex && spread(axis, 8) <= 7)
-        axis->fetch = FETCH_EIGHT;
-    else if (axis->taps <= 6 && spread(axis, 4) <= 6)
-        axis->fetch = FETCH_FOUR;
-    else
-        axis->fetch = axis->taps <= 2 ? FETCH_PAIR : FETCH_EACH;
-    const int taps_a_load = axis->fetch == FETCH_EACH ? 8 : 2, pixels = padded(axis->count);
-    axis->loads = (axis->taps + taps_a_load - 1) / taps_a_load;
-    axis->shuffles = calloc((size_t)pixels, 4);
-    axis->factors = calloc((size_t)pixels, (size_t)axis->loads * taps_a_load * sizeof *axis->factors);
-    if (!axis->shuffles || !axis->factors)
-        return yk_no_memory;
-    for (int i = 0; i < pixels; i++)
-        lay_out_pixel(axis, i);
-    return NULL;
-}
-
 static bool within(int32_t value, int32_t least, int32_t most)
 {
     return least <= value && value <= most;
@@ -138,6 +64,7 @@ static const char *find_shape(Matrix *m)
         for (int k = 0; k < 3; k++) {
             if (!within(m->gains[c][k], -65535, 65535))
                 return "a colour gain is too large";
+            luma &= m->gains[c][k] % 4 == 0;
             diagonal &= c == k ? within(m->gains[c][k], -32767, 32767) : m->gains[c][k] == 0;
         }
         if (!within(m->biases[c], -32767, 32767))
@@ -146,7 +73,7 @@ static const char *find_shape(Matrix *m)
     }
     if (!within(m->alpha_gain, 0, 32767) || !within(m->alpha_bias, 0, 32767) || !within(m->opacity, 0, 255))
         return "an opacity is out of range";
-    luma &= within(m->gains[0][0], 0, 24576) && m->gains[0][0] % 4 == 0 && within(m->biases[0], 0, 8192);
+    luma &= within(m->gains[0][0], 0, 24576) && within(m->biases[0], 0, 8192);
     luma &= within(m->gains[0][1], 1, 40960) && within(m->gains[2][2], 1, 40960);
     luma &= abs(m->gains[1][1]) + abs(m->gains[1][2]) <= 32767;
     m->shape = diagonal ? MATRIX_DIAGONAL : luma ? MATRIX_LUMA : MATRIX_FULL;
@@ -184,6 +111,31 @@ static Doubling find_doubling(const Program *program)
     return DOUBLE_NONE;
 }
 
+static bool is_narrow(const Axis *axis)
+{
+    return axis->taps <= 2 && axis->convex && !axis->fine;
+}
+
+/* Going across first pays where it can read bytes as they lie, or where output rows share source rows. */
+static const char *choose_order(Program *program, int c)
+{
+    Channel *channel = &program->channels[c];
+    const Component *component = &channel->component;
+    const Axis *x = channel->x, *y = channel->y;
+    channel->windows = &program->windows[c];
+    channel->across_first =
+        is_narrow(x) && is_narrow(y) && (component->depth == 8 || y->high - y->low < y->count);
+    if (!channel->across_first || x->run || component->depth != 8 || !within(component->step, 1, 4))
+        return NULL;
+    for (const Channel *other = program->channels; other < channel; other++) {
+        if (other->x == x && other->component.step == component->step && other->windows->loads) {
+            channel->windows = other->windows;
+            return NULL;
+        }
+    }
+    return yk_lay_out_windows(&program->windows[c], x, component->step);
+}
+
 const char *yk_finish_program(Program *program)
 {
     const Channel *channels = program->channels;
@@ -199,10 +151,12 @@ const char *yk_finish_program(Program *program)
         }
         if (channels[c].x->count != program->width || channels[c].y->count != program->height)
             return "the channels differ in size";
-        why = lay_out(&program->axes[channels[c].x - program->axes]);
+        why = yk_lay_out_axis(&program->axes[channels[c].x - program->axes]);
     }
     if (!why)
         program->doubling = find_doubling(program);
+    for (int c = 0; c < 4 && !why && !program->doubling; c++)
+        why = channels[c].x ? choose_order(program, c) : NULL;
     return why;
 }
 
@@ -213,5 +167,11 @@ void yk_free_program(Program *program)
         free(program->axes[i].weights);
         free(program->axes[i].shuffles);
         free(program->axes[i].factors);
+    }
+    for (int c = 0; c < 4; c++) {
+        free(program->windows[c].starts);
+        free(program->windows[c].shuffles);
+        free(program->windows[c].coarse);
+        free(program->windows[c].fine);
     }
 }

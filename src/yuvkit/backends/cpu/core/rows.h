@@ -11,14 +11,16 @@ typedef struct {
     const Kernels *kernels;
     const Quad *quad;
     int from, count;
-    int16_t *wide, *samples[4];
-    int held[4];  /* the one source row that a channel's samples came from, or -1 */
+    int16_t *wide, *samples[4][2];
+    int held[4][2]; /* the one source row that those samples came from, or -1 */
+    Layout layout;
     int picks[4]; /* if picks[0] >= 0, pixels are the source's bytes in this order */
 } Strip;
 
 /* The scratch memory that a strip of this program needs. */
 size_t yk_strip_bytes(const Program *program);
-void yk_start_strip(Strip *strip, const Kernels *kernels, const Quad *quad, int from, int count, void *scratch);
-void yk_make_row(Strip *strip, int row, Output out);
+void yk_start_strip(Strip *strip, const Kernels *kernels, const Quad *quad, int from, int count,
+                    void *scratch);
+void yk_make_rows(Strip *strip, int top, int rows, Output out, ptrdiff_t out_stride);
 
 #endif

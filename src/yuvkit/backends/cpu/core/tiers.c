@@ -19,12 +19,12 @@ static bool has_avx2(void)
     __cpuid(highest, 0);
     __cpuid(basic, 1);
     __cpuidex(extended, 7, 0);
-    return highest[0] >= 7 && (basic[2] & OSXSAVE) && (extended[1] & AVX2) &&
+    return highest[0] >= 7 && (basic[2] & OSXSAVE) && (extended[1] &AVX2) &&
            (_xgetbv(0) & XMM_AND_YMM) == XMM_AND_YMM;
 #else
     unsigned a, b, c, d;
     if (!__get_cpuid(1, &a, &b, &c, &d) || !(c & OSXSAVE) || !__get_cpuid_count(7, 0, &a, &b, &c, &d) ||
-        !(b & AVX2))
+        !(b &AVX2))
         return false;
     __asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0)); /* whether the system saves those registers */
     return (a & XMM_AND_YMM) == XMM_AND_YMM;

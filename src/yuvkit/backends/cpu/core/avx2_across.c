@@ -1,0 +1,164 @@
+/* AVX2: scaling along a row. */
+#include <string.h>
+
+#include "avx2.h"
+
+#ifdef YK_AVX2
+
+INLINE AVX2 __m256i round_and_pack(__m256i low, __m256i high)
+{
+    const __m256i half = _mm256_set1_epi32(1 << (WEIGHT_BITS - 1));
+    return _mm256_packs_epi32(_mm256_srai_epi32(_mm256_add_epi32(low, half), WEIGHT_BITS),
+                              _mm256_srai_epi32(_mm256_add_epi32(high, half), WEIGHT_BITS));
+}
+
+INLINE AVX2 __m256i every_pair(const int16_t *at)
+{
+    int32_t pair;
+    memcpy(&pair, at, sizeof pair);
+    return _mm256_set1_epi32(pair);
+}
+
+/* The first two taps of pixels 0 to 3 and 8 to 11. This is faster than a gather instruction. */
+INLINE AVX2 __m256i gather_pairs(const int16_t *in, const int32_t *first, ptrdiff_t base)
+{
+    __m256i twos[4];
+    for (int k = 0; k < 4; k++) {
+        const int32_t *two = first + k / 2 * 8 + k % 2 * 2;
+        twos[k] =
+            _mm256_blend_epi32(every_pair(in + (two[0] - base)), every_pair(in + (two[1] - base)), 0xaa);
+    }
+    return _mm256_blend_epi32(_mm256_blend_epi32(twos[0], twos[1], 0xcc),
+                              _mm256_blend_epi32(twos[2], twos[3], 0xcc), 0xf0);
+}
+
+/* In each half, the totals of a, b, c and d. */
+INLINE AVX2 __m256i totals(__m256i a, __m256i b, __m256i c, __m256i d)
+{
+    const __m256i ab = _mm256_add_epi32(_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b));
+    const __m256i cd = _mm256_add_epi32(_mm256_unpacklo_epi32(c, d), _mm256_unpackhi_epi32(c, d));
+    return _mm256_add_epi32(_mm256_unpacklo_epi64(ab, cd), _mm256_unpackhi_epi64(ab, cd));
+}
+
+/* Pixels 0 to 3 and 8 to 11. */
+INLINE AVX2 __m256i weigh_each(const int16_t *in, const int32_t *first, ptrdiff_t base,
+                               const int16_t *factors, int loads)
+{
+    __m256i sums[4];
+    for (int i = 0; i < 4; i++) {
+        const int16_t *low = in + (first[i] - base), *high = in + (first[i + 8] - base);
+        sums[i] = _mm256_madd_epi16(load_halves(low, high), load32(factors + 16 * i));
+        for (int k = 1; k < loads; k++) {
+            const __m256i weights = load32(factors + 16 * i + 8 * GROUP * k);
+            sums[i] =
+                _mm256_add_epi32(sums[i], _mm256_madd_epi16(load_halves(low + 8 * k, high + 8 * k), weights));
+        }
+    }
+    return totals(sums[0], sums[1], sums[2], sums[3]);
+}
+
+/* Pixels 0 to 3 and 8 to 11. */
+INLINE AVX2 __m256i weigh_four(const int16_t *in, const int32_t *first, ptrdiff_t base,
+                               const uint8_t *shuffles, const int16_t *factors, int loads)
+{
+    const int16_t *low = in + (first[0] - base), *high = in + (first[8] - base);
+    const __m256i shuffle = load32(shuffles);
+    __m256i sum = _mm256_setzero_si256();
+    for (int k = 0; k < loads; k++) {
+        const __m256i pairs = _mm256_shuffle_epi8(load_halves(low + 2 * k, high + 2 * k), shuffle);
+        sum = _mm256_add_epi32(sum, _mm256_madd_epi16(pairs, load32(factors + 2 * GROUP * k)));
+    }
+    return sum;
+}
+
+INLINE AVX2 void across_as(int16_t *out, const int16_t *in, const Axis *axis, int from, int count,
+                           Fetch fetch, int loads)
+{
+    const int taps = fetch == FETCH_EIGHT ? 1 : (fetch == FETCH_EACH ? 8 : 2) * loads;
+    const int picks = fetch == FETCH_EIGHT ? 2 : 4;
+    const int32_t *first = axis->first + from;
+    const uint8_t *shuffles = axis->shuffles + (ptrdiff_t)from * picks;
+    const int16_t *factors = axis->factors + (ptrdiff_t)from * taps;
+    const ptrdiff_t base = first[0];
+    for (int i = 0; i < count;
+         i += GROUP, first += GROUP, shuffles += GROUP * picks, factors += GROUP * taps) {
+        __m256i result;
+        if (fetch == FETCH_EIGHT) {
+            const int16_t *low = in + (first[0] - base), *high = in + (first[8] - base);
+            const __m256i shuffle = load32(shuffles);
+            const __m256i left = _mm256_shuffle_epi8(load_halves(low, high), shuffle);
+            const __m256i right = _mm256_shuffle_epi8(load_halves(low + 1, high + 1), shuffle);
+            result =
+                _mm256_add_epi16(left, _mm256_mulhrs_epi16(_mm256_sub_epi16(left, right), load32(factors)));
+        } else if (fetch == FETCH_FOUR) {
+            result = round_and_pack(weigh_four(in, first, base, shuffles, factors, loads),
+                                    weigh_four(in, first + 4, base, shuffles + 32, factors + 16, loads));
+        } else if (fetch == FETCH_PAIR) {
+            result =
+                round_and_pack(_mm256_madd_epi16(gather_pairs(in, first, base), load32(factors)),
+                               _mm256_madd_epi16(gather_pairs(in, first + 4, base), load32(factors + 16)));
+        } else {
+            result = round_and_pack(weigh_each(in, first, base, factors, loads),
+                                    weigh_each(in, first + 4, base, factors + 64, loads));
+        }
+        store32(out + i, result);
+    }
+}
+
+AVX2 void yk_avx2_across(int16_t *out, const int16_t *in, const Axis *axis, int from, int count)
+{
+    const Fetch fetch = axis->fetch;
+    if (fetch == FETCH_EIGHT)
+        across_as(out, in, axis, from, count, FETCH_EIGHT, 1);
+    else if (fetch == FETCH_PAIR)
+        across_as(out, in, axis, from, count, FETCH_PAIR, 1);
+    else if (fetch == FETCH_FOUR && axis->loads == 1)
+        across_as(out, in, axis, from, count, FETCH_FOUR, 1);
+    else if (fetch == FETCH_FOUR && axis->loads == 2)
+        across_as(out, in, axis, from, count, FETCH_FOUR, 2);
+    else if (fetch == FETCH_FOUR)
+        across_as(out, in, axis, from, count, FETCH_FOUR, 3);
+    else if (fetch == FETCH_EACH && axis->loads == 1)
+        across_as(out, in, axis, from, count, FETCH_EACH, 1);
+    else if (fetch == FETCH_EACH && axis->loads == 2)
+        across_as(out, in, axis, from, count, FETCH_EACH, 2);
+    else if (fetch == FETCH_EACH)
+        across_as(out, in, axis, from, count, FETCH_EACH, axis->loads);
+    else
+        yk_portable.across(out, in, axis, from, count);
+}
+
+INLINE AVX2 void across_bytes_as(int16_t *out, const uint8_t *row, ptrdiff_t ahead, const Windows *windows,
+                                 int from, int count, int loads, bool has_fine)
+{
+    const int32_t *starts = windows->starts + from / 8 * loads;
+    const uint8_t *shuffles = windows->shuffles + 2 * from * loads;
+    const uint8_t *coarse = windows->coarse + 2 * from, *fine = windows->fine + 2 * from;
+    for (ptrdiff_t i = 0; i < count; i += GROUP, starts += 2 * loads) {
+        __m256i pairs = _mm256_setzero_si256();
+        prefetch(row + starts[0], ahead);
+        for (int k = 0; k < loads; k++) {
+            const __m256i bytes = load_halves(row + starts[2 * k], row + starts[2 * k + 1]);
+            pairs = _mm256_or_si256(
+                pairs, _mm256_shuffle_epi8(bytes, load32(shuffles + 2 * (i * loads + GROUP * k))));
+        }
+        store32(out + i, mix_bytes(pairs, load32(coarse + 2 * i), load32(fine + 2 * i), has_fine));
+    }
+}
+
+AVX2 void yk_avx2_across_bytes(int16_t *out, const uint8_t *row, ptrdiff_t ahead, const Windows *windows,
+                               int from, int count)
+{
+    if (windows->loads == 1 && !windows->has_fine)
+        across_bytes_as(out, row, ahead, windows, from, count, 1, false);
+    else if (windows->loads == 1)
+        across_bytes_as(out, row, ahead, windows, from, count, 1, true);
+    else if (windows->loads == 2 && !windows->has_fine)
+        across_bytes_as(out, row, ahead, windows, from, count, 2, false);
+    else if (windows->loads == 2)
+        across_bytes_as(out, row, ahead, windows, from, count, 2, true);
+    else
+        across_bytes_as(out, row, ahead, windows, from, count, 4, true);
+}
+
+#endif

@@ -1,6 +1,7 @@
 """The `yuvkit` command: picks one command's module, runs it, and turns any failure into one line."""
 
 import argparse
+import gc
 import os
 import re
 import sys
@@ -49,6 +50,8 @@ def command_parser(name: str) -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
+    if arguments is None:  # the process is ours: spare the collector a walk over every module at start-up
+        gc.freeze()
     terminal.begin()
     try:
         with _notices_as_lines():

@@ -1,7 +1,6 @@
 """Printing. Results go to standard output and remarks to standard error; a file's name stays text in both."""
 
 import io
-import json
 import math
 import re
 import sys
@@ -54,6 +53,8 @@ def note(text: str, *, once: bool = True) -> None:
 
 def print_json(value: Any) -> None:
     """Strict JSON, which has no infinity or NaN: they become null."""
+    import json
+
     print(json.dumps(_jsonable(value), indent=2))
 
 

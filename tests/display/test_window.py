@@ -8,7 +8,9 @@ import pytest
 
 import yuvkit as yk
 from support import pictures
+from support.screen import wait_for
 from support.windows import poll_until, shows
+from yuvkit.display.native.x11 import X11
 from yuvkit.errors import DeviceLostError
 
 PICTURE = pictures.noise("nv12", (37, 21), seed=1)
@@ -100,6 +102,28 @@ def test_draw_reads_the_same_frame_afresh(open_window):
         assert (window.read_pixels()[..., :3] == level).all()
 
 
+def test_frames_drawn_back_to_back_reach_the_screen_whole(screen, open_window):
+    window, memory = open_window(size=(640, 360)), np.empty((360, 640), np.uint8)
+    frame = yk.Frame.from_array(memory, "gray")
+    for level in range(1, 61):
+        memory[...] = level
+        window.draw(frame)
+        if level % 5 == 0:
+            assert np.unique(on_screen(screen, window)[::20]).tolist() in ([level - 1], [level])
+    window.submit(pictures.frame_of(PICTURE), "left")
+    window.submit(None, "right")
+    assert window.poll() and shows(on_screen(screen, window)[:, :320], PICTURE)
+
+
+def test_a_server_that_refuses_shared_memory_still_gets_the_picture(screen, open_window, monkeypatch):
+    monkeypatch.setattr(X11, "permits", lambda self, request: False)
+    window = open_window()
+    for picture, size in ((PICTURE, (96, 64)), (OTHER, (120, 80))):
+        window.size = size
+        window.draw(pictures.frame_of(picture))
+        wait_to_show(screen, window, picture)
+
+
 def test_of_draw_and_submit_the_later_one_shows(open_window):
     window = open_window()
     window.submit(pictures.frame_of(OTHER))
@@ -115,7 +139,8 @@ def test_tiles_and_overlays_are_one_present(screen, open_window):
     tiles = [pictures.frame_of(PICTURE), yk.Tile(pictures.frame_of(OTHER), overlays=[box])]
     window.draw(tiles, view=yk.View())
     assert window.stats.frames == 1
-    pixels = on_screen(screen, window)
+    pixels = window.read_pixels()[..., :3]
+    wait_for(lambda: np.array_equal(on_screen(screen, window), pixels))
     assert shows(pixels[:, :60], PICTURE) and (pixels[:4, 60:64] == (0, 255, 0)).all()
 
 

@@ -14,11 +14,12 @@ _GATHERING_S = 1 / 120
 
 
 class Presenter:
-    def __init__(self, pane: Pane, supervisor: Supervisor, mailbox: Mailbox) -> None:
+    def __init__(self, pane: Pane, supervisor: Supervisor, mailbox: Mailbox, vsync: bool) -> None:
         self.showing = Showing()
         self._pane = pane
         self._supervisor = supervisor
         self._mailbox = mailbox
+        self._vsync = vsync
         self._drops_counted = 0
         self._collected_at = 0.0
         self._presented_size = pane.pixel_size
@@ -27,7 +28,7 @@ class Presenter:
         pane = self._pane
         self._collect()  # or what was submitted earlier would be shown later
         if pane.visible:
-            self._present(showing)
+            self._present(showing, overlap=not self._vsync)
             showing.give_back(pane.pixel_size, pane.density)
         else:
             showing.keep_copies()
@@ -74,7 +75,9 @@ class Presenter:
     def _plan(self, showing: Showing) -> Plan:
         return showing.plan(self._pane.pixel_size, self._pane.density, self._supervisor.read_pixels)
 
-    def _present(self, showing: Showing) -> None:
+    def _present(self, showing: Showing, overlap: bool = False) -> None:
+        """An overlap repaints everything, so it suits `draw`, and not streams of which few change at once."""
+        self._pane.overlaps = overlap
         plan = self._plan(showing)
         try:
             self._supervisor.present(plan)

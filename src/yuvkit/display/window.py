@@ -78,7 +78,7 @@ class Window:
             raise
         self._pane = pane
         self._mailbox = Mailbox(desktop.wake)
-        self._presenter = Presenter(pane, self._supervisor, self._mailbox)
+        self._presenter = Presenter(pane, self._supervisor, self._mailbox, vsync)
         self._callbacks: dict[str, tuple[Callable[[Event], object], ...]] = {}
         self._released = False
         loop.add(self)

@@ -64,7 +64,7 @@ class Panels:
     def _timeline(self) -> Iterator[Overlay]:
         if length := self._player.reel.length():
             width, height = self._player.window.size
-            played = width * (self._player.transport.shot.number + 1) / length
+            played = width * min(1, (self._player.transport.position + 1) / length)
             for side, color in ((width, _PLATE), (played, (80, 170, 255))):
                 rect = (0, height - _TIMELINE_HEIGHT, side, _TIMELINE_HEIGHT)
                 yield Box(rect, thickness=0, fill=color, space="view")

@@ -21,6 +21,7 @@ class Pane(ABC):
         self.density = 1.0
         self.visible = True
         self.stale = True  # the screen does not show what it should
+        self.overlaps = False  # the display may still be taking one picture while the next is drawn
         self.resizes_late = False  # its buffers take a new size only once they have been presented
 
     @abstractmethod

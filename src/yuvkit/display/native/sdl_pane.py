@@ -2,6 +2,7 @@
 
 import sys
 from abc import abstractmethod
+from contextlib import suppress
 from typing import Protocol
 
 from yuvkit.backends.interface import GLApi, GLContext, NativeWindow, PixelSurface
@@ -9,7 +10,7 @@ from yuvkit.display.native import sdl
 from yuvkit.display.native.desktop import Desktop
 from yuvkit.display.native.pane import Pane
 from yuvkit.display.native.pixels import SdlPixels
-from yuvkit.errors import BackendUnavailableError
+from yuvkit.errors import BackendError, BackendUnavailableError
 
 
 class _Pixels(PixelSurface, Protocol):
@@ -65,12 +66,7 @@ class SdlPane(Pane):
         self.destroy()
         self._sdl.SDL_GL_ResetAttributes()  # where the surface is a texture, SDL chooses its own GL
         self._renew(0)
-        if sys.platform == "linux" and self._desktop.driver == "wayland":
-            from yuvkit.display.native.wayland import WaylandPixels
-
-            self._pixels = WaylandPixels(*sdl.system_handles(self._window))
-        else:
-            self._pixels = SdlPixels(self._window)
+        self._pixels = self._best_pixels()
         return self._pixels
 
     def reveal(self) -> None:
@@ -93,6 +89,20 @@ class SdlPane(Pane):
             self._sdl.SDL_DestroyWindow(window)
             if self._desktop.x11:
                 self._desktop.x11.sync()
+
+    def _best_pixels(self) -> _Pixels:
+        if sys.platform == "linux" and self._desktop.driver == "wayland":
+            from yuvkit.display.native.wayland import WaylandPixels
+
+            return WaylandPixels(*sdl.system_handles(self._window))
+        if x11 := self._desktop.x11:
+            from yuvkit.display.native.x11_pixels import X11Pixels
+
+            with suppress(BackendError):  # a remote server, or one whose pixels must be converted
+                return X11Pixels(
+                    x11, sdl.system_handles(self._window)[1], self.pixel_size, lambda: self.overlaps
+                )
+        return SdlPixels(self._window)
 
     def _renew(self, flags: int) -> None:
         """One graphics API can spoil a window for the next, so each gets a fresh one."""

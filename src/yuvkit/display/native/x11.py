@@ -5,6 +5,7 @@ import ctypes
 import os
 import re
 import select
+from collections.abc import Callable
 from ctypes import c_char_p, c_int, c_long, c_ulong, c_void_p
 from typing import NamedTuple
 
@@ -48,7 +49,7 @@ class X11:
             {
                 "XChangeProperty": (c_int, c_void_p, *[c_ulong] * 3, c_int, c_int, c_char_p, c_int),
                 "XConnectionNumber": (c_int, c_void_p),
-                "XESetWireToError": (c_void_p, c_void_p, c_int, _ErrorFilter),
+                "XESetWireToError": (c_void_p, c_void_p, c_int, c_void_p),
                 "XGetWindowAttributes": (c_int, c_void_p, c_ulong, ctypes.POINTER(_Attributes)),
                 "XInternAtom": (c_ulong, c_void_p, c_char_p, c_int),
                 "XLowerWindow": (c_int, c_void_p, c_ulong),
@@ -94,6 +95,32 @@ class X11:
         ):
             return WindowState((found.width, found.height), found.map_state == _VIEWABLE)
         return None
+
+    def visual(self, window: int) -> tuple[int, int] | None:
+        """The window's Visual*, and its depth."""
+        found = _Attributes()
+        return (
+            (found.visual, found.depth)
+            if self._xlib.XGetWindowAttributes(self.display, window, found)
+            else None
+        )
+
+    def permits(self, request: Callable[[], object]) -> bool:
+        """Make a request, and say whether the server let it through without BadAccess."""
+        refusals = []
+
+        def note(display: int, error: int, wire: int) -> int:
+            refusals.append(error)
+            return 0
+
+        noting = _ErrorFilter(note)
+        usual = self._xlib.XESetWireToError(self.display, _BAD_ACCESS, noting)
+        try:
+            request()
+            self.sync()
+        finally:
+            self._xlib.XESetWireToError(self.display, _BAD_ACCESS, usual)
+        return not refusals
 
     def set_title(self, window: int, title: bytes) -> None:
         """SDL goes through the locale: it sets no title in some, and one that tools cannot read in others."""

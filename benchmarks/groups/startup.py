@@ -1,0 +1,40 @@
+"""From starting a command until the X server holds the first frame of a 1080p file, on `cpu`."""
+
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing
+
+from benchmarks.results import Above, Entry, Row, Under, Wanted
+from benchmarks.x_watch import Watch, mpv_command, sdl_command, write_clip, yuvkit_command
+
+_SIZE, _ROUNDS = (1920, 1080), 9
+_TIMED_IMPORT = "import numpy, time; t = time.perf_counter(); import yuvkit; print(time.perf_counter() - t)"
+
+
+def run(wanted: Wanted) -> Iterator[Row]:
+    if wanted(title := "first frame on screen"):
+        ours, mpv, floor = _first_frames()
+        yield Row(title, ours, [mpv], floor, Above(100))
+    if wanted(title := "import yuvkit, after NumPy"):
+        seconds = [
+            float(subprocess.check_output([sys.executable, "-c", _TIMED_IMPORT])) for _ in range(_ROUNDS)
+        ]
+        yield Row(title, Entry("yuvkit", [1000 * s for s in seconds]), target=Under(30))
+
+
+def _first_frames() -> list[Entry]:
+    with tempfile.TemporaryDirectory() as folder, closing(Watch(_SIZE)) as watch:
+        clip = write_clip(folder, _SIZE, 10)
+        commands = {
+            "yuvkit": yuvkit_command(clip, _SIZE),
+            "mpv x11": mpv_command(clip, _SIZE, _SIZE, "--vo=x11", "--profile=sw-fast"),
+            "NumPy and an empty SDL window": sdl_command("ready", clip, _SIZE, _SIZE),
+        }
+        times: dict[str, list[float]] = {name: [] for name in commands}
+        for _ in range(1 + _ROUNDS):  # the first fills the system's file cache
+            for name, command in commands.items():
+                with watch.running(command) as seconds:
+                    times[name].append(1000 * seconds)
+    return [Entry(name, samples[1:]) for name, samples in times.items()]

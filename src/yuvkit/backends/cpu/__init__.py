@@ -50,10 +50,12 @@ def start(request: Request) -> Backend:
 
 def paint(quads: list[Quad], image: Image, order: str, threads: int | None) -> None:
     key = _BLUE_FIRST if order[0] == "b" else _RED_FIRST
-    programs = tuple([quad[2].derived.get(key) or _compile(quad[2], key) for quad in quads])
+    programs = []
+    for quad in quads:  # before Python 3.12 a comprehension costs a call, which a tiny frame would notice
+        programs.append(quad[2].derived.get(key) or _compile(quad[2], key))
     threads = _THREADS if threads is None else min(threads, _MOST_THREADS)
-    if not _core.paint(tuple(quads), programs, image, threads):
-        _core.paint(tuple(map(_with_own_pixels, quads)), programs, image, threads)
+    if not _core.paint(quads, programs, image, threads):
+        _core.paint(list(map(_with_own_pixels, quads)), programs, image, threads)
 
 
 def copy_plane(target: NDArray[Any], source: NDArray[Any]) -> None:

@@ -21,7 +21,7 @@ def make_program(
     blend: bool,
     /,
 ) -> Program: ...
-def paint(quads: tuple[Quad, ...], programs: tuple[Program, ...], image: Image, threads: int, /) -> bool:
+def paint(quads: list[Quad], programs: list[Program], image: Image, threads: int, /) -> bool:
     """False, with nothing painted, if the image overlaps a plane."""
 
 def copy_plane(target: NDArray[Any], source: NDArray[Any], threads: int, /) -> None: ...

@@ -142,6 +142,12 @@ INLINE Output skip(Output out, int pixels)
     return out;
 }
 
+INLINE Output skip_rows(Output out, int rows, ptrdiff_t stride)
+{
+    out.pixels += rows * stride;
+    return out;
+}
+
 INLINE Doubled skip_doubled(Doubled in, int pixels)
 {
     for (int c = 0; c < 2; c++)
@@ -160,6 +166,10 @@ INLINE void shade_pairs(ShadeDoubled *pairs, int least, Output out, const Double
         yk_portable.shade_doubled(out, in, matrix, count);
         return;
     }
+    if (body == count) {
+        pairs(out, in, matrix, count);
+        return;
+    }
     const Doubled middle = skip_doubled(*in, head), tail = skip_doubled(middle, body);
     if (head)
         yk_portable.shade_doubled(out, in, matrix, head);
@@ -175,10 +185,10 @@ INLINE void down_dense(Down *dense, int16_t *out, const Source *source, const Co
     int body = MIN(count, source->dense - from);
     if (body < 16 || column->fine || column->taps > MAX_VECTOR_TAPS || (source->step == 1 && !source->bytes))
         body = 0;
-    if (body)
-        dense(out, source, column, from, body);
     if (body < count)
         yk_portable.down(out + body, source, column, from + body, count - body);
+    if (body)
+        dense(out, source, column, from, body);
 }
 
 /* Blocks of `size` that cover `count` >= `size` items; the last overlaps the one before. */

@@ -38,6 +38,11 @@ static bool get_plane(PyObject *array, Py_buffer *view, int flags, Grid *grid)
 {
     if (!get_view(array, view, flags, 2))
         return false;
+    if (view->itemsize > 1) { /* a format is slow to come by, and only words need one */
+        PyBuffer_Release(view);
+        if (!get_view(array, view, flags | PyBUF_FORMAT, 2))
+            return false;
+    }
     const bool big_endian =
         view->itemsize > 1 && view->format && (*view->format == '>' || *view->format == '!');
     const Py_ssize_t column_stride = view->shape[1] > 1 ? view->strides[1] : view->itemsize;
@@ -190,7 +195,7 @@ static bool read_quad(Quad *quad, PyObject *tuple, PyObject *program, Held *held
             return false;
         for (; plane_count < MIN(PyTuple_Size(arrays), MAX_PLANES); plane_count++) {
             Grid *plane = &planes[plane_count];
-            if (!get_plane(item(arrays, plane_count), &held->views[held->view_count++], PyBUF_RECORDS_RO,
+            if (!get_plane(item(arrays, plane_count), &held->views[held->view_count++], PyBUF_STRIDED_RO,
                            plane))
                 return false;
             held->overlaps |= yk_overlap(plane, &held->image);
@@ -199,14 +204,8 @@ static bool read_quad(Quad *quad, PyObject *tuple, PyObject *program, Held *held
     return passes(yk_bind(quad, planes, plane_count, &held->image));
 }
 
-static PyObject *paint(PyObject *module, PyObject *args)
+static PyObject *paint_tuples(PyObject *quad_tuple, PyObject *programs, PyObject *array, int threads)
 {
-    PyObject *quad_tuple, *programs, *array;
-    int threads;
-    (void)module;
-    if (!PyArg_ParseTuple(args, "O!O!Oi", &PyTuple_Type, &quad_tuple, &PyTuple_Type, &programs, &array,
-                          &threads))
-        return NULL;
     const Py_ssize_t count = PyTuple_Size(quad_tuple);
     Quad *quads = PyMem_New(Quad, (size_t)count);
     Held held = {.views = PyMem_New(Py_buffer, (size_t)count * MAX_PLANES + 1)};
@@ -228,12 +227,26 @@ static PyObject *paint(PyObject *module, PyObject *args)
     return ok ? PyBool_FromLong(!held.overlaps) : NULL;
 }
 
+static PyObject *paint(PyObject *module, PyObject *const *args, Py_ssize_t count)
+{
+    int threads;
+    (void)module;
+    if (!passes(count == 4 ? NULL : "paint takes four arguments") || !get_int(args[3], &threads))
+        return NULL;
+    /* Tuples of our own, which no other thread can empty while the GIL is released. */
+    PyObject *quads = PySequence_Tuple(args[0]), *programs = quads ? PySequence_Tuple(args[1]) : NULL;
+    PyObject *painted = programs ? paint_tuples(quads, programs, args[2], threads) : NULL;
+    Py_XDECREF(quads);
+    Py_XDECREF(programs);
+    return painted;
+}
+
 static PyObject *copy(PyObject *target_array, PyObject *plane_array, const Component *component, int threads)
 {
     Py_buffer target_view = {0}, plane_view = {0};
     Grid target, plane;
-    bool ok = get_plane(target_array, &target_view, PyBUF_RECORDS, &target) &&
-              get_plane(plane_array, &plane_view, PyBUF_RECORDS_RO, &plane);
+    bool ok = get_plane(target_array, &target_view, PyBUF_STRIDED, &target) &&
+              get_plane(plane_array, &plane_view, PyBUF_STRIDED_RO, &plane);
     if (ok) {
         PyThreadState *state = PyEval_SaveThread();
         const char *why = component ? yk_unpack(&target, &plane, component, threads)
@@ -293,7 +306,7 @@ static PyObject *configure(PyObject *module, PyObject *args)
 
 static PyMethodDef methods[] = {
     {"make_program", make_program, METH_VARARGS, NULL},
-    {"paint", paint, METH_VARARGS, NULL},
+    {"paint", (PyCFunction)(void (*)(void))paint, METH_FASTCALL, NULL},
     {"copy_plane", copy_plane, METH_VARARGS, NULL},
     {"unpack", unpack, METH_VARARGS, NULL},
     {"tiers", tiers, METH_NOARGS, NULL},

@@ -65,9 +65,7 @@ const char *yk_bind(Quad *quad, const Grid *planes, int plane_count, const Grid 
 
 static Output output_at(const Part *part, int x, int y)
 {
-    Output out = skip(part->out, x);
-    out.pixels += y * part->stride;
-    return out;
+    return skip_rows(skip(part->out, x), y, part->stride);
 }
 
 static void constant_color(const Matrix *matrix, uint8_t color[4])

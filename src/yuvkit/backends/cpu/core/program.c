@@ -100,10 +100,9 @@ static bool doubles(const Axis *luma, const Axis *chroma, Doubling doubling)
 static Doubling find_doubling(const Program *program)
 {
     const Channel *c = program->channels;
-    if (program->matrix.shape != MATRIX_LUMA || !c[1].x || c[1].x != c[2].x || c[ALPHA].x)
+    if (program->matrix.shape != MATRIX_LUMA || !c[1].x || c[1].x != c[2].x || c[1].y != c[2].y || c[ALPHA].x)
         return DOUBLE_NONE;
-    if (!c[0].x->run || c[0].y->taps != 1 || c[1].x->fine || !c[1].x->convex || !c[1].y->convex ||
-        !c[2].y->convex)
+    if (!c[0].x->run || c[0].y->taps != 1 || c[1].x->fine || !c[1].x->convex || !c[1].y->convex)
         return DOUBLE_NONE;
     for (int doubling = DOUBLE_REPEAT; doubling <= DOUBLE_CENTERED; doubling++)
         if (doubles(c[0].x, c[1].x, (Doubling)doubling))

@@ -56,8 +56,8 @@ static Layout find_layout(const Quad *quad, int from, int count)
     const Channel *channels = quad->program->channels;
     const Source *luma = &quad->sources[0], *u = &quad->sources[1], *v = &quad->sources[2];
     const int start = channels[0].x->low + from, end = start + count;
-    if (channels[1].y != channels[2].y || channels[1].y->taps != 1 || start % 2 || count % 2 || count < 32 ||
-        luma->dense < end || MIN(u->dense, v->dense) < end / 2 || u->step != v->step)
+    if (channels[1].y->taps != 1 || start % 2 || count % 2 || count < 32 || luma->dense < end ||
+        MIN(u->dense, v->dense) < end / 2 || u->step != v->step)
         return LAYOUT_OTHER;
     const bool bytes = luma->bytes && u->bytes && v->bytes;
     const bool paired =
@@ -101,14 +101,14 @@ static const uint8_t *source_row(const Strip *strip, int c, int row)
 }
 
 /* In source rows, from this output row's to those of the next that has others. */
-static int advance(const Axis *y, int row)
+INLINE int advance(const Axis *y, int row)
 {
     const int step = y->first[MIN(row + 1, y->count - 1)] - y->first[row];
     return step ? step : y->first[0] <= y->first[y->count - 1] ? 1 : -1;
 }
 
 /* Sets `first` to the index of the column's first row. */
-static Column find_column(const Strip *strip, int c, int row, int *first)
+INLINE Column find_column(const Strip *strip, int c, int row, int *first)
 {
     const Axis *y = strip->quad->program->channels[c].y;
     const Source *source = &strip->quad->sources[c];
@@ -154,21 +154,21 @@ static void scale(const Strip *strip, int c, const Column *column, int16_t *out)
 }
 
 /* One source row, scaled across, without evicting the row `spare`. */
-static const int16_t *scaled_row(Strip *strip, int c, Column column, int index, int spare)
+INLINE const int16_t *scaled_row(Strip *strip, int c, ptrdiff_t ahead, int index, int spare)
 {
     static const int32_t whole = 1 << WEIGHT_BITS;
     const Source *source = &strip->quad->sources[c];
     int *held = strip->held[c];
     const int slot = held[0] == index ? 0 : held[1] == index ? 1 : held[0] == spare;
     if (held[slot] != index) {
-        column = (Column){source->data + index * source->row_stride, &whole, 1, false, 1, column.ahead};
+        const Column column = {source->data + index * source->row_stride, &whole, 1, false, 1, ahead};
         scale(strip, c, &column, strip->samples[c][slot]);
         held[slot] = index;
     }
     return strip->samples[c][slot] + lead_of(strip, c);
 }
 
-static Line resample(Strip *strip, int c, int row)
+INLINE Line resample(Strip *strip, int c, int row)
 {
     int first;
     const Column column = find_column(strip, c, row, &first);
@@ -176,9 +176,9 @@ static Line resample(Strip *strip, int c, int row)
         scale(strip, c, &column, strip->samples[c][0]);
         return (Line){.above = strip->samples[c][0] + lead_of(strip, c)};
     }
-    Line line = {.above = scaled_row(strip, c, column, first, first + 1)};
+    Line line = {.above = scaled_row(strip, c, column.ahead, first, first + 1)};
     if (column.taps == 2) {
-        line.below = scaled_row(strip, c, column, first + 1, first);
+        line.below = scaled_row(strip, c, column.ahead, first + 1, first);
         line.share = column.weights[1];
     }
     return line;
@@ -197,31 +197,35 @@ static void make_scaled_row(Strip *strip, int row, Output out)
     strip->kernels->shade(out, lines, &program->matrix, strip->count);
 }
 
-static void make_doubled_row(Strip *strip, int row, Output out)
+static void make_doubled_rows(const Strip *strip, int top, int rows, Output out, ptrdiff_t out_stride)
 {
     const Program *program = strip->quad->program;
     const Source *sources = strip->quad->sources;
-    const Axis *x = program->channels[1].x;
+    const Axis *x = program->channels[1].x, *y = program->channels[0].y;
     const int from = program->channels[0].x->low + strip->from;
     const int start = from / 2, end = (from + strip->count - 1) / 2;
     const int low = MAX(start - 1, x->low), high = MIN(end + 1, x->high);
-    Doubled in = {
-        .luma = sources, .row = source_row(strip, 0, row), .from = from, .doubling = program->doubling};
-    in.ahead = advance(program->channels[0].y, row) * sources->row_stride;
-    for (int c = 1, first; c < 3; c++) {
-        int16_t *samples = strip->samples[c][0] + (start - low); /* so that `down` stores aligned */
-        const Column column = find_column(strip, c, row, &first);
-        in.chroma[c - 1] = samples;
-        if (column.taps == 1 && strip->held[c][0] == first)
-            continue;
-        strip->held[c][0] = column.taps == 1 ? first : -1;
-        strip->kernels->down(strip->samples[c][0], &sources[c], &column, low, high - low + 1);
-        if (low == start)
-            samples[-1] = samples[0];
-        if (high == end)
-            samples[end - start + 1] = samples[end - start];
+    int16_t *const chroma[2] = {strip->samples[1][0], strip->samples[2][0]}; /* item 0 is sample `low` */
+    Doubled in = {sources,          NULL, 0, from, {chroma[0] + (start - low), chroma[1] + (start - low)},
+                  program->doubling};
+    for (int row = top, first, held = -1; row < top + rows; row++) {
+        Column column = find_column(strip, 1, row, &first);
+        const int step = advance(program->channels[1].y, row);
+        for (int c = 0; c < 2 && (column.taps > 1 || first != held); c++) {
+            column.row = sources[c + 1].data + first * sources[c + 1].row_stride;
+            column.ahead = step * sources[c + 1].row_stride;
+            strip->kernels->down(chroma[c], &sources[c + 1], &column, low, high - low + 1);
+            if (low == start)
+                chroma[c][-1] = chroma[c][0];
+            if (high == end)
+                chroma[c][end - low + 1] = chroma[c][end - low];
+        }
+        held = column.taps == 1 ? first : -1;
+        in.row = sources->data + y->first[row] * sources->row_stride;
+        in.ahead = advance(y, row) * sources->row_stride;
+        strip->kernels->shade_doubled(skip_rows(out, row - top, out_stride), &in, &program->matrix,
+                                      strip->count);
     }
-    strip->kernels->shade_doubled(out, &in, &program->matrix, strip->count);
 }
 
 /* Makes this row, and the next too if `two` may be made and they share their chroma. Returns how many. */
@@ -253,12 +257,14 @@ static void make_swizzled_row(const Strip *strip, int row, Output out)
 
 void yk_make_rows(Strip *strip, int top, int rows, Output out, ptrdiff_t out_stride)
 {
+    if (strip->quad->program->doubling && !strip->layout) {
+        make_doubled_rows(strip, top, rows, out, out_stride);
+        return;
+    }
     for (int y = 0; y < rows; y++) {
-        const Output row = {out.pixels + y * out_stride, out.bytes, out.stream};
+        const Output row = skip_rows(out, y, out_stride);
         if (strip->layout)
             y += make_repeated_rows(strip, top + y, y + 1 < rows, row, out_stride) - 1;
-        else if (strip->quad->program->doubling)
-            make_doubled_row(strip, top + y, row);
         else if (strip->picks[0] >= 0)
             make_swizzled_row(strip, top + y, row);
         else

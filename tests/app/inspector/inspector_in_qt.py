@@ -11,6 +11,7 @@ from PySide6.QtTest import QTest
 
 import yuvkit as yk
 from support import needs, pictures, qt, reference
+from support.landscape import landscape
 from yuvkit.app import cli, inputs
 from yuvkit.app.inspector import exports, theme
 from yuvkit.app.inspector.document import Document
@@ -30,19 +31,6 @@ def write(name, frames, padding=0):
         for picture in frames:
             file.writelines(plane.tobytes() for plane in pictures.pack(picture, padding))
     return name
-
-
-def landscape(size=(160, 120)):
-    """Smooth at every scale, as the guesser and the diagnosis expect of a picture."""
-    picture, random = pictures.noise("nv12", size), np.random.default_rng(1)
-    for name, plane in picture.codes.items():
-        rows, columns = (np.fft.fftfreq(side) for side in plane.shape)
-        spectrum = (
-            np.fft.fft2(random.normal(size=plane.shape)) / (np.hypot(rows[:, None], columns) + 0.01) ** 1.7
-        )
-        field = np.fft.ifft2(spectrum).real
-        plane[...] = 126 + (field - field.mean()) / np.ptp(field) * (170 if name == "y" else 50)
-    return picture
 
 
 @pytest.fixture

@@ -6,10 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from support import qt
+from support import pictures, qt
+from support.landscape import landscape
 from support.screen import wait_for
 
 START = "from yuvkit.app.cli import main; raise SystemExit(main())"
+NO_DISPLAY = {k: v for k, v in os.environ.items() if "DISPLAY" not in k} | {"QT_QPA_PLATFORM": "xcb"}
 
 
 def command(*arguments, before="pass"):
@@ -54,10 +56,15 @@ def test_the_command_shows_its_file_and_ends_cleanly(screen, tmp_path, ending):
     ],
 )
 def test_a_failure_to_start_is_one_line(arguments, before, message):
-    env = {name: value for name, value in os.environ.items() if "DISPLAY" not in name} | {
-        "QT_QPA_PLATFORM": "xcb"
-    }
-    done = subprocess.run(command(*arguments, before=before), env=env, capture_output=True, text=True)
+    done = subprocess.run(command(*arguments, before=before), env=NO_DISPLAY, capture_output=True, text=True)
     assert done.returncode == 2
     (line,) = done.stderr.splitlines()
     assert message in line
+
+
+def test_a_name_that_disagrees_with_the_length_is_kept_and_the_best_guess_printed(tmp_path):
+    dump = tmp_path / "dump_100x100.nv12"
+    dump.write_bytes(b"".join(plane.tobytes() for plane in pictures.pack(landscape())))
+    notes = subprocess.run(command(dump), env=NO_DISPLAY, capture_output=True, text=True).stderr
+    assert "Took size 100x100" in notes
+    assert "--size 160x120" in notes

@@ -7,7 +7,7 @@ import warnings
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 
-from yuvkit.app import drawing, terminal, values
+from yuvkit.app import drawing, inputs, terminal, values
 from yuvkit.app.flags import in_flag_words
 from yuvkit.app.two_inputs import add_two_input_flags, side_options
 from yuvkit.errors import Notice, OptionError
@@ -29,9 +29,13 @@ def run(args: Namespace) -> int:
 
     documents: list[Document] = []
     for side, path in zip("ab", args.files, strict=False):
-        documents.append(Document(path, side_options(args, side), beside=documents[0] if documents else None))
-        for sentence in documents[-1].notes:
+        options = side_options(args, side)
+        document = Document(path, options, beside=documents[0] if documents else None)
+        for sentence in filter(None, (*document.notes, document.problem)):
             terminal.note(in_flag_words(sentence))
+        if (document.misfit or document.problem) and (command := inputs._better_reading(path, options)):
+            terminal.note(f"The best guess from its pixels is `{command}`")
+        documents.append(document)
     # From here the panel shows a clip's notes; the terminal would get one for every key typed.
     warnings.filterwarnings("ignore", category=Notice, module="yuvkit.sources")
     application.start()

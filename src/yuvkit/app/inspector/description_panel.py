@@ -105,7 +105,7 @@ class DescriptionPanel(QtWidgets.QScrollArea):
         for label in (self.name, self.summary):
             label.setToolTip("".join(f"<p>{html.escape(line)}</p>" for line in tip))
         self.summary.setText(_summary(document) if document else "")
-        self.misfit.setVisible(bool(document and document.clip and document.clip._description.misfit))
+        self.misfit.setVisible(document is not None and document.misfit)
         _say(
             self.problem,
             _for_the_panel(document.problem.replace(repr(document.path), "this file")) if document else "",

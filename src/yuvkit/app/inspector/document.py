@@ -64,6 +64,14 @@ class Document:
     def _is_decoded(self) -> bool:
         return self.clip is not None and self.clip._description.layout is None
 
+    @property
+    def misfit(self) -> bool:
+        """The file's length is not a whole number of frames."""
+        return self.clip is not None and self.clip._description.misfit
+
+    def forget_count(self) -> None:
+        self._counted = None
+
     def count(self) -> None:
         """This reads a container to its end. Any thread may call it."""
         if (clip := self.clip) is not None:

@@ -88,14 +88,12 @@ class Histogram(Scope):
                     painter.fillRect(outside, QtGui.QColor(theme.PANEL))
             bins = counts.reshape(min(len(counts), _BINS), -1).sum(axis=1)
             heights = np.sqrt(bins / bins.max()) * (strip.height() - 11)  # the root keeps rare codes visible
-            outline = [strip.bottomLeft()]
-            for step, height in enumerate(np.where(bins > 0, np.maximum(heights, 1), 0).tolist()):
-                edges = (strip.left() + n * strip.width() / len(bins) for n in (step, step + 1))
-                outline += [QtCore.QPointF(x, strip.bottom() - height) for x in edges]
-            painter.setRenderHint(QtGui.QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(ink.darker(125))
-            painter.drawPolygon(QtGui.QPolygonF([*outline, strip.bottomRight()]))
+            edges = np.linspace(strip.left(), strip.right(), len(bins) + 1).astype(int).tolist()
+            floor, bar = int(strip.bottom()), ink.darker(125)
+            for step, height in enumerate(np.ceil(heights).astype(int).tolist()):
+                painter.fillRect(
+                    edges[step], floor - height, max(1, edges[step + 1] - edges[step]), height, bar
+                )
             used, mean = np.flatnonzero(counts), counts @ np.arange(len(counts)) / counts.sum()
             painter.setPen(ink)
             painter.drawText(strip.adjusted(3, -1, 0, 0), Qt.AlignmentFlag.AlignLeft, component.name.upper())

@@ -99,6 +99,7 @@ class Inspector(QtWidgets.QMainWindow):
 
     def reload(self) -> None:
         for side, document in self.documents.items():
+            document.forget_count()
             self.panels[side].replace_options(document.options)
 
     def refresh(self) -> None:

@@ -40,8 +40,9 @@ def sources():
     """The whole text of each shader, by a name that starts with its profile."""
 
     def text(file, switches):
-        macros = "".join(f"#define {name} {value}\n" for name, value in switches.items())
-        return f'{macros}#line 1 "{file}"\n{(SHADERS / file).read_text(encoding="utf-8")}'
+        source = (SHADERS / file).read_text(encoding="utf-8")
+        macros = "".join(f"#define {name} {value}\n" for name, value in switches.items() if name in source)
+        return f'{macros}#line 1 "{file}"\n{source}'
 
     return {
         "vs_4_0": text("quad.hlsl", d3d11.COMPILED[0].switches()),

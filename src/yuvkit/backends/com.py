@@ -55,7 +55,9 @@ class Method:
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
 
-    def __get__(self, instance: "IUnknown", owner: type) -> Callable[..., Any]:
+    def __get__(self, instance: "IUnknown | None", owner: type) -> Any:
+        if instance is None:
+            return self
         # Read on every call: Direct3D rewrites its tables when a context is made thread-safe.
         if not (this := instance._as_parameter_).value:
             raise BackendError(f"{owner.__name__}::{self.name} was called on an object that is closed")
@@ -125,7 +127,7 @@ def rows_at(address: int, pitch: int, shape: tuple[int, ...], dtype: DTypeLike) 
     """(rows, words) of the memory that a driver has mapped, at its pitch. Valid until that is unmapped."""
     word = np.dtype(dtype).itemsize
     memory = (ctypes.c_char * ((shape[0] - 1) * pitch + shape[1] * word)).from_address(address)
-    return np.ndarray(shape, dtype, memory, 0, (pitch, word))
+    return np.ndarray(shape, dtype, memoryview(memory), 0, (pitch, word))
 
 
 @cache

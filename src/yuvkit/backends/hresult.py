@@ -57,7 +57,9 @@ class LostCallError(CallError, DeviceLostError):
 def describe(code: int) -> str:
     """Such as "E_INVALIDARG (0x80070057): The parameter is incorrect"."""
     unsigned = code & 0xFFFFFFFF
-    text = ctypes.FormatError(ctypes.c_int32(code).value).rstrip(". ") if sys.platform == "win32" else ""
+    text = ""
+    if sys.platform == "win32":
+        text = ctypes.FormatError(ctypes.c_int32(code).value).rstrip(". ")
     known = text and text != "<no description>"  # the system has none for Direct3D 9's codes
     return f"{NAMES.get(unsigned, 'error')} (0x{unsigned:08X})" + (f": {text}" if known else "")
 

@@ -103,11 +103,11 @@ class IDXGIAdapter1(IUnknown):
 
 class IDXGIDevice(IUnknown):
     IID = guid("54ec77fa-1377-44e6-8c32-88fd5f44c84c")
-    GetParent = Method(6, POINTER_TO_ANY, OUT)
 
 
 class IDXGIDevice1(IUnknown):
     IID = guid("77db970f-6276-48ba-ba28-070143b4392c")
+    GetParent = Method(6, POINTER_TO_ANY, OUT)
     SetMaximumFrameLatency = Method(12, UINT)
 
 

@@ -23,7 +23,6 @@ class D3D9Backend:
         self._card = Card(request)
         self.caps = self._card.caps
         self._yuv = YuvSurfaces(self._card, request.stats) if request.upload == "surface" else None
-        self._window = request.surface.open_native() if request.surface else None
         self._dropped = False
         self._start_drawing()
 
@@ -52,7 +51,7 @@ class D3D9Backend:
         self._card.close()
 
     def _start_drawing(self) -> None:
-        self._device = D3D9Device(self._card, self._window, self._request)
+        self._device = D3D9Device(self._card, self._request)
         self._device.underlay = self._yuv.stretch if self._yuv else None
         self._gpu = GpuBackend(self._device, self._request.stats)
 
@@ -73,6 +72,11 @@ class D3D9Backend:
         else:
             return
         self._stop_drawing()
-        self._card.reset()
+        try:
+            self._card.reset()
+        except CallError as why:
+            if why.name == "D3DERR_DEVICELOST":  # again already
+                raise
+            raise DeviceLostError(str(why)) from why
         self._start_drawing()
         self._request.stats.recoveries += 1

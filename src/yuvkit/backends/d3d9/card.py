@@ -64,6 +64,7 @@ class Card:
             word_bytes=(1,),
             max_texture=min(limits.MaxTextureWidth, limits.MaxTextureHeight),
         )
+        self.window = request.surface.open_native().window if request.surface else None
         self.device = self._create_device()
 
     def converts(self, format: int) -> bool:
@@ -78,7 +79,7 @@ class Card:
 
     def reset(self) -> None:
         """It fails while anything in the default pool is held."""
-        self.device.Reset(_unused_pixel())
+        self.device.Reset(self._unused_pixel())
 
     def close(self) -> None:
         self.device.release()
@@ -113,6 +114,10 @@ class Card:
             return False
         return True
 
+    def _unused_pixel(self) -> Any:
+        # Not a hidden window: one whose thread never reads messages would stall other programs' broadcasts.
+        return presentation(self.window or api.GetDesktopWindow(), (1, 1), vsync=False)
+
     def _create_device(self) -> api.IDirect3DDevice9:
         # Without FPU_PRESERVE a 32-bit process's doubles lose precision. The garbage collector may release
         # an object on any thread.
@@ -122,7 +127,8 @@ class Card:
             flags |= api.D3DCREATE_HARDWARE_VERTEXPROCESSING
         else:
             flags |= api.D3DCREATE_SOFTWARE_VERTEXPROCESSING
-        arguments = (self._adapter, api.D3DDEVTYPE_HAL, api.GetDesktopWindow(), flags, _unused_pixel())
+        wanted = self._unused_pixel()
+        arguments = (self._adapter, api.D3DDEVTYPE_HAL, wanted.hDeviceWindow, flags, wanted)
         if isinstance(self._direct3d, api.IDirect3D9Ex):
             return api.IDirect3DDevice9.out_of(self._direct3d.CreateDeviceEx, *arguments, None)
         return api.IDirect3DDevice9.out_of(self._direct3d.CreateDevice, *arguments)
@@ -137,10 +143,6 @@ def _open_direct3d() -> api.IDirect3D9:
     if not address:
         raise BackendUnavailableError("Direct3D 9 does not start; install the GPU's driver")
     return api.IDirect3D9(address)
-
-
-def _unused_pixel() -> Any:
-    return presentation(api.GetDesktopWindow(), (1, 1), vsync=False)
 
 
 def _major(shader_version: int) -> int:

@@ -15,7 +15,7 @@ from yuvkit.backends.d3d9.card import COLOR_FORMAT, TEXTURE_FORMATS, Card, prese
 from yuvkit.backends.gpu.device import VERTEX_BYTES, Job
 from yuvkit.backends.host import host
 from yuvkit.backends.hresult import CallError
-from yuvkit.backends.interface import Image, NativeWindow, Request
+from yuvkit.backends.interface import Image, Request
 from yuvkit.backends.shaders import legacy
 from yuvkit.backends.shaders.bytecode import bytecode
 from yuvkit.errors import BackendError
@@ -62,11 +62,11 @@ class D3D9Device:
     profile = Profile("legacy")
     pitches: Literal["bytes", "texels", "tight"] = "bytes"
 
-    def __init__(self, card: Card, window: NativeWindow | None, request: Request) -> None:
+    def __init__(self, card: Card, request: Request) -> None:
         self.caps = card.caps
         self.underlay: Callable[[api.IDirect3DSurface9], None] | None = None  # paints a target before a job
         self._device = device = card.device
-        self._window, self._vsync, self._stats = window, request.vsync, request.stats
+        self._window, self._vsync, self._stats = card.window, request.vsync, request.stats
         self._shaders: dict[str, IUnknown] = {}
         self._surfaces: dict[Literal["screen", "offscreen", "readback"], _Surface] = {}
 
@@ -131,12 +131,9 @@ class D3D9Device:
             self._device.SetPixelShader(None)
             self._device.SetVertexShader(None)
             self._unbind()
-        for held in (
-            *self._surfaces.values(),
-            *self._shaders.values(),
-            self._vertex_shader,
-            self._vertex_layout,
-        ):
+        for surface in self._surfaces.values():
+            surface.release()
+        for held in (*self._shaders.values(), self._vertex_shader, self._vertex_layout):
             held.release()
 
     def _unbind(self) -> None:
@@ -159,7 +156,7 @@ class D3D9Device:
     def _make_screen(self, size: Size) -> _Surface:
         if self._window is None:
             raise BackendError("this d3d9 back end has no window to present to")
-        wanted = presentation(self._window.window, size, self._vsync)
+        wanted = presentation(self._window, size, self._vsync)
         chain = api.IDirect3DSwapChain9.out_of(self._device.CreateAdditionalSwapChain, wanted)
         return _Surface(
             size, api.IDirect3DSurface9.out_of(chain.GetBackBuffer, 0, api.D3DBACKBUFFER_TYPE_MONO), chain

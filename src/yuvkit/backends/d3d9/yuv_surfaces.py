@@ -21,7 +21,7 @@ from yuvkit.scene.shading import solid_shading
 
 _YV12, _NV12 = (int.from_bytes(code, "little") for code in (b"YV12", b"NV12"))
 # By the chroma's subsampling, then the (step, first word) of Y, U and V.
-_FORMATS = {
+_FORMATS: dict[tuple[tuple[int, int], ...], int] = {
     ((2, 2), (1, 0), (1, 0), (1, 0)): _YV12,
     ((2, 2), (1, 0), (2, 0), (2, 1)): _NV12,
     ((2, 1), (2, 0), (4, 1), (4, 3)): api.D3DFMT_YUY2,

@@ -1,6 +1,6 @@
 """Written by tools/compile_hlsl.py from the .hlsl files here, and read by bytecode.py."""
 
-SOURCES_SHA256 = "6cb18999706b97d074efe1c0147166842de78460abdb3b84ad175915d226ad10"
+SOURCES_SHA256 = "d24aed98c934c634caefe6469c37e06075a9590428d4e31c0816a6700706cc5e"
 PACKED = """
 eNrtfQucI1WVdz3T3enupDvp7pnJjNJG9IMIMslkepp25NHg8BAUB8LKyoq8FHQUlofiIm7TIr4QR+VT18WVh4ICIr5YRVHk5yessiuuivjY
 XVxGdHd1lVFn8bHMl0rdm5w6ObcqSSeVqvTB39jddW9V3Tr33P953XPupfnXXnha+bSN+YXZ8tz8AbP582t/zl543o5zz6peLM1vbFwsVi8U

@@ -58,6 +58,13 @@ class Win32Child(SdlChild):
         ask = getattr(_user32, "GetDpiForWindow", None)  # since Windows 10
         return float((ask and ask(c_void_p(self._host))) or 96) / 96
 
+    def _create(self, flags: int) -> int | None:
+        # SDL would pin a borderless window's client area to its first size. `_show` drops the border.
+        window = super()._create(flags)
+        if window:
+            self._sdl.SDL_SetWindowBordered(c_void_p(window), 1)
+        return window
+
     def _fill_host(self) -> None:
         child = sdl.system_handles(self._window)[0]
         _user32.SetWindowPos(child, _BELOW_SIBLINGS, 0, 0, *self.pixel_size, _SHOW_INACTIVE)

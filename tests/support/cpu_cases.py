@@ -19,8 +19,11 @@ CORE = needs.ROOT / "src" / "yuvkit" / "backends" / "cpu" / "core"
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
 # One for each way that samples can lie in memory.
-LAYOUTS = """i420 nv12 nv21 yuyv uyvy yvyu i422 nv16 i444 nv24 yuv410p p010 p016 p010be p010lsb yuv420p10
-yuv420p14be y210 y410 v210 nv15 ayuv yuva420p gray ya8 gray12 rgb24 bgra xrgb rgb565 x2rgb10 rgb48 rgba64""".split()
+LAYOUTS = (
+    *("i420", "nv12", "nv21", "yuyv", "uyvy", "yvyu", "i422", "nv16", "i444", "nv24", "yuv410p", "ayuv"),
+    *("p010", "p016", "p010be", "p010lsb", "yuv420p10", "yuv420p14be", "y210", "y410", "v210", "nv15"),
+    *("yuva420p", "gray", "ya8", "gray12", "rgb24", "bgra", "xrgb", "rgb565", "x2rgb10", "rgb48", "rgba64"),
+)
 ORDERS = ("rgb", "bgr", "rgba", "bgra")
 FILTERS = ("nearest", "bilinear", "bicubic", "lanczos")
 

@@ -1,7 +1,6 @@
 """What the C core promises beyond the conformance suite."""
 
 import itertools
-import os
 import random
 import subprocess
 import sys
@@ -16,6 +15,7 @@ import yuvkit as yk
 from support import cpu_cases, reference
 from support.cpu_cases import mask_quad, picture_quad
 from support.pictures import flat, frame_of, noise
+from support.processes import run_python
 from support.reference import Picture
 from yuvkit.backends import numpy_backend
 from yuvkit.picture.formats import FORMATS
@@ -165,7 +165,7 @@ for _ in range(8):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="forks, and counts threads in /proc")
 def test_a_child_forked_in_mid_frame_starts_its_own_threads():
-    subprocess.run([sys.executable, "-c", _FORK], env=os.environ | {"OPENBLAS_NUM_THREADS": "1"}, check=True)
+    run_python(_FORK, OPENBLAS_NUM_THREADS="1")
 
 
 def test_the_core_refuses_what_would_leave_a_buffer(cpu):

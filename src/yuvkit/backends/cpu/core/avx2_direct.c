@@ -15,9 +15,7 @@ INLINE AVX2 void shade_doubled_as(Output out, const Doubled *in, const Matrix *m
                                   int step, Doubling doubling)
 {
     const Source *source = in->luma;
-    const uint8_t *row = in->row + (ptrdiff_t)in->from * step;
     const ptrdiff_t ahead = in->ahead;
-    const int16_t *first = in->chroma[0], *last = in->chroma[1];
     const __m256i opacity = _mm256_set1_epi8((char)matrix->opacity);
     const __m256i mask = words((int)source->mask & 0xfffc), sign = words(-0x8000);
     const bool shifted = source->places[0].up;
@@ -27,37 +25,42 @@ INLINE AVX2 void shade_doubled_as(Output out, const Doubled *in, const Matrix *m
         words((int)(source->places[0].low | source->places[0].high << 8)));
     Gains gains = gains_of(matrix);
     gains.luma = words(matrix->gains[0][0] / 4);
-    FOR_BLOCKS(i, count, 32) {
-        const uint8_t *at = row + i * step;
-        const int16_t *a = first + (i >> 1), *b = last + (i >> 1);
-        __m256i even, odd;
-        prefetch(at, ahead);
-        if (step == 1) {
-            const __m256i codes = _mm256_xor_si256(load32(at), _mm256_set1_epi8(-128));
-            even = _mm256_slli_epi16(codes, 8);
-            odd = _mm256_and_si256(codes, mask);
-        } else {
-            const __m256i front = _mm256_shuffle_epi8(load_halves(at, at + 32), evens_then_odds);
-            const __m256i back = _mm256_shuffle_epi8(load_halves(at + 16, at + 48), evens_then_odds);
-            even = _mm256_unpacklo_epi64(front, back);
-            odd = _mm256_unpackhi_epi64(front, back);
-            if (shifted) {
-                even = _mm256_sll_epi16(even, up);
-                odd = _mm256_sll_epi16(odd, up);
+    for (int y = 0; y < in->rows; y++) {
+        const uint8_t *row = in->luma_rows[y] + in->from * step;
+        const int16_t *first = in->chroma[y][0], *last = in->chroma[y][1];
+        const Output line = skip_rows(out, y, in->out_stride);
+        FOR_BLOCKS(i, count, 32) {
+            const uint8_t *at = row + i * step;
+            const int16_t *a = first + (i >> 1), *b = last + (i >> 1);
+            __m256i even, odd;
+            prefetch(at, ahead);
+            if (step == 1) {
+                const __m256i codes = _mm256_xor_si256(load32(at), _mm256_set1_epi8(-128));
+                even = _mm256_slli_epi16(codes, 8);
+                odd = _mm256_and_si256(codes, mask);
+            } else {
+                const __m256i front = _mm256_shuffle_epi8(load_halves(at, at + 32), evens_then_odds);
+                const __m256i back = _mm256_shuffle_epi8(load_halves(at + 16, at + 48), evens_then_odds);
+                even = _mm256_unpacklo_epi64(front, back);
+                odd = _mm256_unpackhi_epi64(front, back);
+                if (shifted) {
+                    even = _mm256_sll_epi16(even, up);
+                    odd = _mm256_sll_epi16(odd, up);
+                }
+                even = _mm256_xor_si256(_mm256_and_si256(even, mask), sign);
+                odd = _mm256_xor_si256(_mm256_and_si256(odd, mask), sign);
             }
-            even = _mm256_xor_si256(_mm256_and_si256(even, mask), sign);
-            odd = _mm256_xor_si256(_mm256_and_si256(odd, mask), sign);
+            const __m256i u = load32(a), v = load32(b);
+            const Levels left = doubling == DOUBLE_CENTERED
+                                    ? chroma_levels(&gains, lean(u, a - 1, 1), lean(v, b - 1, 1))
+                                    : chroma_levels(&gains, u, v);
+            const int quarters = doubling == DOUBLE_CENTERED ? 1 : 2;
+            const Levels right = doubling == DOUBLE_REPEAT ? left
+                                                           : chroma_levels(&gains, lean(u, a + 1, quarters),
+                                                                           lean(v, b + 1, quarters));
+            put_pixels(line, i, with_luma(&gains, left, even), with_luma(&gains, right, odd), opacity, bytes,
+                       EVEN);
         }
-        const __m256i u = load32(a), v = load32(b);
-        const Levels left = doubling == DOUBLE_CENTERED
-                                ? chroma_levels(&gains, lean(u, a - 1, 1), lean(v, b - 1, 1))
-                                : chroma_levels(&gains, u, v);
-        const int quarters = doubling == DOUBLE_CENTERED ? 1 : 2;
-        const Levels right = doubling == DOUBLE_REPEAT
-                                 ? left
-                                 : chroma_levels(&gains, lean(u, a + 1, quarters), lean(v, b + 1, quarters));
-        put_pixels(out, i, with_luma(&gains, left, even), with_luma(&gains, right, odd), opacity, bytes,
-                   EVEN);
     }
 }
 

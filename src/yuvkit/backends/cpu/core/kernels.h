@@ -31,14 +31,17 @@ typedef struct {
     int share; /* in WEIGHT_BITS */
 } Line;
 
-/* Luma in the caller's memory, and two rows of chroma at half its width. */
+enum { BATCH = 4 };
+
+/* Rows of luma in the caller's memory, each with two rows of chroma at half its width. They come in batches,
+ * since a short row costs less than setting up for it. */
 typedef struct {
     const Source *luma;
-    const uint8_t *row;
-    ptrdiff_t ahead;
-    int from;
-    const int16_t *chroma[2]; /* item 0 is chroma `from / 2`, and there is one more item on either side */
     Doubling doubling;
+    int from, rows;
+    ptrdiff_t ahead, out_stride;
+    const uint8_t *luma_rows[BATCH];
+    const int16_t *chroma[BATCH][2]; /* item 0 is chroma `from / 2`, and there is one more on either side */
 } Doubled;
 
 typedef enum {
@@ -150,8 +153,8 @@ INLINE Output skip_rows(Output out, int rows, ptrdiff_t stride)
 
 INLINE Doubled skip_doubled(Doubled in, int pixels)
 {
-    for (int c = 0; c < 2; c++)
-        in.chroma[c] += (in.from + pixels) / 2 - in.from / 2;
+    for (int i = 0; i < 2 * in.rows; i++)
+        in.chroma[i / 2][i % 2] += (in.from + pixels) / 2 - in.from / 2;
     in.from += pixels;
     return in;
 }

@@ -74,43 +74,47 @@ INLINE void shade_doubled_as(Output out, const Doubled *in, const Matrix *matrix
     const Matrix m = *matrix;
     const Place place = in->luma->places[0];
     const ptrdiff_t step = in->luma->step;
-    const uint8_t *row = in->row + in->from * step;
-    const int16_t *first = in->chroma[0], *last = in->chroma[1];
     const uint16x8_t mask = vdupq_n_u16((uint16_t)in->luma->mask);
     const uint8x16_t evens =
         vaddq_u8(vld1q_u8(STARTS), vreinterpretq_u8_s16(words((int)(place.low | place.high << 8))));
-    FOR_BLOCKS(i, count, 16) {
-        const int16_t *a = first + (i >> 1), *b = last + (i >> 1);
-        int16x8_t luma[2]; /* the even pixels, and the odd */
-        uint8x8_t bytes[2][3];
-        uint8x16x4_t pixels;
-        if (step == 1) {
-            const uint8x8x2_t codes = vld2_u8(row + i);
-            for (int k = 0; k < 2; k++)
-                luma[k] = bytes_to_samples(codes.val[k]);
-        } else {
-            uint8x16x2_t stored;
-            for (int k = 0; k < 2; k++)
-                stored.val[k] = vld1q_u8(row + 2 * i + 16 * k);
-            for (int k = 0; k < 2; k++) {
-                const uint8x16_t codes = vqtbl2q_u8(stored, vaddq_u8(evens, vdupq_n_u8((uint8_t)(2 * k))));
-                luma[k] =
-                    to_samples(vandq_u16(vshlq_u16(vreinterpretq_u16_u8(codes), words(place.up)), mask));
+    for (int y = 0; y < in->rows; y++) {
+        const uint8_t *row = in->luma_rows[y] + in->from * step;
+        const int16_t *first = in->chroma[y][0], *last = in->chroma[y][1];
+        const Output line = skip_rows(out, y, in->out_stride);
+        FOR_BLOCKS(i, count, 16) {
+            const int16_t *a = first + (i >> 1), *b = last + (i >> 1);
+            int16x8_t luma[2]; /* the even pixels, and the odd */
+            uint8x8_t bytes[2][3];
+            uint8x16x4_t pixels;
+            if (step == 1) {
+                const uint8x8x2_t codes = vld2_u8(row + i);
+                for (int k = 0; k < 2; k++)
+                    luma[k] = bytes_to_samples(codes.val[k]);
+            } else {
+                uint8x16x2_t stored;
+                for (int k = 0; k < 2; k++)
+                    stored.val[k] = vld1q_u8(row + 2 * i + 16 * k);
+                for (int k = 0; k < 2; k++) {
+                    const uint8x16_t codes =
+                        vqtbl2q_u8(stored, vaddq_u8(evens, vdupq_n_u8((uint8_t)(2 * k))));
+                    luma[k] =
+                        to_samples(vandq_u16(vshlq_u16(vreinterpretq_u16_u8(codes), words(place.up)), mask));
+                }
             }
+            const int quarters = doubling == DOUBLE_CENTERED ? 1 : 2;
+            int16x8x3_t chroma = doubling == DOUBLE_CENTERED
+                                     ? chroma_levels(&m, lean_quarters(a, -1, 1), lean_quarters(b, -1, 1))
+                                     : chroma_levels(&m, vld1q_s16(a), vld1q_s16(b));
+            add_luma(bytes[0], &m, chroma, luma[0]);
+            if (doubling != DOUBLE_REPEAT)
+                chroma = chroma_levels(&m, lean_quarters(a, 1, quarters), lean_quarters(b, 1, quarters));
+            add_luma(bytes[1], &m, chroma, luma[1]);
+            for (int c = 0; c < 3; c++)
+                pixels.val[c] =
+                    vzip1q_u8(vcombine_u8(bytes[0][c], vdup_n_u8(0)), vcombine_u8(bytes[1][c], vdup_n_u8(0)));
+            pixels.val[ALPHA] = vdupq_n_u8((uint8_t)m.opacity);
+            put_sixteen(line, i, pixels);
         }
-        const int quarters = doubling == DOUBLE_CENTERED ? 1 : 2;
-        int16x8x3_t chroma = doubling == DOUBLE_CENTERED
-                                 ? chroma_levels(&m, lean_quarters(a, -1, 1), lean_quarters(b, -1, 1))
-                                 : chroma_levels(&m, vld1q_s16(a), vld1q_s16(b));
-        add_luma(bytes[0], &m, chroma, luma[0]);
-        if (doubling != DOUBLE_REPEAT)
-            chroma = chroma_levels(&m, lean_quarters(a, 1, quarters), lean_quarters(b, 1, quarters));
-        add_luma(bytes[1], &m, chroma, luma[1]);
-        for (int c = 0; c < 3; c++)
-            pixels.val[c] =
-                vzip1q_u8(vcombine_u8(bytes[0][c], vdup_n_u8(0)), vcombine_u8(bytes[1][c], vdup_n_u8(0)));
-        pixels.val[ALPHA] = vdupq_n_u8((uint8_t)m.opacity);
-        put_sixteen(out, i, pixels);
     }
 }
 

@@ -156,7 +156,7 @@ static void shade(Output out, const Line lines[4], const Matrix *matrix, int cou
     }
 }
 
-static void shade_doubled(Output out, const Doubled *in, const Matrix *matrix, int count)
+static void shade_doubled_row(Output out, const Doubled *in, int row, const Matrix *matrix, int count)
 {
     /* Quarters of the neighbour on that side, for the left and the right pixel of a pair. */
     const int16_t left = in->doubling == DOUBLE_CENTERED, right = in->doubling == DOUBLE_COSITED ? 2 : left;
@@ -166,9 +166,9 @@ static void shade_doubled(Output out, const Doubled *in, const Matrix *matrix, i
         int16_t samples[3][BLOCK + 2];
         const Line lines[4] = {
             {.above = samples[0]}, {.above = samples[1] + odd}, {.above = samples[2] + odd}};
-        read_samples(samples[0], in->luma, in->row, in->from + done, n);
+        read_samples(samples[0], in->luma, in->luma_rows[row], in->from + done, n);
         for (int c = 0; c < 2; c++) {
-            const int16_t *half = in->chroma[c] + done / 2;
+            const int16_t *half = in->chroma[row][c] + done / 2;
             for (int i = 0; i < (odd + n + 1) / 2; i++) {
                 samples[c + 1][2 * i] = (int16_t)(((4 - left) * half[i] + left * half[i - 1] + 2) >> 2);
                 samples[c + 1][2 * i + 1] = (int16_t)(((4 - right) * half[i] + right * half[i + 1] + 2) >> 2);
@@ -176,6 +176,12 @@ static void shade_doubled(Output out, const Doubled *in, const Matrix *matrix, i
         }
         shade(skip(out, done), lines, matrix, n);
     }
+}
+
+static void shade_doubled(Output out, const Doubled *in, const Matrix *matrix, int count)
+{
+    for (int row = 0; row < in->rows; row++)
+        shade_doubled_row(skip_rows(out, row, in->out_stride), in, row, matrix, count);
 }
 
 static void swizzle(Output out, const uint8_t *in, int step, const int picks[4], int count)

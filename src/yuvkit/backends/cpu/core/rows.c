@@ -205,26 +205,35 @@ static void make_doubled_rows(const Strip *strip, int top, int rows, Output out,
     const int from = program->channels[0].x->low + strip->from;
     const int start = from / 2, end = (from + strip->count - 1) / 2;
     const int low = MAX(start - 1, x->low), high = MIN(end + 1, x->high);
-    int16_t *const chroma[2] = {strip->samples[1][0], strip->samples[2][0]}; /* item 0 is sample `low` */
-    Doubled in = {sources,          NULL, 0, from, {chroma[0] + (start - low), chroma[1] + (start - low)},
-                  program->doubling};
-    for (int row = top, first, held = -1; row < top + rows; row++) {
+    const int direction = advance(program->channels[1].y, top);
+    Doubled in = {.luma = sources, .doubling = program->doubling, .from = from, .out_stride = out_stride};
+    in.ahead = advance(y, top) * sources->row_stride;
+    /* The strip's eight rows of samples serve as a ring of BATCH pairs, in which item 0 is sample `low`. */
+    for (int row = top, first, held = -1, slot = 0; row < top + rows; row++) {
         Column column = find_column(strip, 1, row, &first);
-        const int step = advance(program->channels[1].y, row);
-        for (int c = 0; c < 2 && (column.taps > 1 || first != held); c++) {
-            column.row = sources[c + 1].data + first * sources[c + 1].row_stride;
-            column.ahead = step * sources[c + 1].row_stride;
-            strip->kernels->down(chroma[c], &sources[c + 1], &column, low, high - low + 1);
-            if (low == start)
-                chroma[c][-1] = chroma[c][0];
-            if (high == end)
-                chroma[c][end - low + 1] = chroma[c][end - low];
-        }
+        const bool fresh = column.taps > 1 || first != held;
         held = column.taps == 1 ? first : -1;
-        in.row = sources->data + y->first[row] * sources->row_stride;
-        in.ahead = advance(y, row) * sources->row_stride;
-        strip->kernels->shade_doubled(skip_rows(out, row - top, out_stride), &in, &program->matrix,
-                                      strip->count);
+        slot = (slot + fresh) & (BATCH - 1);
+        for (int c = 0; c < 2; c++) {
+            column.row = sources[c + 1].data + first * sources[c + 1].row_stride;
+            column.ahead = 2 * direction * sources[c + 1].row_stride;
+            if (fresh)
+                strip->kernels->down(strip->samples[slot][c], &sources[c + 1], &column, low, high - low + 1);
+            in.chroma[in.rows][c] = strip->samples[slot][c] + (start - low);
+        }
+        in.luma_rows[in.rows++] = sources->data + y->first[row] * sources->row_stride;
+        if (in.rows < BATCH && row + 1 < top + rows)
+            continue;
+        for (int i = 0; i < in.rows; i++) {
+            for (int c = 0; c < 2; c++) { /* past the clamp, chroma repeats its edge */
+                int16_t *samples = strip->samples[(slot - i) & (BATCH - 1)][c];
+                samples[-1] = samples[0];
+                samples[high - low + 1] = samples[high - low];
+            }
+        }
+        strip->kernels->shade_doubled(skip_rows(out, row + 1 - in.rows - top, out_stride), &in,
+                                      &program->matrix, strip->count);
+        in.rows = 0;
     }
 }
 

@@ -1,0 +1,143 @@
+"""Any description of a frame, drawn in any way by the C core: typed errors only, and all tiers agree.
+
+Run as a program, it builds the core with ASan, UBSan and coverage (this needs clang), and fuzzes that.
+"""
+
+import os
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+
+import numpy as np
+
+import yuvkit as yk
+from yuvkit.picture.format_names import find_format
+from yuvkit.picture.formats import FORMATS
+from yuvkit.picture.layout import buffer_layout
+from yuvkit.scene.plan import plan
+
+SEEDS = [bytes(48), *(np.random.default_rng(seed).bytes(48) for seed in range(64))]
+
+_MOST_BYTES = 1 << 22
+_COMMON = ("i420", "nv12", "nv21", "yuyv", "uyvy", "p010", "bgra", "rgb24")
+_BUILT_CORE = "FUZZ_BUILT_CORE"
+
+
+class Choices:
+    """Decisions, one for each byte. The first option is the plainest."""
+
+    def __init__(self, data):
+        self._bytes = iter(data)
+
+    def below(self, count):
+        return next(self._bytes, 0) % count
+
+    def of(self, *options):
+        return options[self.below(len(options))]
+
+    def seldom(self, *options):
+        return options[self.below(len(options))] if self.below(4) == 3 else None
+
+    def size(self):
+        long, short = 1 + self.below(256) * self.of(1, 1, 1, 2, 20), 1 + self.below(20)
+        return self.of((long, short), (long + 1, 2 * short), (short, long), (long % 150 + 1, 7 * short))
+
+
+def describe(pick):
+    """A frame whose memory ends where its last sample does, so that ASan sees any read beyond."""
+    format, size = pick.of(find_format(pick.of(*_COMMON)), pick.of(*FORMATS)), pick.size()
+    row = format.planes[0].row_bytes(size[0])
+    layout = {
+        "strides": pick.seldom(row + pick.below(70), -row - pick.below(9), row - 1, 0, 8 * row),
+        "rows": pick.seldom(size[1] + 3, size[1] - 1),
+        "offset": pick.below(4),
+        "plane_offsets": pick.seldom(tuple(pick.below(200) for _ in format.planes)),
+        "pixel_strides": pick.seldom(2, 3, 4, 5, 8, 64, 0, -1),
+    }
+    needs = buffer_layout(format, size, **layout).needs
+    length = min(needs - (pick.below(32) == 31), _MOST_BYTES)
+    x, y = pick.below(size[0]), pick.below(size[1])
+    return yk.Frame.from_buffer(
+        np.random.default_rng(length).integers(0, 256, length, np.uint8),
+        format,
+        size,
+        **layout,
+        crop=pick.seldom((x, y, size[0] - x, size[1] - y), (0, 0, x + 1, y + 1), (x, y, *size)),
+        rotation=pick.of(0, 0, 90, 180, 270),
+        mirror=pick.of(False, False, True),
+        flip=pick.of(False, True),
+        siting=pick.of("left", "center", "topleft", "top"),
+        matrix=pick.of("bt601", "bt709", "bt2020", "smpte240m", "fcc"),
+        range=pick.of("limited", "full"),
+    )
+
+
+def check(data):
+    from yuvkit.backends import cpu
+
+    pick = Choices(data)
+    try:
+        frame = describe(pick)
+        size = pick.of(frame.display_size, pick.size())
+        view = yk.View(
+            filter=pick.of("nearest", "bilinear", "bicubic", "lanczos"),
+            fit=pick.of("stretch", "contain", "cover", "none"),
+            zoom=pick.seldom(0.5, 2, 1 / 4096, 4096, 1.001, 37.3) or 1,
+            pan=pick.seldom((0, 0), (1, 1), (0.99, 0.3), (-0.1, 1.1)) or (0.5, 0.5),
+        )
+    except yk.Error:
+        return
+    quads, order, images = plan(frame, size, view).quads, pick.of("bgra", "rgb", "rgba", "bgr"), []
+    before = cpu.tier()
+    for threads, tier in enumerate(cpu.TIERS, start=1):
+        cpu.set_tier(tier)
+        images.append(np.full((size[1], size[0], len(order)), threads, np.uint8))
+        cpu.paint(quads, images[-1], order, threads)
+    cpu.set_tier(before)
+    assert np.array_equal(images[0], images[-1])
+    for component in frame.format.components:
+        codes = frame.component(component.name)
+        target = np.empty(codes.shape, codes.dtype)
+        cpu.unpack(target, frame.planes[component.plane], component)
+        assert np.array_equal(target, codes)
+    for plane in frame.planes:
+        target = np.empty(plane.shape, plane.dtype)
+        cpu.copy_plane(target, plane)
+        assert np.array_equal(target, plane)
+
+
+def use_core(path):
+    """Before yuvkit draws anything."""
+    spec = spec_from_file_location("yuvkit.backends.cpu._core", path)
+    sys.modules[spec.name] = module_from_spec(spec)
+
+
+def _fuzz_sanitized_core():
+    import atheris
+
+    sources = sorted(Path(__file__).resolve().parents[1].glob("src/yuvkit/backends/cpu/core/*.c"))
+    flags = "-O1 -g -shared -fPIC -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all"
+    with tempfile.TemporaryDirectory() as folder:
+        core = f"{folder}/_core.so"
+        subprocess.run(
+            ["clang", *flags.split(), f"-I{sysconfig.get_path('include')}", *sources, "-o", core], check=True
+        )
+        environment = {
+            _BUILT_CORE: core,
+            "LD_PRELOAD": f"{atheris.path()}/asan_with_fuzzer.so",
+            "ASAN_OPTIONS": "detect_leaks=0",  # Python frees little at exit
+            "PYTHONMALLOC": "malloc",
+        }
+        return subprocess.run([sys.executable, *sys.argv], env=os.environ | environment).returncode
+
+
+if __name__ == "__main__":
+    if _BUILT_CORE not in os.environ:
+        sys.exit(_fuzz_sanitized_core())
+    from harness import fuzz
+
+    use_core(os.environ[_BUILT_CORE])
+    fuzz(check, SEEDS, [bytes(4), b"\x03\x01"])

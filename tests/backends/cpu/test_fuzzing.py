@@ -1,0 +1,32 @@
+"""The check in fuzz/fuzz_core.py, on seeded input, against the whole module built with ASan and UBSan."""
+
+import subprocess
+import sys
+import sysconfig
+
+import pytest
+
+from support import cpu_cases, needs
+from support.processes import run_python
+
+PROGRAM = """
+    import random, runpy, sys
+
+    fuzzer, dice = runpy.run_path(sys.argv[1]), random.Random(0)
+    fuzzer["use_core"](sys.argv[2])
+    for _ in range(500):
+        fuzzer["check"](dice.randbytes(48))
+
+    from yuvkit.backends import cpu
+
+    print(cpu._core.__file__)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="preloads ASan as Linux does")
+def test_random_descriptions_under_sanitizers(tmp_path):
+    flags = [*cpu_cases.SANITIZERS, "-shared", "-fPIC", f"-I{sysconfig.get_path('include')}"]
+    core = cpu_cases.build("gcc", tmp_path / "_core.so", flags, [cpu_cases.CORE / "module.c"])
+    asan = subprocess.check_output(["gcc", "-print-file-name=libasan.so"], text=True).strip()
+    variables = {"LD_PRELOAD": asan, "ASAN_OPTIONS": "detect_leaks=0", "PYTHONMALLOC": "malloc"}
+    assert run_python(PROGRAM, needs.ROOT / "fuzz" / "fuzz_core.py", core, **variables).strip() == str(core)

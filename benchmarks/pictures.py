@@ -16,7 +16,9 @@ from yuvkit.picture.spec import describe
 MATRIX = "bt601"  # the only one that OpenCV has
 
 _LINES_CHECKED = 24
-_SAME_PICTURE = 10  # mean error in levels: swscale's fast scaler has 5, and a wrong turn or order over 20
+# Some scalers sample a pixel off, which shows at every edge, so sameness is judged on averages along a line.
+_RUN = 32
+_SAME_PICTURE = 5  # in levels
 
 
 @lru_cache(maxsize=1)
@@ -71,7 +73,9 @@ class Judge:
     def worst_error(self, name: str, drawn: np.ndarray, order: str = "rgb") -> float:
         """In 8-bit levels, from the unrounded value: 0.5 is perfect. Raises if it is another picture."""
         lines = drawn[np.ix_(self._rows, self._columns)][..., [order.index(channel) for channel in "rgb"]]
-        errors = min((np.abs(lines - expected) for expected in self._expected), key=np.mean)
-        if errors.mean() > _SAME_PICTURE:
-            raise WrongPictureError(f"{name} is {errors.mean():.1f} levels off on average")
-        return float(errors.max())
+        errors = min((lines - expected for expected in self._expected), key=lambda e: np.abs(e).mean())
+        along = errors if len(self._rows) == _LINES_CHECKED else errors.transpose(1, 0, 2)
+        runs = np.array_split(along, max(1, along.shape[1] // _RUN), axis=1)
+        if (distance := np.abs([run.mean(axis=1) for run in runs]).mean()) > _SAME_PICTURE:
+            raise WrongPictureError(f"{name} is {distance:.1f} levels off on average")
+        return float(np.abs(errors).max())

@@ -32,14 +32,21 @@ def wrong_stride(frame: Frame) -> Finding | None:
     family, stride = family_of(frame.format), frame.planes[0].strides[0]
     pattern, texture = family.patterns[0], Texture(Dump(memory, len(memory)))
     pitches = find_pitches(texture, pattern, 0, [stride])
-    pitch = next(iter(pitches.first), stride)
-    saving = float((texture.down(stride) - texture.down(pitch)).mean())
-    # Slanted stripes and repeating patterns have other good pitches, but then the stated one is good too.
-    if pitches.gain < 0.1 or saving < 0.08 * pitches.gain or pitch % pattern.word.itemsize:
+    rough = next(iter(pitches.first), stride)
+    # Slanted stripes suggest a pitch that is slightly off, but only the true one lines up the rows' ends.
+    nearby = [rough + n * pattern.length for n in (0, -1, 1, -2, 2, -3, 3)]
+    seams = {p: _seam(memory, p, pattern.length) for p in (*nearby, stride) if p > 0}
+    pitch = max((p for p in nearby if p > 0), key=lambda p: seams[p] * (1.3 if p == rough else 1))
+    saving = float((texture.down(stride) - texture.down(rough)).mean())
+    if (
+        pitches.gain < 0.04
+        or saving < 0.08 * pitches.gain
+        or pitch == stride
+        or pitch % pattern.word.itemsize
+    ):
         return None
-    if gain(texture, stride) > 0.3 * pitches.gain and _seam(
-        memory, pitch, pattern.length
-    ) < 0.2 + 1.5 * _seam(memory, stride, pattern.length):
+    # Repeating patterns have other good pitches, but then the stated one is good too.
+    if gain(texture, stride) > 0.3 * pitches.gain and seams[pitch] < 0.2 + 1.5 * seams[stride]:
         return None
     if not stride / 4.5 < pitch < stride * 4.5 + 256:
         return None
@@ -49,7 +56,9 @@ def wrong_stride(frame: Frame) -> Finding | None:
     cause = f"Rows resemble each other {pitch:,} bytes apart, not {stride:,}, so the picture slants"
     if pitch < frame.format.planes[0].row_bytes(frame.size[0]):
         fix: dict[str, Any] = {"size": (width, frame.size[1]), "strides": pitch}
-        advice = f"it is {width:,} pixels wide, or of another format; pass size=({width}, {frame.size[1]}) and"
+        advice = (
+            f"it is {width:,} pixels wide, or of another format; pass size=({width}, {frame.size[1]}) and"
+        )
         return Finding("stride", f"{cause}: {advice} strides={pitch}.", fix)
     wider = f" The picture may also be {width:,} pixels wide." if width > frame.size[0] + 1 else ""
     return Finding("stride", f"{cause}; pass strides={pitch}.{wider}", {"strides": pitch})
@@ -63,7 +72,9 @@ def _seam(memory: NDArray[np.uint8], pitch: int, step: int) -> float:
 
 def _grid(frame: Frame) -> tuple[NDArray[Any], NDArray[Any]]:
     across, down = frame.format.subsampling
-    return scattered(96, frame.size[1] // down - 1) * down, scattered(128, frame.size[0] // across - 1) * across
+    return scattered(96, frame.size[1] // down - 1) * down, scattered(
+        128, frame.size[0] // across - 1
+    ) * across
 
 
 def _is_packed_yuv(format: PixelFormat) -> bool:
@@ -95,7 +106,7 @@ def wrong_packing(frame: Frame) -> Finding | None:
     rows, columns = _grid(frame)
     luma, chroma = (float(activity(frame, name, rows, columns).mean()) for name in "yu")
     u, v = (levels(frame, name, rows, columns).ravel() for name in "uv")
-    if chroma < 1.3 * luma + 0.1 or (correlation(u, v) or 0) < 0.8:
+    if chroma < 1.3 * luma + 0.03 or (correlation(u, v) or 0) < 0.6:
         return None
     places = [part.places[0][0] ^ 1 for part in format.components]
     other = format_where(
@@ -121,6 +132,7 @@ def wrong_interleaving(frame: Frame) -> Finding | None:
     if memory is None or format.components[1].bit_packed:
         return None
     words, stride = memory.view(format.word), plane.strides[0] // plane.itemsize
+    words = words[len(plane) // 2 * stride :]  # the upper rows may be luma's padding
     width = format.components[1].size(frame.size)[0]
     interleaved = len(format.planes) == 2
     stated = _roughness(words, stride, 1 + interleaved, width)
@@ -140,9 +152,7 @@ def wrong_interleaving(frame: Frame) -> Finding | None:
     if other is None:
         return None
     if interleaved:
-        cause = (
-            "U and V are two planes read as one of pairs, so green and magenta ghosts lie over the picture"
-        )
+        cause = "U and V are two planes read as one of pairs, so green and magenta ghosts appear"
         return Finding("planar-as-interleaved", f"{cause}; pass format='{other}'.", {"format": other.name})
     cause = "U and V are one plane of pairs read as two planes, so the color is striped and misplaced"
     return Finding("interleaved-as-planar", f"{cause}; pass format='{other}'.", {"format": other.name})
@@ -177,7 +187,7 @@ def padded_rows(frame: Frame) -> Finding | None:
             return Finding(
                 "rows",
                 f"Chroma starts {late} rows late, so the top has a band of wrong color and the rest is "
-                f"shifted: the luma plane holds {rows:,} rows, not {_stored_rows(frame):,}; pass rows={rows}.",
+                f"shifted: the luma plane holds {rows:,} rows; pass rows={rows}.",
                 {"rows": rows},
             )
     return None

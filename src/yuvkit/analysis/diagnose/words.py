@@ -42,7 +42,7 @@ def _byte_order(format: PixelFormat, swapped: NDArray[Any]) -> Finding | None:
     word = format.word.newbyteorder()
     other = _with_bits(format, word, format.depth, format.components[0].places[0][1])
     order = "big" if word == np.dtype(">u2") else "little"
-    cause = f"The picture is noise as it is read, and smooth with the bytes of each word swapped: it is {order}-endian"
+    cause = f"The picture is noise, but smooth with each word's bytes swapped: it is {order}-endian"
     if other is None:
         return Finding("byte-order", f"{cause}, which no format of this layout is; swap the bytes first.", {})
     return Finding("byte-order", f"{cause}; pass format='{other}'.", {"format": other.name})

@@ -16,7 +16,7 @@ _SHORTEST = 64  # bytes; fewer show no texture
 def guess(source: Any, /, **fixed: Any) -> list[Candidate]:
     """Descriptions of a file or a buffer, best first; none if it is not raw video.
 
-    Each one's `options` go straight into `yuvkit.open`. Any option of `open` that is given here is held fixed.
+    Each one's `options` go straight into `yuvkit.open`. Options that are given here are held fixed.
     """
     held = check_fixed(fixed)
     with open_dump(source) as dump:

@@ -50,7 +50,7 @@ def candidates(findings: Findings, fixed: Fixed, length: int) -> list[Candidate]
         Candidate(
             math.floor(weight * scale * 1000) / 1000,
             options,
-            reading.geometry.frames,
+            _count(reading, length),
             tuple(_evidence(reading, fixed, findings.flat, length)),
         )
         for rank, (weight, (reading, options)) in enumerate(zip(weights, ranked, strict=True))
@@ -59,15 +59,32 @@ def candidates(findings: Findings, fixed: Fixed, length: int) -> list[Candidate]
 
 
 def _with_twin(ranked: list[_Described]) -> list[_Described]:
-    """U and V could always be the other way round, so that reading is never pushed down by other sizes."""
+    """The colors could always be the other way round, so that reading is among the first three."""
     best = ranked[0][0]
-    if best.format.model == "yuv" and not best.colorless and (twin := with_uv_swapped(best.format)) in FORMATS:
+    if not best.colorless and (twin := _twin(best.format)) in FORMATS:
         for rank, (reading, options) in enumerate(ranked[3:], 3):
             if (reading.format, reading.geometry, reading.extent) == (twin, best.geometry, best.extent):
                 del ranked[rank]
                 ranked.insert(2, (reading._replace(odds=ranked[2][0].odds), options))
                 break
     return ranked
+
+
+def _twin(format: PixelFormat) -> PixelFormat | None:
+    """The format with U and V exchanged, or red and blue."""
+    if format.model != "rgb":
+        return with_uv_swapped(format) if format.model == "yuv" else None
+    red, green, blue, *alpha = format.components
+    parts = (blue._replace(name="r"), green, red._replace(name="b"), *alpha)
+    return next((row for row in FORMATS if (row.word, row.components) == (format.word, parts)), None)
+
+
+def _count(reading: Reading, length: int) -> int:
+    """As `open` counts frames: the last needs no padding after its last pixel."""
+    geometry = reading.geometry
+    return (
+        length - layout_of(geometry, reading.extent.size, geometry.offset).needs
+    ) // geometry.frame_bytes + 1
 
 
 def _frames(reading: Reading) -> tuple[int, int, int]:
@@ -123,12 +140,14 @@ def _evidence(reading: Reading, fixed: Fixed, flat: bool, length: int) -> Iterat
     if spare := pitch - format.planes[0].row_bytes(width):
         yield f"The last {spare:,} bytes of each row {_hold(reading.extent.column_filling)}."
     if geometry.rows > height:
-        yield f"The last {geometry.rows - height:,} of {geometry.rows:,} rows {_hold(reading.extent.row_filling)}."
+        padded = f"{geometry.rows - height:,} of {geometry.rows:,}"
+        yield f"The last {padded} rows {_hold(reading.extent.row_filling)}."
     yield _planes(reading)
     if geometry.offset and fixed.offset is None:
         yield f"The picture starts after a header of {geometry.offset:,} bytes."
-    left = length - geometry.offset - geometry.frames * geometry.frame_bytes
-    count = f"{geometry.frames:,} frames of" if geometry.frames > 1 else "one frame of"
+    frames = _count(reading, length)
+    left = length - geometry.offset - frames * geometry.frame_bytes
+    count = f"{frames:,} frames of" if frames > 1 else "one frame of"
     ending = f", and {left:,} bytes more" if left > 0 else ""
     yield f"The length holds {count} {geometry.frame_bytes:,} bytes{ending}."
     if geometry.frame_bytes > stored:
@@ -168,12 +187,10 @@ def _doubts(reading: Reading, fixed: Fixed) -> Iterator[str]:
     if "format" not in fixed.options:
         if reading.colorless:
             yield "The picture has no color, so the bytes cannot settle how its chroma is arranged."
-        elif format.model == "yuv":
-            other = with_uv_swapped(format)
-            yield f"The bytes cannot settle the order of U and V: if faces look blue, it is {other}."
-        elif format.model == "rgb":
-            yield "The bytes cannot settle the order of red and blue: if faces look blue, it is the other."
+        elif twin := _twin(format):
+            pair = "U and V" if format.model == "yuv" else "red and blue"
+            yield f"The bytes cannot settle the order of {pair}: if faces look blue, it is {twin}."
     if format.model == "yuv" and not reading.colorless and "matrix" not in fixed.options:
         usual = describe(format, reading.extent.size).matrix
-        other_matrix = "bt601" if usual == "bt709" else "bt709"
-        yield f"The bytes cannot settle the matrix: {usual} is usual at this size, and {other_matrix} is possible."
+        other = "bt601" if usual == "bt709" else "bt709"
+        yield f"The bytes cannot settle the matrix: {usual} is usual at this size, and {other} possible."

@@ -46,9 +46,16 @@ def top_edge(dump: Dump, starts: Places, stride: int) -> float:
 def left_strength(dump: Dump, starts: Places, step: int) -> float | None:
     """Of the edge before rows that start at `starts`, where pixels are `step` bytes apart."""
     pixels = dump.take(starts - step, _LINES * step).reshape(len(starts), _LINES, step)
+    plain = (pixels[:, :3] == pixels[0, 0]).all(axis=(1, 2))
+    if plain.mean() > 0.75:  # but for rows of padding
+        return None
     strength = _strength(unlikeness(pixels[:, 1:], pixels[:, :-1]).mean(axis=(0, 2)).tolist())
-    if strength and (pixels[1:, 0] == pixels[:-1, 0]).mean() > 0.7:  # after padding, or after a black bar
+    if (
+        strength and len(starts) > 1 and (pixels[1:, 0] == pixels[:-1, 0]).mean() > 0.7
+    ):  # after padding, or after a black bar
         return min(strength, 0.9 + strength / 12)
+    if strength and (pixels[:, 1] == pixels[:, -1]).mean() > 0.95:  # where either of those begins
+        return min(strength, 0.5)
     return strength
 
 

@@ -65,7 +65,13 @@ class Measurer:
         """The ends of one plane in its own samples: of its columns, or given a width, of its rows."""
         storage = geometry.storage
         pattern, kind = storage.family.patterns[index], storage.family.shape.planes[index]
-        key = (frame + storage.bounds(geometry.rows)[index], storage.strides[index], geometry.rows, pattern, width)
+        key = (
+            frame + storage.bounds(geometry.rows)[index],
+            storage.strides[index],
+            geometry.rows,
+            pattern,
+            width,
+        )
         if key not in self._ends:
             plane, step = self._plane(geometry, frame, index), pattern.length
             if plane.shape[1] < step:
@@ -92,8 +98,12 @@ class Measurer:
         has_chroma = len(storage.strides) > 1 and storage.family.shape.model == "yuv"
         fills = [self._fill(geometry, frame, index, width) for index in range(1 + has_chroma)]
         filled = len(set().union(*fills)) == 1
-        odds = 3.0 if filled and plain.filling == ZEROS else 0.0 if filled or fills[0] <= _BLACK_BYTES else -5.5
-        yield from (end._replace(odds=end.odds + odds) if end.filling == plain.filling else end for end in ends)
+        odds = (
+            3.0 if filled and plain.filling == ZEROS else 0.0 if filled or fills[0] <= _BLACK_BYTES else -5.5
+        )
+        yield from (
+            end._replace(odds=end.odds + odds) if end.filling == plain.filling else end for end in ends
+        )
         if has_chroma and filled and fills[0] != {128} and not storage.pixel_strides:
             # No picture has such chroma, so that plane shows the true end even behind a black bar.
             factor = storage.family.shape.subsampling[width is not None]

@@ -23,7 +23,9 @@ def given_sequence(rest: int, stored: int, frame_bytes: int) -> Iterator[Sequenc
     """Frames of `stored` bytes in the `rest` of a dump, where the caller has said how far apart they are."""
     needed = min(stored, frame_bytes)
     if rest >= needed and frame_bytes >= stored * 0.9:
-        yield Sequence(frame_bytes, (rest - needed) // frame_bytes + 1, filler_odds(abs(frame_bytes - stored)) / 2)
+        yield Sequence(
+            frame_bytes, (rest - needed) // frame_bytes + 1, filler_odds(abs(frame_bytes - stored)) / 2
+        )
 
 
 def sequences(length: int, offset: int, stored: int, stride: int, lacking: int) -> Iterator[Sequence]:

@@ -57,7 +57,8 @@ def edge_odds(dump: Dump, geometry: Geometry) -> float:
         rows = plane.rows(geometry.rows)
         picks = scattered(128, rows * len(frames))
         starts = frames[picks // rows] + start + picks % rows * stride
-        left = edges.left_edge(dump, starts[starts >= pattern.length], pattern.length) if rows > 1 else 0.0
+        starts = starts[starts >= pattern.length]
+        left = edges.left_edge(dump, starts, pattern.length) if len(starts) else 0.0
         odds += left if index == 0 else 0.4 * left / (len(storage.strides) - 1)
         if start:
             top = edges.top_edge(dump, frames + start, stride)
@@ -77,7 +78,8 @@ def motion_odds(texture: Texture, geometry: Geometry) -> float:
     pitch = geometry.storage.strides[0]
     elsewhere = geometry.frame_bytes - max(1, geometry.rows // 5) * pitch
     ratio = (texture.down(geometry.frame_bytes).mean() + 0.02) / (texture.down(elsewhere).mean() + 0.02)
-    return float(np.interp(ratio, (0.4, 0.7, 0.85, 1.0), (4.5, 2.5, -1, -4))) * _repetition(geometry)
+    odds = float(np.interp(ratio, (0.4, 0.7, 0.85, 1.0), (4.5, 2.5, -1, -4.5)))
+    return max(odds, odds * _repetition(geometry))
 
 
 def _repetition(geometry: Geometry) -> float:

@@ -121,7 +121,7 @@ def _stale(across: Floats) -> Iterator[End]:
     first = half + int(breaks[half - 1 :].argmax())
     rival = float(breaks[1 : first - 1].max(initial=0))
     if breaks[first - 1] > 0.5:
-        yield End(first, float(np.interp(breaks[first - 1] - rival, (0, 0.5, 1.5), (-3, 2, 6))), "other data")
+        yield End(first, float(np.interp(breaks[first - 1] - rival, (0, 0.5, 1.5), (-3, 1, 5))), "other data")
 
 
 def _smeared(across: Floats) -> Iterator[End]:

@@ -23,7 +23,7 @@ class Pitches(NamedTuple):
 
 def down_weight(gain: float) -> float:
     """The odds in one unit of `Texture.down`, in a dump whose pitch has that gain."""
-    return 110 / (max(gain, 0) + 0.15)
+    return 120 / (max(gain, 0) + 0.3)
 
 
 def find_pitches(texture: Texture, pattern: Pattern, phase: int, hints: Iterable[int]) -> Pitches:
@@ -47,18 +47,21 @@ def find_pitches(texture: Texture, pattern: Pattern, phase: int, hints: Iterable
         odds[pitch] = min(12, 0.8 * max(0, behind[pitch])) if abs(pitch - best) <= 3 * step else 0.0
         # Along horizontal stripes any short lag predicts well, which is no merit of its own.
         ease = gains[best] - gains[pitch] + float((texture.down(best) - texture.down(pitch)).mean())
-        odds[pitch] -= weight * max(0.0, ease) * (pitch < 0.9 * best and gains[pitch] < 0.6 * gains[best])
+        if pitch < 0.9 * best and gains[pitch] < 0.6 * gains[best]:
+            odds[pitch] -= min(15, weight * max(0.0, ease))
         odds[pitch] -= 7 * any(_is_harmonic(texture, pitch, other, gains) for other in ranked)
+    promise = {p: odds[p] - max(0, behind[p]) + 4 * (p in hinted) for p in ranked[:16]}
     promise = {
-        p: odds[p] - max(0, behind[p]) + 4 * (p in hinted) + _seam_odds(texture, p, step) + _width_odds(p // step)
-        for p in ranked[:16]
+        p: so_far + _seam_odds(texture, p, step) + _width_odds(p // step) for p, so_far in promise.items()
     }
     first = sorted(promise, key=lambda p: -promise[p])[:3]
     first = [best, *(p for p in first if promise[p] > promise[best] - 8)]
     # Chroma rows may be wider than luma's, and interlaced video is more alike two rows apart.
-    first += [best // 2] * (best % 2 == 0 and gains.get(best // 2, 0) > 0.2 * gains[best])
+    if best % 2 == 0 and gains.get(best // 2, -math.inf) > 0.2 * gains[best]:
+        first.append(best // 2)
     # Where luma has little detail, the rows that stand out may be those of chroma.
-    first += [2 * best] * (0.3 > gains[best] and 2 * best <= longest and gain(texture, 2 * best) > 0.5 * gains[best])
+    if gains[best] < 0.3 and 2 * best <= longest and gain(texture, 2 * best) > 0.5 * gains[best]:
+        first.append(2 * best)
     others = _local_winners(texture, gains, best)
     # With an odd width, a row of U and V pairs is one sample longer than a row of luma.
     first += [pitch for pitch in others if abs(best - pitch) <= pattern.word.itemsize * 2]
@@ -70,7 +73,7 @@ def gain(texture: Texture, pitch: int) -> float:
     aside = round(min(pitch * 0.3, 200) / 12) * 12 or 4 * (pitch > 8)
     around = [texture.down(pitch + side) for side in (-aside, aside)]
     gains = min(around, key=np.sum) - texture.down(pitch)
-    return float(np.maximum(gains, -0.5).mean())
+    return float(np.maximum(gains, -0.5).mean()) if aside else -1.0
 
 
 def _ranked(texture: Texture, gains: dict[int, float]) -> list[int]:
@@ -131,16 +134,19 @@ def _peaks(texture: Texture, pattern: Pattern, phase: int) -> list[int]:
     centers = detailed[(np.arange(count) * 2 + 1) * len(detailed) // (2 * count)] // word
     starts = np.clip(centers - span // 2, 0, words - span) * word + phase
     levels = _levels(texture.dump.take(starts, span * word).view(pattern.word), pattern)
+    step = (
+        pattern.words if pattern.length > 1 else 2
+    )  # single bytes may be U and V in turn, or halves of words
     power = np.zeros((count, size // 2 + 1), np.float32)
-    for reach in (1, 5):  # the longer differences stand out of noise, and the shorter place the peak
-        edges = levels[:, reach * pattern.words :] - levels[:, : -reach * pattern.words]
+    for reach in (1, 4):  # the longer differences stand out of noise, and the shorter place the peak
+        edges = levels[:, reach * step :] - levels[:, : -reach * step]
         spectrum = np.fft.rfft(np.copysign(np.log1p(np.abs(edges)), edges), size)
         power += spectrum.real**2 + spectrum.imag**2
     lags = np.fft.irfft(power, size)[:, : min(size // 4, span // 2 + 1)]
     lags /= lags[:, :1] + 1e-9
-    found = _summits(lags.sum(axis=0), pattern.words, 6)
+    found = _summits(lags.sum(axis=0), step, 6)
     for window in lags:
-        found += _summits(window, pattern.words, 2)
+        found += _summits(window, step, 2)
     return [lag * word for lag in found]
 
 

@@ -73,7 +73,11 @@ class Proposer:
         marks, top_odds = self._edges(offset)
         counts = set(self._counts[(fixed.frame_bytes or rest) % lengths == 0].tolist())
         if not option.exact:
-            counts |= {*marks, *self._nearly_fitting(rest, lengths, top_odds), *[least] * bool(fixed.size or fixed.rows)}
+            counts |= {
+                *marks,
+                *self._nearly_fitting(rest, lengths, top_odds),
+                *[least] * bool(fixed.size or fixed.rows),
+            }
             counts |= {rest // self._pitch} if len(storage.strides) == 1 else set()
         for rows in counts:
             if not 0 <= rows - least < len(lengths):
@@ -82,7 +86,9 @@ class Proposer:
             if prior + seen < self._best - _BEAM:
                 continue
             seen += self._shape_odds(storage.family, rows)
-            for frame_bytes, frames, odds in self._sequences(storage, offset, rows, int(lengths[rows - least])):
+            for frame_bytes, frames, odds in self._sequences(
+                storage, offset, rows, int(lengths[rows - least])
+            ):
                 if (total := prior + odds + seen) > self._best - _BEAM:
                     self._best = max(self._best, total)
                     yield Geometry(total, prior + odds, storage, rows, offset, frame_bytes, frames)
@@ -106,12 +112,18 @@ class Proposer:
         """Headers that only the length gives away, before a picture with no clear left edge."""
         (marks, top_odds), tops = self._edges(0), self._landmarks.tops(0)
         frames, offsets = np.divmod(self._length, lengths)
-        for index in np.flatnonzero((frames > 0) & (offsets > 0) & (offsets < (max(tops) + 1.5) * self._pitch)):
+        for index in np.flatnonzero(
+            (frames > 0) & (offsets > 0) & (offsets < (max(tops) + 1.5) * self._pitch)
+        ):
             rows, offset, stored = int(self._counts[index]), int(offsets[index]), int(lengths[index])
             top = offset / self._pitch
             near = [top_odds[mark] for mark in marks if abs(top + rows - mark) < 1.5]
             near += [_AT_THE_END] * (stored + offset == self._length and len(option.storage.strides) == 1)
-            if near and any(abs(top - row) < 1.5 for row in tops) and self._fixed.frame_bytes in (None, stored):
+            if (
+                near
+                and any(abs(top - row) < 1.5 for row in tops)
+                and self._fixed.frame_bytes in (None, stored)
+            ):
                 prior = self._odds + option.odds + filler_odds(offset)
                 odds = prior + hint + max(near) + self._shape_odds(option.storage.family, rows) + 2
                 yield Geometry(odds, prior, option.storage, rows, offset, stored, int(frames[index]))

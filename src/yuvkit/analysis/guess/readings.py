@@ -41,7 +41,9 @@ def readings(texture: Texture, geometry: Geometry, fixed: Fixed, measurer: Measu
     dump, family = texture.dump, geometry.storage.family
     start = _busiest_frame(texture, geometry)
     extents = [Extent(0.0, fixed.size)] if fixed.size else measurer.extents(geometry, start)
-    extents = list(islice((extent for extent in extents[:60] if _fits(geometry, extent.size, dump.length)), 2))
+    extents = list(
+        islice((extent for extent in extents[:60] if _fits(geometry, extent.size, dump.length)), 2)
+    )
     if not extents:
         return
     size = extents[0].size

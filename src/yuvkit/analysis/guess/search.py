@@ -27,8 +27,6 @@ _TEXTURED = 28
 _EDGED = 10
 _MOST_TO_GAIN = 22  # from color and size, with a margin so that near misses are listed too
 
-_LEAST_GAIN = 0.025  # noise and compressed data stay under 0.015
-
 
 class Findings(NamedTuple):
     readings: list[Reading]  # best first
@@ -41,8 +39,11 @@ def search(dump: Dump, fixed: Fixed) -> Findings:
     patterns = _likely_patterns(texture, fixed.families)
     families = [[f for f in fixed.families if f.patterns[0] == pattern] for pattern, _ in patterns]
     pitches = _pitches(texture, fixed, *patterns[0], [family for some in families for family in some])
-    flat = float(np.median(texture.down(12))) < 0.3 and pitches.gain < _LEAST_GAIN
-    if not flat and pitches.gain < _LEAST_GAIN * max(1.0, 30 / len(texture.starts) ** 0.5 / 1.5):
+    # Chance alone gives some gain, and the more so the noisier and the shorter the dump is.
+    noise = float(texture.down(12).mean())
+    least_gain = (0.005 + 0.005 * noise**2) * max(1.0, 20 / math.sqrt(len(texture.starts)))
+    flat = noise < 0.3 and pitches.gain < 0.01
+    if not flat and pitches.gain < least_gain:
         return Findings([], 0.0, False)
     proposed = list(_proposed(texture, fixed, pitches, families))
     if not proposed:
@@ -61,7 +62,7 @@ def search(dump: Dump, fixed: Fixed) -> Findings:
         if _promise(geometry) > max((reading.odds for reading in found), default=-math.inf) - _MOST_TO_GAIN:
             found += readings(texture, geometry, fixed, measurer)
     found.sort(key=lambda reading: -reading.odds)
-    likeness = 0.3 if flat else float(np.interp(pitches.gain, (_LEAST_GAIN, 0.15), (0.2, 1)))
+    likeness = 0.3 if flat else float(np.interp(pitches.gain, (least_gain, 4 * least_gain), (0.15, 1)))
     return Findings(found, likeness, flat)
 
 

@@ -45,11 +45,15 @@ class Option(NamedTuple):
     exact: bool  # believable only if it fills the dump exactly
 
 
-def storages(family: Family, landmarks: Landmarks, other_pitches: list[int], fixed: Fixed) -> Iterator[Option]:
+def storages(
+    family: Family, landmarks: Landmarks, other_pitches: list[int], fixed: Fixed
+) -> Iterator[Option]:
     pitch, shape, given = landmarks.pitch, family.shape, fixed.per_plane()
     widest = 1 if "strides" in given else max(1, min(MAX_SIDE, family.width(0, pitch)))
     try:
-        spans = buffer_layout(shape, (fixed.size[0] if fixed.size else widest, 1), **{"strides": pitch, **given}).spans
+        spans = buffer_layout(
+            shape, (fixed.size[0] if fixed.size else widest, 1), **{"strides": pitch, **given}
+        ).spans
     except FrameError:
         return
     strides = tuple(abs(span.strides[0]) for span in spans)
@@ -93,4 +97,4 @@ def _android(usual: Storage, widths: set[int], strides: Any) -> Iterator[Option]
             if any(cuts := tuple(abs(span.strides[0]) - span.length for span in spans)):
                 yield Option(storage._replace(cuts=cuts), -3.0, steps is None)
             if steps and storage != usual:
-                yield Option(storage, -6.0, True)
+                yield Option(storage, -9.0, True)

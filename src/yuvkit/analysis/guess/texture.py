@@ -41,17 +41,28 @@ class Texture:
     def __init__(self, dump: Dump) -> None:
         self.dump = dump
         self._length = min(_RUN_BYTES, dump.length // 4)
-        span = dump.length - self._length
         count = min(_RUNS, max(16, dump.length // 32))
-        if span > 4 * _NEAR:
-            self.starts = np.sort(np.r_[scattered(count // 2, _NEAR), scattered(count // 2, span)])
-        else:
-            self.starts = scattered(count, span)
-        self._runs = dump.take(self.starts, self._length)
-        self.detailed = (self._runs[:, 12:] != self._runs[:, :-12]).any(axis=1)
+        self.starts, self._runs, self.detailed = self._sample(count)
+        if self.detailed.mean() < 0.4:  # mostly plain, as screens are: look further for the little there is
+            starts, runs, detailed = self._sample(12 * count)
+            found = np.flatnonzero(detailed)
+            kept = np.union1d(
+                scattered(count // 2, len(starts)), found[scattered(count, len(found))[: len(found)]]
+            )
+            self.starts, self._runs, self.detailed = starts[kept], runs[kept], detailed[kept]
         self._down: dict[int, Floats] = {}
         self._along: dict[tuple[Pattern, int], Floats] = {}
         self._floor = 0.85 * np.min([self.down(lag) for lag in (1, 2, 3, 4)], axis=0)
+
+    def _sample(self, count: int) -> tuple[Places, Bytes, NDArray[np.bool_]]:
+        """The starts of that many runs, their bytes, and which are not plain."""
+        span = self.dump.length - self._length
+        if span > 4 * _NEAR:
+            starts = np.union1d(scattered(count // 2, _NEAR), scattered(count // 2, span))
+        else:
+            starts = scattered(count, span)
+        runs = self.dump.take(starts, self._length)
+        return starts, runs, (runs[:, 12:] != runs[:, :-12]).any(axis=1)
 
     def down(self, pitch: int) -> Floats:
         """Of predicting from `pitch` bytes away."""
@@ -96,7 +107,9 @@ def _words_cost(words: NDArray[Any], pattern: Pattern) -> Floats:
     if words.itemsize > 1:  # low bits that are always zero, or that copy the high byte, cost nothing
         bits = np.bitwise_or.reduce(words, axis=1)
         doubled = (words >> 8 == words & 255).all(axis=1)
-        samples /= np.select([doubled, bits & 255 == 0, bits & 63 == 0, bits & 15 == 0], [257, 256, 64, 16], 1)
+        samples /= np.select(
+            [doubled, bits & 255 == 0, bits & 63 == 0, bits & 15 == 0], [257, 256, 64, 16], 1
+        )
     if pattern.words == 1:
         errors = _errors(samples)
         return _smooth_cost(errors) + 0.15 * _in_threes(errors)

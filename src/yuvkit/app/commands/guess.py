@@ -78,12 +78,12 @@ def _print(path: str, candidates: list[Candidate]) -> None:
 def _sheet(source: Any, candidates: list[Candidate]) -> Any:
     tiles = []
     for rank, candidate in enumerate(candidates, 1):
-        with warnings.catch_warnings(action="ignore", category=yk.Notice):
-            with yk.open(source, **candidate.options) as clip:
-                frame = clip[len(clip) // 2]
+        quietly = warnings.catch_warnings(action="ignore", category=yk.Notice)
+        with quietly, yk.open(source, **candidate.options) as clip:
+            frame = clip[len(clip) // 2]
         label = f"{rank}. {_title(candidate)}  {candidate.confidence:.0%}\n{_other_flags(candidate)}".strip()
         tiles.append(yk.Tile(frame, overlays=[yk.Text(label, anchor="bottomleft", size=14, background=True)]))
     columns, rows = grid_shape(len(tiles))
     size = (columns * (_CELL[0] + _GAP) - _GAP, rows * (_CELL[1] + _GAP) - _GAP)
-    with yk.Renderer("cpu") as renderer:
+    with yk.Renderer() as renderer:
         return renderer.render(yk.grid(tiles, size, gap=_GAP), size)

@@ -1,0 +1,224 @@
+import io
+import os
+import random
+import runpy
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import yuvkit as yk
+from support import dumps, needs
+
+SIZE = (190, 122)
+RGB = dumps.scene(SIZE)
+
+
+def best(data, **fixed):
+    return yk.guess(data, **fixed)[0].options
+
+
+def clip(format, count=3, **how):
+    wide = dumps.scene((SIZE[0] + count, SIZE[1]))
+    return [dumps.frame_bytes(wide[:, n : n + SIZE[0]], format, **how) for n in range(count)]
+
+
+@pytest.mark.parametrize(
+    "format",
+    [
+        "yuv420p",
+        "nv12",
+        "nv21",
+        "yuyv422",
+        "uyvy422",
+        "yuv422p",
+        "yuv444p",
+        "nv16",
+        "gray",
+        "rgb24",
+        "bgra",
+        "rgb565le",
+        "p010le",
+        "p012lsb",
+        "yuv420p10le",
+        "yuv420p10be",
+        "y210le",
+        "gray10le",
+    ],
+)
+def test_tight_frame_gives_format_and_size_alone(format):
+    assert best(dumps.frame_bytes(RGB, format)) == {"format": format, "size": SIZE}
+
+
+@pytest.mark.parametrize("filling", dumps.FILLINGS)
+def test_stride_and_rows_whatever_fills_them(filling):
+    data = dumps.frame_bytes(RGB, "nv12", strides=(256, 256), rows=128, filling=filling)
+    assert best(data) == {"format": "nv12", "size": SIZE, "strides": (256, 256), "rows": 128}
+
+
+@pytest.mark.parametrize("format", ["yuv420p", "nv12"])
+def test_odd_size(format):
+    assert best(dumps.frame_bytes(RGB[:121, :189], format)) == {"format": format, "size": (189, 121)}
+
+
+def test_header_and_gaps_between_frames():
+    frames = clip("nv12")
+    data = random.Random(0).randbytes(100) + b"".join(frame + bytes(64) for frame in frames)
+    candidate = yk.guess(data)[0]
+    assert candidate.options == {
+        "format": "nv12",
+        "size": SIZE,
+        "offset": 100,
+        "frame_bytes": len(frames[0]) + 64,
+    }
+    assert candidate.frames == 3
+    assert any("header of 100 bytes" in sentence for sentence in candidate.evidence)
+
+
+def test_frames_of_one_plane_are_not_one_tall_picture():
+    candidate = yk.guess(b"".join(clip("gray", 6)))[0]
+    assert (candidate.options, candidate.frames) == ({"format": "gray", "size": SIZE}, 6)
+
+
+def test_android_buffers():
+    planes = dumps.store(RGB, "i420", strides=(192, 96, 96))
+    data = b"".join(plane.tobytes() for plane in dumps.android_planes(planes, SIZE, 192))
+    options = best(data)
+    assert options["pixel_strides"] == (1, 2, 2)
+    with yk.open(data, **options) as opened:
+        assert np.array_equal(opened[0].component("v"), dumps.encode(RGB, "i420")["v"])
+
+
+def test_black_bars_are_picture():
+    boxed = dumps.treat(dumps.treat(RGB, "letterbox", 0.5, None), "pillarbox", 0.5, None)
+    assert best(dumps.frame_bytes(boxed, "nv12")) == {"format": "nv12", "size": SIZE}
+
+
+def test_clip_that_opens_in_black():
+    black = dumps.frame_bytes(np.zeros_like(RGB), "i420")
+    assert best(black * 4 + b"".join(clip("i420"))) == {"format": "yuv420p", "size": SIZE}
+
+
+def test_full_range_is_noticed():
+    contrasty = (RGB * 1.6 - 50).clip(0, 255)
+    assert best(dumps.frame_bytes(contrasty, "nv12", full_range=True))["range"] == "full"
+
+
+def test_both_orders_of_u_and_v_are_listed():
+    candidates = yk.guess(dumps.frame_bytes(RGB, "nv12"))
+    assert [candidate.options["format"] for candidate in candidates[:2]] == ["nv12", "nv21"]
+    assert any("order of U and V" in sentence for sentence in candidates[0].evidence)
+    assert candidates[0].confidence > 0.5
+
+
+def test_flat_picture_is_never_sure():
+    candidates = yk.guess(bytes([60]) * 640 * 480 + bytes([128]) * 640 * 240)
+    assert len(candidates) > 1 and candidates[0].confidence < 0.5
+    assert "flat" in candidates[0].evidence[0]
+
+
+def test_noise_and_compressed_data_are_not_video():
+    png = io.BytesIO()
+    Image.fromarray(RGB).save(png, "PNG")
+    noise = random.Random(0).randbytes(460800)
+    for data in (b"", b"abc", noise, noise[:3000], zlib.compress(RGB.tobytes()), png.getvalue()):
+        assert yk.guess(data) == []
+
+
+def test_text_is_not_confidently_video():
+    text = (needs.ROOT / "src" / "yuvkit" / "picture" / "frame.py").read_bytes()
+    assert all(candidate.confidence < 0.2 for candidate in yk.guess(text))
+
+
+@pytest.mark.parametrize(
+    "fixed",
+    [
+        {"format": "nv21"},
+        {"size": (180, 100)},
+        {"strides": 256},
+        {"rows": 128},
+        {"offset": 0},
+        {"matrix": "bt709"},
+    ],
+)
+def test_given_options_are_held(fixed):
+    candidates = yk.guess(dumps.frame_bytes(RGB, "nv12", strides=(256, 256), rows=128), **fixed)
+    assert all(fixed.items() <= candidate.options.items() for candidate in candidates)
+    assert candidates[0].options["rows"] == 128
+    assert candidates[0].options["strides"] in (256, (256, 256))
+
+
+@pytest.mark.parametrize(
+    "fixed",
+    [{"format": "nope"}, {"size": (0, 4)}, {"offset": -1}, {"colour": 1}, {"size": SIZE, "strides": 8}],
+)
+def test_bad_options_are_typed_errors(fixed):
+    with pytest.raises(yk.Error):
+        yk.guess(RGB.tobytes(), **fixed)
+
+
+def test_unreadable_sources_are_typed_errors(tmp_path):
+    for source in (tmp_path / "missing", tmp_path, "a\0b", 7):
+        with pytest.raises(yk.Error):
+            yk.guess(source)
+
+
+def test_y4m_is_answered_from_its_header():
+    (candidate,) = yk.guess(b"YUV4MPEG2 W4 H2 C444\n" + (b"FRAME\n" + bytes(24)) * 2)
+    assert (candidate.options, candidate.frames) == ({"format": "yuv444p", "size": (4, 2)}, 2)
+
+
+@pytest.mark.skipif(not os.path.exists("/proc/self/io"), reason="counts bytes read with Linux's /proc")
+def test_huge_file_is_read_in_part(tmp_path):
+    def bytes_read():
+        with open("/proc/self/io") as counters:
+            return int(counters.readline().split()[1])
+
+    frame = dumps.frame_bytes(dumps.scene((640, 360)), "nv12")
+    with open(tmp_path / "huge", "wb") as file:
+        file.write(frame * 8)
+        file.truncate(len(frame) * 150_000)
+    before = bytes_read()
+    candidate = yk.guess(tmp_path / "huge")[0]
+    assert bytes_read() - before < 100 << 20
+    assert (candidate.options, candidate.frames) == ({"format": "nv12", "size": (640, 360)}, 150_000)
+
+
+def test_accuracy_on_random_layouts():
+    verdicts = []
+    for seed in range(24):
+        dump = dumps.random_dump([Image.fromarray(dumps.scene((200, 150), seed))], seed, largest=180)
+        verdicts.append(dumps.judge(dump, yk.guess(dump.data)))
+    assert np.sum(verdicts, axis=0).min() >= 22
+
+
+@pytest.mark.parametrize(
+    ("name", "format", "size", "frames"),
+    [
+        ("CiscoVT2people_320x192_12fps.yuv", "yuv420p", (320, 180), 9),  # the other 12 rows are zeros
+        ("RTn23_80x44p15_f15.yuv", "yuv420p", (80, 44), 15),
+        ("Static_152_100.yuv", "yuv420p", (152, 100), 10),
+        ("cars_128x96.nv12", "nv12", (128, 96), 60),
+        ("input_70x46.uyvy", "uyvy422", (70, 46), 1),
+        ("minnie-318x240.yu12", "yuv420p", (318, 240), 1),
+        ("minnie-320x240.rgb", "rgb24", (320, 240), 1),
+        ("minnie-320x240.y", "gray", (320, 240), 1),
+        ("puppets-480x270_20230825.i420.yuv", "yuv420p", (480, 270), 1),
+        ("puppets-480x270_20230825.nv12.yuv", "nv12", (480, 270), 1),
+        ("raw_p010_image.p010", "p010le", (1280, 720), 1),
+        ("sparks_ref_480x270.yuv42010le.yuv", "yuv420p10le", (480, 270), 5),
+    ],
+)
+def test_real_files_with_their_names_hidden(name, format, size, frames):
+    candidates = yk.guess(needs.sample(name).read_bytes())
+    assert (candidates[0].options["size"], candidates[0].frames) == (size, frames)
+    assert format in [candidate.options["format"] for candidate in candidates[:2]]
+
+
+def test_fuzzing_recipes():
+    target, dice = runpy.run_path(str(needs.ROOT / "fuzz" / "fuzz_guess.py")), random.Random(0)
+    for _ in range(25):
+        recipe = bytearray(dice.randbytes(16))
+        recipe[4] &= dice.randrange(256) & dice.randrange(256)  # few options at once, so that most fit
+        target["check"](bytes(recipe) + dice.choice([b"", *target["WORDS"]]))

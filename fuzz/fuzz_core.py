@@ -119,7 +119,7 @@ def _fuzz_sanitized_core():
     import atheris
 
     sources = sorted(Path(__file__).resolve().parents[1].glob("src/yuvkit/backends/cpu/core/*.c"))
-    flags = "-O1 -g -shared -fPIC -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all"
+    flags = "-g -shared -fPIC -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all"
     with tempfile.TemporaryDirectory() as folder:
         core = f"{folder}/_core.so"
         subprocess.run(

@@ -27,7 +27,7 @@ TIERS = _core.tiers()  # those that this processor runs, the fastest last
 # Memory runs out of bandwidth before a large machine runs out of cores.
 _THREADS = min(8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 _MOST_THREADS = 64
-_STREAM_BYTES = 4 << 20
+_STREAM_BYTES = 3 << 20  # an output this large would mostly have left the cache before anyone read it
 
 _RED_FIRST, _BLUE_FIRST = f"{__name__} rgb", f"{__name__} bgr"  # keys in `Shading.derived`
 _tier = TIERS[-1]

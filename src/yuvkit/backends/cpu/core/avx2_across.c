@@ -128,37 +128,54 @@ AVX2 void yk_avx2_across(int16_t *out, const int16_t *in, const Axis *axis, int 
         yk_portable.across(out, in, axis, from, count);
 }
 
-INLINE AVX2 void across_bytes_as(int16_t *out, const uint8_t *row, ptrdiff_t ahead, const Windows *windows,
-                                 int from, int count, int loads, bool has_fine)
+INLINE AVX2 void across_bytes_as(const ByteRows *rows, int from, int count, int row_count, int loads,
+                                 bool has_fine)
 {
+    const Windows *windows = rows->windows;
     const int32_t *starts = windows->starts + from / 8 * loads;
     const uint8_t *shuffles = windows->shuffles + 2 * from * loads;
     const uint8_t *coarse = windows->coarse + 2 * from, *fine = windows->fine + 2 * from;
+    const uint8_t *const in[2] = {rows->in[0], rows->in[row_count - 1]};
+    int16_t *const out[2] = {rows->out[0], rows->out[row_count - 1]};
+    const ptrdiff_t ahead = rows->ahead;
     for (ptrdiff_t i = 0; i < count; i += GROUP, starts += 2 * loads) {
-        __m256i pairs = _mm256_setzero_si256();
-        prefetch(row + starts[0], ahead);
-        for (int k = 0; k < loads; k++) {
-            const __m256i bytes = load_halves(row + starts[2 * k], row + starts[2 * k + 1]);
-            pairs = _mm256_or_si256(
-                pairs, _mm256_shuffle_epi8(bytes, load32(shuffles + 2 * (i * loads + GROUP * k))));
+        __m256i samples[2];
+        for (int r = 0; r < row_count; r++) {
+            __m256i pairs = _mm256_setzero_si256();
+            prefetch(in[r] + starts[0], ahead);
+            for (int k = 0; k < loads; k++) {
+                const __m256i bytes = load_halves(in[r] + starts[2 * k], in[r] + starts[2 * k + 1]);
+                const __m256i shuffle = load32(shuffles + 2 * (i * loads + GROUP * k));
+                pairs = _mm256_or_si256(pairs, _mm256_shuffle_epi8(bytes, shuffle));
+            }
+            samples[r] = mix_bytes(pairs, load32(coarse + 2 * i), load32(fine + 2 * i), has_fine);
         }
-        store32(out + i, mix_bytes(pairs, load32(coarse + 2 * i), load32(fine + 2 * i), has_fine));
+        for (int r = 0; r < row_count; r++)
+            store32(out[r] + i, samples[r]);
     }
 }
 
-AVX2 void yk_avx2_across_bytes(int16_t *out, const uint8_t *row, ptrdiff_t ahead, const Windows *windows,
-                               int from, int count)
+INLINE AVX2 void across_bytes_by(const ByteRows *rows, int from, int count, int row_count)
 {
+    const Windows *windows = rows->windows;
     if (windows->loads == 1 && !windows->has_fine)
-        across_bytes_as(out, row, ahead, windows, from, count, 1, false);
+        across_bytes_as(rows, from, count, row_count, 1, false);
     else if (windows->loads == 1)
-        across_bytes_as(out, row, ahead, windows, from, count, 1, true);
+        across_bytes_as(rows, from, count, row_count, 1, true);
     else if (windows->loads == 2 && !windows->has_fine)
-        across_bytes_as(out, row, ahead, windows, from, count, 2, false);
+        across_bytes_as(rows, from, count, row_count, 2, false);
     else if (windows->loads == 2)
-        across_bytes_as(out, row, ahead, windows, from, count, 2, true);
+        across_bytes_as(rows, from, count, row_count, 2, true);
     else
-        across_bytes_as(out, row, ahead, windows, from, count, 4, true);
+        across_bytes_as(rows, from, count, row_count, 4, true);
+}
+
+AVX2 void yk_avx2_across_bytes(const ByteRows *rows, int from, int count)
+{
+    if (rows->count == 2)
+        across_bytes_by(rows, from, count, 2);
+    else
+        across_bytes_by(rows, from, count, 1);
 }
 
 #endif

@@ -31,6 +31,15 @@ typedef struct {
     int share; /* in WEIGHT_BITS */
 } Line;
 
+/* Rows of bytes that scale alike. Two at once share the loads of their tables. */
+typedef struct {
+    const Windows *windows;
+    int count;
+    const uint8_t *in[2]; /* at sample 0 */
+    int16_t *out[2];
+    ptrdiff_t ahead;
+} ByteRows;
+
 enum { BATCH = 4 };
 
 /* Rows of luma in the caller's memory, each with two rows of chroma at half its width. They come in batches,
@@ -71,9 +80,8 @@ typedef struct {
 typedef void Down(int16_t *out, const Source *source, const Column *column, int from, int count);
 /* Pixels `from` to `from + count`, both multiples of GROUP. in[0] is sample axis->first[from]. */
 typedef void Across(int16_t *out, const int16_t *in, const Axis *axis, int from, int count);
-/* The same from the caller's memory. `row` is at sample 0. */
-typedef void AcrossBytes(int16_t *out, const uint8_t *row, ptrdiff_t ahead, const Windows *windows, int from,
-                         int count);
+/* The same from the caller's memory. */
+typedef void AcrossBytes(const ByteRows *rows, int from, int count);
 /* lines[ALPHA].above may be NULL. */
 typedef void Shade(Output out, const Line lines[4], const Matrix *matrix, int count);
 /* All three steps at once, for a MATRIX_LUMA at its own width. */

@@ -161,11 +161,9 @@ INLINE uint16x8_t weigh_pairs(uint8x16_t pairs, const uint8_t *weights)
     return vpaddq_u16(vmull_u8(vget_low_u8(pairs), vget_low_u8(both)), vmull_high_u8(pairs, both));
 }
 
-void yk_neon_across_bytes(int16_t *out, const uint8_t *row, ptrdiff_t ahead, const Windows *windows, int from,
-                          int count)
+static void across_bytes(int16_t *out, const uint8_t *row, const Windows *windows, int from, int count)
 {
     const Windows tables = *windows;
-    (void)ahead;
     for (ptrdiff_t i = from; i < from + count; i += 8, out += 8) {
         const ptrdiff_t first = i / GROUP * tables.loads * 2 + i / 8 % 2;
         uint8x16_t pairs = vdupq_n_u8(0);
@@ -177,6 +175,12 @@ void yk_neon_across_bytes(int16_t *out, const uint8_t *row, ptrdiff_t ahead, con
             sums = vrsraq_n_u16(sums, weigh_pairs(pairs, tables.fine + 2 * i), 8);
         vst1q_s16(out, vsubq_s16(vreinterpretq_s16_u16(sums), words(SAMPLE_CENTER)));
     }
+}
+
+void yk_neon_across_bytes(const ByteRows *rows, int from, int count)
+{
+    for (int i = 0; i < rows->count; i++)
+        across_bytes(rows->out[i], rows->in[i], rows->windows, from, count);
 }
 
 #endif

@@ -8,7 +8,7 @@ enum {
     TILE_HEIGHT = 64,
     TILE_STRIDE = 4 * TILE_WIDTH + 64, /* not a power of two, which would crowd a few cache sets */
     WORK_A_THREAD = 1 << 17,           /* in pixels: less does not repay waking one */
-    BANDS_A_THREAD = 6
+    BANDS_A_THREAD = 12
 };
 
 typedef struct {
@@ -251,17 +251,21 @@ const char *yk_paint(const Quad *quads, size_t count, const Grid *image, int thr
     for (const Quad *quad = quads; quad < quads + count; quad++) {
         const Program *program = quad->program;
         work[program->transposed] += work_of(quad);
-        pixels += program->blend ? 0 : (int64_t)quad->rect.width * quad->rect.height;
+        /* A store that misses the cache costs far more when it walks down the image. */
+        if (!program->blend)
+            pixels += (int64_t)quad->rect.width * quad->rect.height * (program->transposed ? 4 : 1);
         strip_bytes = MAX(strip_bytes, yk_strip_bytes(program));
         if (program->transposed)
             job.tile_bytes = TILE_HEIGHT * TILE_STRIDE;
     }
     threads = (int)MAX(1, MIN(MIN(threads, MAX_THREADS), (work[0] + work[1]) / WORK_A_THREAD));
     job.stream = (uint64_t)pixels * (uint64_t)image->item_bytes >= yk_stream_bytes;
+    job.stream &=
+        image->row_stride % 16 == 0; /* or only some rows could, and mixing costs more than it saves */
     job.upright = work[1] > work[0];
 
     const int length = (int)(job.upright ? image->columns : image->rows);
-    const int bands = threads == 1 ? 1 : threads * BANDS_A_THREAD, unit = job.upright ? TILE_HEIGHT / 2 : 2;
+    const int bands = threads == 1 ? 1 : threads * BANDS_A_THREAD, unit = job.upright ? TILE_HEIGHT : 4;
     job.band_size = (length + bands * unit - 1) / (bands * unit) * unit;
     job.line_bytes = (size_t)(MIN(MAX(image->columns, TILE_HEIGHT), STRIP) + 15) / 16 * 64;
     job.seat_bytes = 2 * job.line_bytes + job.tile_bytes + strip_bytes;

@@ -28,9 +28,18 @@ static void wake_one(Signal *signal)
 {
     WakeConditionVariable(signal);
 }
+
+static double seconds(void)
+{
+    LARGE_INTEGER ticks, rate;
+    QueryPerformanceCounter(&ticks);
+    QueryPerformanceFrequency(&rate);
+    return (double)ticks.QuadPart / (double)rate.QuadPart;
+}
 #else
 #include <pthread.h>
 #include <signal.h>
+#include <time.h>
 
 typedef pthread_cond_t Signal;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -51,6 +60,13 @@ static void wait_for(Signal *signal)
 static void wake_one(Signal *signal)
 {
     pthread_cond_signal(signal);
+}
+
+static double seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 #endif
 
@@ -152,6 +168,21 @@ static void serve(void)
     }
 }
 
+/* The last tasks end sooner than a sleeping thread can be woken, so the caller first waits awake. */
+static void wait_for_workers(Batch *batch)
+{
+    const double patience = 100e-6, between_looks = 4e-6, start = seconds();
+    for (double now = start; batch->seated && now < start + patience;) {
+        const double next_look = now + between_looks;
+        unlock();
+        while ((now = seconds()) < next_look)
+            continue;
+        lock();
+    }
+    while (batch->seated)
+        wait_for(&work_done);
+}
+
 void yk_run_tasks(Task *task, void *context, int count, int threads)
 {
     Batch batch = {.task = task, .context = context, .count = count};
@@ -172,8 +203,7 @@ void yk_run_tasks(Task *task, void *context, int count, int threads)
             wake_one(&work_posted);
     }
     drain(&batch, 0);
-    while (batch.seated)
-        wait_for(&work_done);
+    wait_for_workers(&batch);
     if (current == &batch)
         current = NULL;
     unlock();

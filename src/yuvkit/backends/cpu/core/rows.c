@@ -3,97 +3,6 @@
 
 #include <stdlib.h>
 
-enum { MARGIN = 32 }; /* samples before each row, which keep it aligned */
-
-static size_t row_samples(int count)
-{
-    return (size_t)(MARGIN + count + 2 * GROUP + ROW_SLACK + 31) / 32 * 32;
-}
-
-size_t yk_strip_bytes(const Program *program)
-{
-    int widest = 0;
-    for (int c = 0; c < 4; c++) {
-        const Axis *x = program->channels[c].x;
-        if (x)
-            widest = MAX(widest, x->high - x->low + 1);
-    }
-    return (8 * row_samples(MIN(program->width, STRIP)) + row_samples(widest)) * sizeof(int16_t);
-}
-
-static bool passes_through(int32_t gain, int32_t bias)
-{
-    return gain == 1 << (GAIN_BITS - 1) && bias == (128 << LEVEL_BITS) + (1 << (LEVEL_BITS - 1));
-}
-
-/* Whether the pixels are packed bytes that only need a new order. */
-static bool find_picks(const Quad *quad, int picks[4], int end)
-{
-    const Program *program = quad->program;
-    const Matrix *matrix = &program->matrix;
-    const Channel *channels = program->channels;
-    const Source *lead = &quad->sources[0];
-    if (matrix->shape != MATRIX_DIAGONAL || matrix->opacity != 255 || !channels[1].x || !channels[0].x->run ||
-        channels[0].y->taps != 1 || lead->step < 3 || lead->step > 4)
-        return false;
-    picks[ALPHA] = -1;
-    for (int c = 0; c < 4 && channels[c].x; c++) {
-        const Source *source = &quad->sources[c];
-        if (channels[c].x != channels[0].x || channels[c].y != channels[0].y ||
-            channels[c].component.plane != channels[0].component.plane || source->step != lead->step ||
-            !source->bytes || source->dense < channels[0].x->low + end)
-            return false;
-        if (c == ALPHA ? !passes_through(matrix->alpha_gain, matrix->alpha_bias)
-                       : !passes_through(matrix->gains[c][c], matrix->biases[c]))
-            return false;
-        picks[c] = (int)source->places[0].high;
-    }
-    return true;
-}
-
-static Layout find_layout(const Quad *quad, int from, int count)
-{
-    const Channel *channels = quad->program->channels;
-    const Source *luma = &quad->sources[0], *u = &quad->sources[1], *v = &quad->sources[2];
-    const int start = channels[0].x->low + from, end = start + count;
-    if (channels[1].y->taps != 1 || start % 2 || count % 2 || count < 32 || luma->dense < end ||
-        MIN(u->dense, v->dense) < end / 2 || u->step != v->step)
-        return LAYOUT_OTHER;
-    const bool bytes = luma->bytes && u->bytes && v->bytes;
-    const bool paired =
-        u->data == v->data && u->row_stride == v->row_stride && u->places[0].low != v->places[0].low;
-    if (bytes && luma->step == 1)
-        return u->step == 1 ? LAYOUT_PLANAR : u->step == 2 && paired ? LAYOUT_BYTE_PAIRS : LAYOUT_OTHER;
-    if (luma->step != 2 || u->step != 4 || !paired)
-        return LAYOUT_OTHER;
-    if (bytes)
-        return luma->data == u->data && luma->row_stride == u->row_stride && channels[0].y == channels[1].y
-                   ? LAYOUT_PACKED
-                   : LAYOUT_OTHER;
-    for (int c = 0; c < 3; c++) {
-        const Place place = quad->sources[c].places[0];
-        if (place.up || place.low % 2 || place.high != place.low + 1 || quad->sources[c].mask != luma->mask)
-            return LAYOUT_OTHER;
-    }
-    return LAYOUT_WORD_PAIRS;
-}
-
-void yk_start_strip(Strip *strip, const Kernels *kernels, const Quad *quad, int from, int count,
-                    void *scratch)
-{
-    int16_t *next = (int16_t *)scratch + MARGIN;
-    *strip = (Strip){.kernels = kernels, .quad = quad, .from = from, .count = count};
-    for (int i = 0; i < 8; i++, next += row_samples(count)) {
-        strip->samples[i / 2][i % 2] = next;
-        strip->held[i / 2][i % 2] = -1;
-    }
-    strip->wide = next;
-    if (!find_picks(quad, strip->picks, from + count))
-        strip->picks[0] = -1;
-    if (quad->program->doubling == DOUBLE_REPEAT && kernels->shade_repeated)
-        strip->layout = find_layout(quad, from, count);
-}
-
 static const uint8_t *source_row(const Strip *strip, int c, int row)
 {
     const Source *source = &strip->quad->sources[c];
@@ -135,66 +44,83 @@ static int lead_of(const Strip *strip, int c)
 
 static void scale(const Strip *strip, int c, const Column *column, int16_t *out)
 {
-    const Kernels *kernels = strip->kernels;
-    const Channel *channel = &strip->quad->program->channels[c];
     const Source *source = &strip->quad->sources[c];
-    const Axis *x = channel->x;
+    const Axis *x = strip->quad->program->channels[c].x;
     const int lead = lead_of(strip, c), from = strip->from - lead, count = padded(lead + strip->count);
     if (x->run) {
-        kernels->down(out, source, column, x->low + from, strip->count);
-    } else if (channel->windows->loads && kernels->across_bytes && source->bytes &&
-               source->step == channel->component.step) {
-        kernels->across_bytes(out, column->row + source->places[0].high, column->ahead, channel->windows,
-                              from, count);
-    } else {
-        const int low = x->first[from];
-        kernels->down(strip->wide, source, column, low, x->first[from + count - 1] + x->taps - low);
-        kernels->across(out, strip->wide, x, from, count);
+        strip->kernels->down(out, source, column, x->low + from, strip->count);
+        return;
     }
+    const int low = x->first[from];
+    strip->kernels->down(strip->wide, source, column, low, x->first[from + count - 1] + x->taps - low);
+    strip->kernels->across(out, strip->wide, x, from, count);
 }
 
-/* One source row, scaled across, without evicting the row `spare`. */
+static void scale_waiting(Strip *strip)
+{
+    const int lead = strip->from % GROUP;
+    if (strip->waiting.count)
+        strip->kernels->across_bytes(&strip->waiting, strip->from - lead, padded(lead + strip->count));
+    strip->waiting.count = 0;
+}
+
+/* Where one source row will be, scaled across, after `scale_waiting`. The row `spare` is not evicted for it.
+ */
 INLINE const int16_t *scaled_row(Strip *strip, int c, ptrdiff_t ahead, int index, int spare)
 {
     static const int32_t whole = 1 << WEIGHT_BITS;
+    const Channel *channel = &strip->quad->program->channels[c];
     const Source *source = &strip->quad->sources[c];
+    const uint8_t *row = source->data + index * source->row_stride;
     int *held = strip->held[c];
     const int slot = held[0] == index ? 0 : held[1] == index ? 1 : held[0] == spare;
-    if (held[slot] != index) {
-        const Column column = {source->data + index * source->row_stride, &whole, 1, false, 1, ahead};
-        scale(strip, c, &column, strip->samples[c][slot]);
-        held[slot] = index;
+    int16_t *samples = strip->samples[c][slot];
+    if (held[slot] == index)
+        return samples + lead_of(strip, c);
+    held[slot] = index;
+    if (channel->windows->loads && strip->kernels->across_bytes && source->bytes &&
+        source->step == channel->component.step) {
+        ByteRows *waiting = &strip->waiting;
+        if (waiting->count == 2 || waiting->windows != channel->windows)
+            scale_waiting(strip);
+        waiting->windows = channel->windows;
+        waiting->ahead = ahead;
+        waiting->in[waiting->count] = row + source->places[0].high;
+        waiting->out[waiting->count++] = samples;
+    } else {
+        scale(strip, c, &(Column){row, &whole, 1, false, 1, ahead}, samples);
     }
-    return strip->samples[c][slot] + lead_of(strip, c);
+    return samples + lead_of(strip, c);
 }
 
-INLINE Line resample(Strip *strip, int c, int row)
+INLINE void resample(Strip *strip, int c, int row, Line *line)
 {
     int first;
     const Column column = find_column(strip, c, row, &first);
-    if (!strip->quad->program->channels[c].across_first) {
+    if (strip->quad->program->channels[c].across_first) {
+        line->above = scaled_row(strip, c, column.ahead, first, first + 1);
+        line->below = column.taps == 2 ? scaled_row(strip, c, column.ahead, first + 1, first) : NULL;
+        line->share = column.taps == 2 ? column.weights[1] : 0;
+    } else {
         scale(strip, c, &column, strip->samples[c][0]);
-        return (Line){.above = strip->samples[c][0] + lead_of(strip, c)};
+        line->above = strip->samples[c][0] + lead_of(strip, c);
     }
-    Line line = {.above = scaled_row(strip, c, column.ahead, first, first + 1)};
-    if (column.taps == 2) {
-        line.below = scaled_row(strip, c, column.ahead, first + 1, first);
-        line.share = column.weights[1];
-    }
-    return line;
 }
 
-static void make_scaled_row(Strip *strip, int row, Output out)
+static void make_scaled_rows(Strip *strip, int top, int rows, Output out, ptrdiff_t out_stride)
 {
     const Program *program = strip->quad->program;
     Line lines[4] = {{0}};
-    for (int c = 0; c < 4; c++)
-        if (program->channels[c].x)
-            lines[c] = resample(strip, c, row);
-    /* Gray stands for all three. With no colour at all the gains are zero, and any line will do. */
-    if (!lines[1].above)
-        lines[0] = lines[1] = lines[2] = lines[0].above ? lines[0] : lines[ALPHA];
-    strip->kernels->shade(out, lines, &program->matrix, strip->count);
+    for (int y = 0; y < rows; y++) {
+        for (int c = 0; c < 4; c++)
+            if (program->channels[c].x)
+                resample(strip, c, top + y, &lines[c]);
+        scale_waiting(strip);
+        /* Gray stands for all three. With no colour at all the gains are zero, and any line will do. */
+        if (!program->channels[1].x)
+            lines[0] = lines[1] = lines[2] = lines[program->channels[0].x ? 0 : ALPHA];
+        strip->kernels->shade(skip_rows(out, y, out_stride), lines, &program->matrix, strip->count);
+    }
 }
 
 static void make_doubled_rows(const Strip *strip, int top, int rows, Output out, ptrdiff_t out_stride)
@@ -266,17 +192,15 @@ static void make_swizzled_row(const Strip *strip, int row, Output out)
 
 void yk_make_rows(Strip *strip, int top, int rows, Output out, ptrdiff_t out_stride)
 {
-    if (strip->quad->program->doubling && !strip->layout) {
+    if (strip->layout) {
+        for (int y = 0; y < rows;)
+            y += make_repeated_rows(strip, top + y, y + 1 < rows, skip_rows(out, y, out_stride), out_stride);
+    } else if (strip->quad->program->doubling) {
         make_doubled_rows(strip, top, rows, out, out_stride);
-        return;
-    }
-    for (int y = 0; y < rows; y++) {
-        const Output row = skip_rows(out, y, out_stride);
-        if (strip->layout)
-            y += make_repeated_rows(strip, top + y, y + 1 < rows, row, out_stride) - 1;
-        else if (strip->picks[0] >= 0)
-            make_swizzled_row(strip, top + y, row);
-        else
-            make_scaled_row(strip, top + y, row);
+    } else if (strip->picks[0] >= 0) {
+        for (int y = 0; y < rows; y++)
+            make_swizzled_row(strip, top + y, skip_rows(out, y, out_stride));
+    } else {
+        make_scaled_rows(strip, top, rows, out, out_stride);
     }
 }

@@ -12,7 +12,8 @@ typedef struct {
     const Quad *quad;
     int from, count;
     int16_t *wide, *samples[4][2];
-    int held[4][2]; /* the one source row that those samples came from, or -1 */
+    int held[4][2];   /* the one source row that those samples came from, or -1 */
+    ByteRows waiting; /* to be scaled, once a second row has joined or none can */
     Layout layout;
     int picks[4]; /* if picks[0] >= 0, pixels are the source's bytes in this order */
 } Strip;

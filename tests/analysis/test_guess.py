@@ -27,24 +27,8 @@ def clip(format, count=3, **how):
 @pytest.mark.parametrize(
     "format",
     [
-        "yuv420p",
-        "nv12",
-        "nv21",
-        "yuyv422",
-        "uyvy422",
-        "yuv422p",
-        "yuv444p",
-        "nv16",
-        "gray",
-        "rgb24",
-        "bgra",
-        "rgb565le",
-        "p010le",
-        "p012lsb",
-        "yuv420p10le",
-        "yuv420p10be",
-        "y210le",
-        "gray10le",
+        *("yuv420p", "nv12", "nv21", "yuyv422", "uyvy422", "yuv422p", "yuv444p", "nv16", "gray", "rgb24"),
+        *("bgra", "rgb565le", "p010le", "p012lsb", "yuv420p10le", "yuv420p10be", "y210le", "gray10le"),
     ],
 )
 def test_tight_frame_gives_format_and_size_alone(format):
@@ -214,6 +198,10 @@ def test_real_files_with_their_names_hidden(name, format, size, frames):
     candidates = yk.guess(needs.sample(name).read_bytes())
     assert (candidates[0].options["size"], candidates[0].frames) == (size, frames)
     assert format in [candidate.options["format"] for candidate in candidates[:2]]
+
+
+def test_tiled_file_gets_no_confident_answer():
+    assert yk.guess(needs.sample("puppets-480x270_20230825.mm21.yuv"))[0].confidence < 0.2
 
 
 def test_fuzzing_recipes():

@@ -122,7 +122,7 @@ def frame_bytes(rgb, format, **how):
 
 
 def android_planes(planes, size, stride):
-    """From I420: the three buffers of a camera image whose U and V overlap, none padded after its last row."""
+    """From I420: the three buffers of a camera image whose U and V overlap, none padded at its end."""
     y, u, v = planes
     width, pairs = (size[0] + 1) // 2, np.zeros((len(u), stride), np.uint8)
     pairs[:, 0 : 2 * width : 2], pairs[:, 1 : 2 * width : 2] = v[:, :width], u[:, :width]

@@ -90,7 +90,9 @@ def planar_read_as_packed(frame: Frame) -> Finding | None:
     if y.std() < 4 or max(np.abs(u - y).mean(), np.abs(v - y).mean()) > 0.6 * y.std():
         return None
     planar = format_where(lambda row: len(row.planes) == 3 and row.depth == frame.format.depth)
-    return planar and Finding(
+    if planar is None:
+        return None
+    return Finding(
         "planar-as-interleaved",
         f"U and V copy Y, so the picture is green and magenta: this is planar data read as {frame.format}; "
         f"pass format='{planar}', or let `yuvkit guess` find which planar format it is.",
@@ -115,7 +117,9 @@ def wrong_packing(frame: Frame) -> Finding | None:
             == (format.word, format.planes, format.depth, places)
         )
     )
-    return other and Finding(
+    if other is None:
+        return None
+    return Finding(
         "packing",
         f"The detail is in U and V instead of Y, so the picture is green and magenta: the bytes are in the "
         f"other order; pass format='{other}'.",
@@ -196,7 +200,7 @@ def padded_rows(frame: Frame) -> Finding | None:
 def _breaks(rows: NDArray[Any]) -> NDArray[Any]:
     """How much worse each row follows the one above than the one below follows it."""
     costs = np.log1p(np.abs(np.diff(rows, axis=0))).mean(axis=1)
-    return np.r_[0, costs[:-1] - costs[1:]]
+    return np.concatenate([[0], costs[:-1] - costs[1:]])
 
 
 def _comes_late(frame: Frame, name: str, late: int, luma_break: float) -> bool:

@@ -29,7 +29,8 @@ def activity(frame: Frame, name: str, rows: NDArray[Any], columns: NDArray[Any])
     across, down = frame.format.subsampling
     here = levels(frame, name, rows, columns)
     right, below = levels(frame, name, rows, columns + across), levels(frame, name, rows + down, columns)
-    return np.log1p(np.abs(right - here) + np.abs(below - here))
+    change: Levels = np.log1p(np.abs(right - here) + np.abs(below - here))
+    return change
 
 
 def memory_of(plane: NDArray[Any]) -> NDArray[np.uint8] | None:

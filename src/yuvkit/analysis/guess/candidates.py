@@ -17,6 +17,7 @@ from yuvkit.picture.spec import describe
 
 _MOST = 8
 _LEAST_SHOWN = 3
+_TILE = 24  # pixels; a smaller "frame" is more often one tile of a format that the table lacks
 _TEMPERATURE = 1.3  # the scores count some evidence twice, so they are surer than they should be
 _NO_PICTURE = -2.0  # the score with which "none of these" competes
 
@@ -46,6 +47,8 @@ def candidates(findings: Findings, fixed: Fixed, length: int) -> list[Candidate]
     top = max(_NO_PICTURE, ranked[0][0].odds)
     weights = [math.exp((reading.odds - top) / _TEMPERATURE) for reading, _ in ranked]
     scale = findings.likeness / (sum(weights) + math.exp((_NO_PICTURE - top) / _TEMPERATURE))
+    if min(ranked[0][0].extent.size) < _TILE and not fixed.size:
+        scale *= 0.2
     return [
         Candidate(
             math.floor(weight * scale * 1000) / 1000,

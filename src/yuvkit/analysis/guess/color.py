@@ -74,7 +74,8 @@ class Samples(NamedTuple):
 
     @property
     def activity(self) -> Floats:
-        return np.log1p(np.abs(self.right) + np.abs(self.down))
+        change: Floats = np.log1p(np.abs(self.right) + np.abs(self.down))
+        return change
 
 
 def color_odds(sampler: Sampler, format: PixelFormat) -> float:
@@ -92,7 +93,7 @@ def color_odds(sampler: Sampler, format: PixelFormat) -> float:
     if format.model == "yuv":
         return odds + _yuv_odds(*parts)
     if format.model == "rgb":
-        return odds + _rgb_odds(*parts, planar=len(format.planes) > 1)
+        return odds + _rgb_odds(parts, planar=len(format.planes) > 1)
     return odds + 4
 
 
@@ -132,8 +133,9 @@ def _yuv_odds(y: Samples, u: Samples, v: Samples) -> float:
     return odds + hue_odds(y.level, u.level, v.level, luma)
 
 
-def _rgb_odds(r: Samples, g: Samples, b: Samples, planar: bool) -> float:
+def _rgb_odds(parts: list[Samples], planar: bool) -> float:
     """Red, green and blue rise and fall together."""
+    r, g, b = parts
     slopes = [np.arcsinh(np.r_[part.right, part.down]) for part in (r, g, b)]
     pairs = [correlation(slopes[1], other) for other in (slopes[0], slopes[2])]
     odds = _curve(min(0.5 if pair is None else pair for pair in pairs), (0, 0.3, 0.6, 0.9), (-4, 2, 7, 9))

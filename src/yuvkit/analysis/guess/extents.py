@@ -1,4 +1,4 @@
-"""How much of the stored rows and columns is picture, weighing the padding seen against the sizes expected."""
+"""How much of a plane is picture, weighing the padding seen against the sizes expected."""
 
 import heapq
 from collections.abc import Iterator

@@ -10,7 +10,8 @@ from yuvkit.options import integer
 from yuvkit.picture.format_names import find_format
 from yuvkit.picture.layout import LayoutOptions, buffer_layout
 from yuvkit.picture.pixel_format import Size
-from yuvkit.picture.spec import MAX_SIDE, FrameOptions, check_size, describe
+from yuvkit.picture.spec import MAX_SIDE, FrameOptions, describe
+from yuvkit.sources.description import check_options
 
 _NAMES = (
     "format",
@@ -41,14 +42,14 @@ class Fixed:
 def check_fixed(given: Mapping[str, Any]) -> Fixed:
     if unknown := given.keys() - _NAMES:
         raise ArgumentTypeError(f"guess has no option {min(unknown)!r}; it takes {', '.join(_NAMES)}")
-    options = {name: value for name, value in given.items() if value is not None}
+    options = check_options(given)
 
     def count(name: str, least: int, most: int = 1 << 48) -> int | None:
         if name in options and integer(name, options[name], least) > most:
             raise OptionError(f"{name} must be at most {most:,}, got {options[name]}")
         return int(options[name]) if name in options else None
 
-    size = check_size(options["size"]) if "size" in options else None
+    size = options.get("size")
     rows, offset, frame_bytes = count("rows", 1, 2 * MAX_SIDE), count("offset", 0), count("frame_bytes", 1)
     looks: Any = {name: options[name] for name in FrameOptions.__annotations__.keys() & options.keys()}
     for name in ("time", "crop"):  # a crop is checked against each size that is found

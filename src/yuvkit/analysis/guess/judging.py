@@ -39,7 +39,8 @@ def some_frames(geometry: Geometry) -> Places:
     """The starts of the first few frames, and of a few from the rest."""
     count = geometry.frames
     numbers = sorted({*range(min(count, 4)), count // 2, count - 1})
-    return geometry.offset + np.array(numbers) * geometry.frame_bytes
+    starts: Places = geometry.offset + np.array(numbers) * geometry.frame_bytes
+    return starts
 
 
 def edge_odds(dump: Dump, geometry: Geometry) -> float:

@@ -73,8 +73,9 @@ class Texture:
         return self._down[pitch]
 
     def credited(self, pitch: int) -> Floats:
-        """The same, but no lower than along a row: a tiled picture repeats exactly at lags that mean nothing."""
-        return np.maximum(self.down(pitch), self._floor)
+        """The same, but not far below that along a row: a tiled picture repeats exactly at other lags."""
+        costs: Floats = np.maximum(self.down(pitch), self._floor)
+        return costs
 
     def along(self, pattern: Pattern, offset: int) -> Floats:
         """Of predicting each sample from the last of its component, in a plane that starts at `offset`."""
@@ -127,7 +128,8 @@ def _words_cost(words: NDArray[Any], pattern: Pattern) -> Floats:
 
 def _smooth_cost(errors: Floats) -> Floats:
     """A steady slope is as easy to predict as a plain area."""
-    return np.minimum(_cost(errors), _cost(_errors(errors)))
+    cost: Floats = np.minimum(_cost(errors), _cost(_errors(errors)))
+    return cost
 
 
 def _in_threes(errors: Floats) -> Floats:

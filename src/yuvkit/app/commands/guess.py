@@ -13,7 +13,6 @@ from yuvkit.analysis.guess import Candidate, guess
 from yuvkit.app import inputs, outputs, terminal
 from yuvkit.app.flags import option_flags
 from yuvkit.scene.tiles import grid_shape
-from yuvkit.sources.description import check_options
 
 _NOT_VIDEO = 1
 _MOST_PIPED = 256 << 20
@@ -34,7 +33,7 @@ def run(args: Namespace) -> int:
     if args.sheet:
         outputs.image_type(args.sheet)
     source = sys.stdin.buffer.read(_MOST_PIPED) if args.file == "-" else args.file
-    candidates = guess(source, **check_options(inputs.input_options(args)))
+    candidates = guess(source, **inputs.input_options(args))
     if args.sheet and candidates:
         outputs.save_image(_sheet(source, candidates), args.sheet, [args.file])
     if args.json:

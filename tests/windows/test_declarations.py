@@ -32,7 +32,7 @@ SCALARS = {
 
 
 def compiler(source, *flags):
-    command = [needs.program("x86_64-w64-mingw32-gcc"), "-xc", "-", *flags]
+    command = [needs.program("x86_64-w64-mingw32-gcc"), "-xc", "-", "-DWIN32_LEAN_AND_MEAN", *flags]
     return subprocess.run(command, input=HEADERS + source, capture_output=True, text=True)
 
 

@@ -27,7 +27,8 @@ class D3D9Backend:
         self._start_drawing()
 
     def render(self, plan: Plan) -> Image:
-        self._reset_if_due()
+        # No reset here: that belongs to the device's own thread, and a `Renderer` may be on any.
+        self._check_not_lost()
         return self._gpu.render(self._for_shaders(plan))
 
     def present(self, plan: Plan) -> None:
@@ -42,13 +43,16 @@ class D3D9Backend:
             self._request.stats.dropped += 1
 
     def read_pixels(self) -> Image:
-        if self._dropped:
-            raise DeviceLostError("the Direct3D 9 device is lost, as it is while the screen is locked")
+        self._check_not_lost()
         return self._gpu.read_pixels()
 
     def close(self) -> None:
         self._stop_drawing()
         self._card.close()
+
+    def _check_not_lost(self) -> None:
+        if self._dropped:
+            raise DeviceLostError("the Direct3D 9 device is lost, as it is while the screen is locked")
 
     def _start_drawing(self) -> None:
         self._device = D3D9Device(self._card, self._request)

@@ -96,7 +96,9 @@ def _pictures(pick):
     for size in itertools.product((1, 2, 15, 16, 17, 31, 33), (1, 3)):
         yield case("nv12", size, None, "bilinear", "bgra")
         yield case("i420", size, (35, 4), pick.choice(FILTERS), "rgb")
-    yield case("nv12", (700, 300), (3, 2), "lanczos", "rgb")  # fine weights
+    for format in ("i420", "p010"):  # weights of 16 bits, then of 28
+        yield case(format, (700, 200), (20, 6), "lanczos", "rgb")
+        yield case(format, (700, 200), (3, 1), "lanczos", "rgb")
     yield case("nv12", (4200, 2), None, "bilinear", "rgb", mirror=True)  # longer than a strip
     yield case("i420", (1100, 20), None, "nearest", "bgra", rotation=90)  # longer than a tile
     for rotation in (0, 90):  # enough work for threads

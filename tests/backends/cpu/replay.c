@@ -35,9 +35,9 @@ static int read_int(void)
 static void read_program(Program *program)
 {
     for (int axes = read_int(); axes; axes--) {
-        const int count = read_int(), taps = read_int(), fine = read_int();
+        const int count = read_int(), taps = read_int(), bits = read_int();
         int32_t *first = read_bytes(4 * (size_t)count), *weights = read_bytes(4 * (size_t)count * taps);
-        check(yk_add_axis(program, count, taps, fine, first, weights));
+        check(yk_add_axis(program, count, taps, bits, first, weights));
         free(first);
         free(weights);
     }

@@ -95,7 +95,7 @@ def test_the_worst_overshoot_is_clipped_only_after_the_matrix(filter, signs):
 
 
 @pytest.mark.parametrize("filter", ["bicubic", "lanczos"])
-@pytest.mark.parametrize("shrunk", [1, 3, 50, 200, 330])
+@pytest.mark.parametrize("shrunk", [1, 3, 50, 90, 200, 330])
 def test_extreme_reductions_hold_on_the_worst_content(filter, shrunk):
     """White wherever a weight of 14 bits would be rounded up, so that those errors would all add."""
     index, middle = np.arange(-4 * 3840, 5 * 3840), shrunk // 2

@@ -52,8 +52,8 @@ def scene_bytes(case, image):
 
     axes, channels, matrix, alpha, *flags = program_source(case.quad.shading, case.order[0] == "b")
     yield ints(len(axes))
-    for first, weights, fine in axes:
-        yield ints(*weights.shape, fine) + first.tobytes() + weights.tobytes()
+    for first, weights, bits in axes:
+        yield ints(*weights.shape, bits) + first.tobytes() + weights.tobytes()
     for channel in channels:
         c, *indices = channel or [None]
         yield ints(len(c.places), c.plane, c.depth, c.step, *indices, *np.ravel(c.places)) if c else ints(0)

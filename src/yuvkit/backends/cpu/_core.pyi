@@ -12,7 +12,7 @@ from yuvkit.scene.quad import Quad
 Program = NewType("Program", object)
 
 def make_program(
-    axes: tuple[tuple[NDArray[np.int32], NDArray[np.int32], bool], ...],
+    axes: tuple[tuple[NDArray[np.int32], NDArray[np.int32], int], ...],
     channels: tuple[tuple[Component, int, int] | None, ...],
     matrix: tuple[tuple[int, ...], ...],
     alpha: tuple[int, int, int],

@@ -10,21 +10,20 @@ from yuvkit.picture.pixel_format import Component
 from yuvkit.scene.filters import taps
 from yuvkit.scene.quad import Axis, Channel, Filter, Shading
 
-_WEIGHT_ONE = 1 << 14
-_FINE_WEIGHT_ONE = 1 << 28
+_WEIGHT_BITS, _WIDE_WEIGHT_BITS, _FINE_WEIGHT_BITS = 14, 16, 28
 _GAIN_ONE = 1 << 15
 _LEVEL_ONE = 1 << 5
 _SAMPLE_BITS = 14
 
 # The most that one pixel's rounded weights may be off in all. It moves a sample by 0.15 levels, which two
 # axes, Lanczos's overshoot and the matrix can make 1.5 at worst.
-_WEIGHT_ERROR = 19
+_WEIGHT_ERROR = 0.15 / 128
 
 
 class Table(NamedTuple):
     first: NDArray[np.int32]
     weights: NDArray[np.int32]
-    fine: bool
+    bits: int
 
 
 class Source(NamedTuple):
@@ -59,11 +58,17 @@ def program_source(shading: Shading, blue_first: bool) -> Source:
 @lru_cache(maxsize=64)
 def _table(filter: Filter, axis: Axis, count: int, backwards: bool) -> Table:
     first, exact = (array[::-1] if backwards else array for array in taps(filter, axis, count))
+    first = first.astype(np.int32)
     if exact.shape[1] == 1:
-        return Table(first.astype(np.int32), np.full((count, 1), _WEIGHT_ONE, np.int32), False)
-    weights = _rounded(exact, _WEIGHT_ONE)
-    fine = bool(np.abs(weights - exact * _WEIGHT_ONE).sum(axis=1).max() > _WEIGHT_ERROR)
-    return Table(first.astype(np.int32), _rounded(exact, _FINE_WEIGHT_ONE) if fine else weights, fine)
+        return Table(first, np.full((count, 1), 1 << _WEIGHT_BITS, np.int32), _WEIGHT_BITS)
+    for bits in (_WEIGHT_BITS, _WIDE_WEIGHT_BITS):
+        weights = _rounded(exact, 1 << bits)
+        if (
+            weights.max() < 1 << 15
+            and np.abs(weights / (1 << bits) - exact).sum(axis=1).max() <= _WEIGHT_ERROR
+        ):
+            return Table(first, weights, bits)
+    return Table(first, _rounded(exact, 1 << _FINE_WEIGHT_BITS), _FINE_WEIGHT_BITS)
 
 
 def _rounded(weights: NDArray[np.float64], one: int) -> NDArray[np.int32]:

@@ -5,11 +5,11 @@
 
 #ifdef YK_AVX2
 
-INLINE AVX2 __m256i round_and_pack(__m256i low, __m256i high)
+INLINE AVX2 __m256i round_and_pack(int bits, __m256i low, __m256i high)
 {
-    const __m256i half = _mm256_set1_epi32(1 << (WEIGHT_BITS - 1));
-    return _mm256_packs_epi32(_mm256_srai_epi32(_mm256_add_epi32(low, half), WEIGHT_BITS),
-                              _mm256_srai_epi32(_mm256_add_epi32(high, half), WEIGHT_BITS));
+    const __m256i half = _mm256_set1_epi32(1 << (bits - 1));
+    return _mm256_packs_epi32(_mm256_srai_epi32(_mm256_add_epi32(low, half), bits),
+                              _mm256_srai_epi32(_mm256_add_epi32(high, half), bits));
 }
 
 INLINE AVX2 __m256i every_pair(const int16_t *at)
@@ -75,6 +75,7 @@ INLINE AVX2 void across_as(int16_t *out, const int16_t *in, const Axis *axis, in
                            Fetch fetch, int loads)
 {
     const int taps = fetch == FETCH_EIGHT ? 1 : (fetch == FETCH_EACH ? 8 : 2) * loads;
+    const int bits = fetch == FETCH_EACH ? axis->bits : WEIGHT_BITS;
     const int picks = fetch == FETCH_EIGHT ? 2 : 4;
     const int32_t *first = axis->first + from;
     const uint8_t *shuffles = axis->shuffles + (ptrdiff_t)from * picks;
@@ -91,14 +92,14 @@ INLINE AVX2 void across_as(int16_t *out, const int16_t *in, const Axis *axis, in
             result =
                 _mm256_add_epi16(left, _mm256_mulhrs_epi16(_mm256_sub_epi16(left, right), load32(factors)));
         } else if (fetch == FETCH_FOUR) {
-            result = round_and_pack(weigh_four(in, first, base, shuffles, factors, loads),
+            result = round_and_pack(bits, weigh_four(in, first, base, shuffles, factors, loads),
                                     weigh_four(in, first + 4, base, shuffles + 32, factors + 16, loads));
         } else if (fetch == FETCH_PAIR) {
             result =
-                round_and_pack(_mm256_madd_epi16(gather_pairs(in, first, base), load32(factors)),
+                round_and_pack(bits, _mm256_madd_epi16(gather_pairs(in, first, base), load32(factors)),
                                _mm256_madd_epi16(gather_pairs(in, first + 4, base), load32(factors + 16)));
         } else {
-            result = round_and_pack(weigh_each(in, first, base, factors, loads),
+            result = round_and_pack(bits, weigh_each(in, first, base, factors, loads),
                                     weigh_each(in, first + 4, base, factors + 64, loads));
         }
         store32(out + i, result);

@@ -79,7 +79,7 @@ INLINE AVX2 void mix_byte_rows(int16_t *out, const Reader *reader, const uint8_t
 INLINE AVX2 void weigh_rows(int16_t *out, const Reader *reader, const uint8_t *row, ptrdiff_t stride,
                             const Column *column, int count, Reading how, bool bytes, bool wide)
 {
-    const int shift = bytes ? WEIGHT_BITS - 6 : WEIGHT_BITS, pair_count = (column->taps + 1) / 2;
+    const int shift = bytes ? column->bits - 6 : column->bits, pair_count = (column->taps + 1) / 2;
     const __m256i start = _mm256_set1_epi32((1 << (shift - 1)) - (SAMPLE_CENTER << shift));
     /* With an odd count, the first row is paired with itself at no weight. */
     const int odd = column->taps % 2;

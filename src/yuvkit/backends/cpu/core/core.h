@@ -39,7 +39,10 @@ enum {
     /* A sample is a code of any depth, scaled to 14 bits, less this. The two spare bits hold overshoot. */
     SAMPLE_CENTER = 8192,
     WEIGHT_BITS = 14,
-    FINE_WEIGHT_BITS = 28, /* for filters so wide that the rounding of 14-bit weights would add up */
+    /* The rounding of many weights adds up, so wide filters have more bits. Only portable.c takes the most.
+     */
+    WIDE_WEIGHT_BITS = 16,
+    FINE_WEIGHT_BITS = 28,
     GAIN_BITS = 15,
     LEVEL_BITS = 5, /* fraction bits of an 8-bit level before it is rounded */
     GROUP = 16,     /* `across` works in whole groups of this many pixels */
@@ -107,7 +110,7 @@ typedef enum {
 typedef struct {
     int count, taps;
     int low, high; /* the samples that it touches */
-    bool fine;     /* weights have FINE_WEIGHT_BITS */
+    int bits;      /* in a weight */
     bool convex;   /* no weight is negative */
     bool run;      /* pixel i is sample low + i */
     int32_t *first, *weights;
@@ -188,7 +191,7 @@ INLINE int32_t weight_at(const Axis *axis, int pixel, int tap)
 extern const char yk_no_memory[];
 
 /* program.c: start from a zeroed program, add axes, fill in the rest, then finish it. */
-const char *yk_add_axis(Program *program, int count, int taps, bool fine, const int32_t *first,
+const char *yk_add_axis(Program *program, int count, int taps, int bits, const int32_t *first,
                         const int32_t *weights);
 const char *yk_finish_program(Program *program);
 void yk_free_program(Program *program);

@@ -13,14 +13,13 @@
 /* Rows of samples are scratch memory, with this many readable samples of any value after their end. */
 enum { ROW_SLACK = 32 };
 
-enum { MAX_VECTOR_TAPS = 256 };
+enum { MAX_VECTOR_TAPS = 512 };
 
 /* The source rows of one output row, with no zero weight at either end. */
 typedef struct {
     const uint8_t *row;
     const int32_t *weights;
-    int taps;
-    bool fine;
+    int taps, bits;
     int fresh_rows;  /* so many at the end were not needed by the last output row */
     ptrdiff_t ahead; /* from each of those to a row that will be needed soon, for prefetching */
 } Column;
@@ -143,8 +142,9 @@ INLINE int32_t scaled(int32_t sample, int32_t gain)
 
 INLINE uint8_t to_byte(int32_t level)
 {
-    level >>= LEVEL_BITS;
-    return (uint8_t)(level < 0 ? 0 : level > 255 ? 255 : level);
+    int16_t whole = (int16_t)(level >> LEVEL_BITS);
+    whole = MAX(whole, 0);
+    return (uint8_t)MIN(whole, 255);
 }
 
 INLINE Output skip(Output out, int pixels)
@@ -194,7 +194,8 @@ INLINE void down_dense(Down *dense, int16_t *out, const Source *source, const Co
                        int count)
 {
     int body = MIN(count, source->dense - from);
-    if (body < 16 || column->fine || column->taps > MAX_VECTOR_TAPS || (source->step == 1 && !source->bytes))
+    if (body < 16 || column->bits == FINE_WEIGHT_BITS || column->taps > MAX_VECTOR_TAPS ||
+        (source->step == 1 && !source->bytes))
         body = 0;
     if (body < count)
         yk_portable.down(out + body, source, column, from + body, count - body);

@@ -83,14 +83,14 @@ static bool add_axis(Program *program, PyObject *tuple)
 {
     PyObject *first_array, *weights_array;
     Py_buffer first = {0}, weights = {0};
-    int fine;
-    bool ok = PyArg_Parse(tuple, "(OOp)", &first_array, &weights_array, &fine) &&
+    int bits;
+    bool ok = PyArg_Parse(tuple, "(OOi)", &first_array, &weights_array, &bits) &&
               get_view(first_array, &first, PyBUF_C_CONTIGUOUS, 1) &&
               get_view(weights_array, &weights, PyBUF_C_CONTIGUOUS, 2);
     if (ok && (first.itemsize != 4 || weights.itemsize != 4 || first.shape[0] != weights.shape[0] ||
                weights.shape[0] > MAX_SIDE || weights.shape[1] > MAX_SIDE))
         ok = passes("an axis needs int32 taps, and a row of int32 weights for each");
-    ok = ok && passes(yk_add_axis(program, (int)first.shape[0], (int)weights.shape[1], fine, first.buf,
+    ok = ok && passes(yk_add_axis(program, (int)first.shape[0], (int)weights.shape[1], bits, first.buf,
                                   weights.buf));
     PyBuffer_Release(&first);
     PyBuffer_Release(&weights);

@@ -21,8 +21,10 @@ INLINE int16x8_t read8(const Reader *reader, const uint8_t *at, int loads)
     return to_samples(vandq_u16(vshlq_u16(vreinterpretq_u16_u8(codes), reader->up), reader->mask));
 }
 
-INLINE int16x8_t round_and_pack(int32x4_t low, int32x4_t high)
+INLINE int16x8_t round_and_pack(int bits, int32x4_t low, int32x4_t high)
 {
+    if (bits == WIDE_WEIGHT_BITS)
+        return vcombine_s16(vrshrn_n_s32(low, WIDE_WEIGHT_BITS), vrshrn_n_s32(high, WIDE_WEIGHT_BITS));
     return vcombine_s16(vrshrn_n_s32(low, WEIGHT_BITS), vrshrn_n_s32(high, WEIGHT_BITS));
 }
 
@@ -61,7 +63,7 @@ INLINE void down_as(int16_t *out, const Source *source, const Column *column, in
                 }
             }
             for (int k = 0; k < 2; k++)
-                vst1q_s16(out + i + 8 * k, round_and_pack(sums[2 * k], sums[2 * k + 1]));
+                vst1q_s16(out + i + 8 * k, round_and_pack(column->bits, sums[2 * k], sums[2 * k + 1]));
         }
     }
 }
@@ -134,7 +136,7 @@ INLINE void across_as(int16_t *out, const int16_t *in, const Axis *axis, int fro
             const uint8x16_t shuffle = vld1q_u8(axis->shuffles + 2 * i);
             vst1q_s16(out, lean(pick(at, shuffle), pick(at + 1, shuffle), vld1q_s16(axis->factors + i)));
         } else {
-            vst1q_s16(out, round_and_pack(weigh_four(in, base, axis, i, fetch),
+            vst1q_s16(out, round_and_pack(axis->bits, weigh_four(in, base, axis, i, fetch),
                                           weigh_four(in, base, axis, i + 4, fetch)));
         }
     }

@@ -46,9 +46,9 @@ static void down(int16_t *out, const Source *source, const Column *column, int f
         return;
     }
     for (int done = 0; done < count; done += BLOCK) {
-        const int n = MIN(BLOCK, count - done);
+        const int n = MIN(BLOCK, count - done), bits = column->bits;
         int16_t samples[BLOCK];
-        if (column->fine) {
+        if (bits == FINE_WEIGHT_BITS) {
             int64_t sums[BLOCK] = {0};
             for (int tap = 0; tap < column->taps; tap++) {
                 const int64_t weight = column->weights[tap];
@@ -57,7 +57,7 @@ static void down(int16_t *out, const Source *source, const Column *column, int f
                     sums[i] += weight * samples[i];
             }
             for (int i = 0; i < n; i++)
-                out[done + i] = (int16_t)((sums[i] + (1 << (FINE_WEIGHT_BITS - 1))) >> FINE_WEIGHT_BITS);
+                out[done + i] = (int16_t)((sums[i] + (1 << (bits - 1))) >> bits);
         } else {
             int32_t sums[BLOCK];
             memset(sums, 0, (size_t)n * sizeof *sums);
@@ -68,7 +68,7 @@ static void down(int16_t *out, const Source *source, const Column *column, int f
                     sums[i] += weight * samples[i];
             }
             for (int i = 0; i < n; i++)
-                out[done + i] = (int16_t)((sums[i] + (1 << (WEIGHT_BITS - 1))) >> WEIGHT_BITS);
+                out[done + i] = (int16_t)((sums[i] + (1 << (bits - 1))) >> bits);
         }
     }
 }
@@ -76,7 +76,7 @@ static void down(int16_t *out, const Source *source, const Column *column, int f
 INLINE void across_taps(int16_t *out, const int16_t *in, const Axis *axis, int taps, int from, int count)
 {
     const int32_t *first = axis->first + from, *weights = axis->weights + (ptrdiff_t)from * taps;
-    const int bits = axis->fine ? FINE_WEIGHT_BITS : WEIGHT_BITS;
+    const int bits = axis->bits;
     for (int i = 0; i < count; i++, weights += taps) {
         const int16_t *samples = in + (first[i] - first[0]);
         int64_t sum = 1 << (bits - 1);
@@ -142,9 +142,14 @@ static void shade(Output out, const Line lines[4], const Matrix *matrix, int cou
             for (int i = 0; i < n; i++)
                 levels[i] = matrix->biases[c];
             for (int k = 0; k < 3; k++) {
+                /* Products of two words are the ones that every vector unit can form. */
                 const int32_t gain = matrix->gains[c][k];
-                for (int i = 0; gain && i < n; i++)
-                    levels[i] += scaled(rows[k][i], gain);
+                const int16_t whole = (int16_t)(gain / (1 << GAIN_BITS)),
+                              rest = (int16_t)(gain % (1 << GAIN_BITS));
+                for (int i = 0; rest && i < n; i++)
+                    levels[i] += scaled(rows[k][i], rest);
+                for (int i = 0; whole && i < n; i++)
+                    levels[i] += rows[k][i] * whole;
             }
             for (int i = 0; i < n; i++)
                 planes[c][i] = to_byte(levels[i]);

@@ -8,7 +8,7 @@ const char yk_no_memory[] = "out of memory";
 
 static const char *measure(Axis *axis)
 {
-    const int64_t one = 1 << (axis->fine ? FINE_WEIGHT_BITS : WEIGHT_BITS);
+    const int64_t one = 1 << axis->bits;
     axis->low = MAX_SIDE;
     axis->convex = true;
     axis->run = axis->taps == 1;
@@ -17,6 +17,8 @@ static const char *measure(Axis *axis)
         if (axis->first[i] < 0 || axis->first[i] > MAX_SIDE - axis->taps)
             return "a tap is out of range";
         for (int tap = 0; tap < axis->taps; tap++) {
+            if (axis->bits != FINE_WEIGHT_BITS && weight_at(axis, i, tap) > INT16_MAX)
+                return "a weight does not fit in a word";
             sum += weight_at(axis, i, tap);
             swing += llabs((long long)weight_at(axis, i, tap));
         }
@@ -31,14 +33,16 @@ static const char *measure(Axis *axis)
     return NULL;
 }
 
-const char *yk_add_axis(Program *program, int count, int taps, bool fine, const int32_t *first,
+const char *yk_add_axis(Program *program, int count, int taps, int bits, const int32_t *first,
                         const int32_t *weights)
 {
     if (program->axis_count == 8 || count < 1 || count > MAX_SIDE || taps < 1 || taps > MAX_SIDE)
         return "an axis is empty, too long or one too many";
+    if (bits != WEIGHT_BITS && bits != WIDE_WEIGHT_BITS && bits != FINE_WEIGHT_BITS)
+        return "weights cannot have so many bits";
     Axis *axis = &program->axes[program->axis_count++];
     const size_t row_bytes = (size_t)taps * sizeof *weights;
-    *axis = (Axis){.count = count, .taps = taps, .fine = fine};
+    *axis = (Axis){.count = count, .taps = taps, .bits = bits};
     axis->first = calloc((size_t)padded(count), sizeof *first);
     axis->weights = calloc((size_t)padded(count), row_bytes);
     if (!axis->first || !axis->weights)
@@ -102,8 +106,11 @@ static Doubling find_doubling(const Program *program)
     const Channel *c = program->channels;
     if (program->matrix.shape != MATRIX_LUMA || !c[1].x || c[1].x != c[2].x || c[1].y != c[2].y || c[ALPHA].x)
         return DOUBLE_NONE;
-    if (!c[0].x->run || c[0].y->taps != 1 || c[1].x->fine || !c[1].x->convex || !c[1].y->convex)
+    if (!c[0].x->run || c[0].y->taps != 1 || c[1].x->bits != WEIGHT_BITS || !c[1].x->convex ||
+        !c[1].y->convex)
         return DOUBLE_NONE;
+    if (c[0].component.place_count > 1 || c[0].component.step > (c[0].component.depth > 8 ? 1 : 2))
+        return DOUBLE_NONE; /* vector code could not read such luma as it goes */
     for (int doubling = DOUBLE_REPEAT; doubling <= DOUBLE_CENTERED; doubling++)
         if (doubles(c[0].x, c[1].x, (Doubling)doubling))
             return (Doubling)doubling;
@@ -112,7 +119,7 @@ static Doubling find_doubling(const Program *program)
 
 static bool is_narrow(const Axis *axis)
 {
-    return axis->taps <= 2 && axis->convex && !axis->fine;
+    return axis->taps <= 2 && axis->convex && axis->bits == WEIGHT_BITS;
 }
 
 /* Going across first pays where it can read bytes as they lie, or where output rows share source rows. */

@@ -31,7 +31,7 @@ INLINE Column find_column(const Strip *strip, int c, int row, int *first)
     return (Column){source->data + *first * source->row_stride,
                     weights,
                     taps,
-                    y->fine,
+                    y->bits,
                     MIN(taps, abs(step)),
                     step * source->row_stride};
 }
@@ -88,7 +88,7 @@ INLINE const int16_t *scaled_row(Strip *strip, int c, ptrdiff_t ahead, int index
         waiting->in[waiting->count] = row + source->places[0].high;
         waiting->out[waiting->count++] = samples;
     } else {
-        scale(strip, c, &(Column){row, &whole, 1, false, 1, ahead}, samples);
+        scale(strip, c, &(Column){row, &whole, 1, WEIGHT_BITS, 1, ahead}, samples);
     }
     return samples + lead_of(strip, c);
 }

@@ -49,9 +49,11 @@ const char *yk_lay_out_axis(Axis *axis)
     for (int i = 1; i < axis->count; i++)
         if (axis->first[i] < axis->first[i - 1])
             return "a horizontal axis runs backwards";
-    if (axis->run || axis->fine || axis->fetch)
+    if (axis->run || axis->bits == FINE_WEIGHT_BITS || axis->fetch)
         return NULL;
-    if (axis->taps <= 2 && axis->convex && spread(axis, 8) <= 7)
+    if (axis->bits == WIDE_WEIGHT_BITS)
+        axis->fetch = FETCH_EACH;
+    else if (axis->taps <= 2 && axis->convex && spread(axis, 8) <= 7)
         axis->fetch = FETCH_EIGHT;
     else if (axis->taps <= 6 && spread(axis, 4) <= 6)
         axis->fetch = FETCH_FOUR;

@@ -8,6 +8,9 @@ pytest.register_assert_rewrite("support")
 from support import backends  # noqa: E402
 from support.screen import Screen  # noqa: E402
 
+# Mesa's software drivers spend most of a test compiling; this skips their optimiser, and changes no pixel.
+os.environ.setdefault("GALLIVM_PERF", "nopt")
+
 
 @pytest.fixture(scope="session", params=backends.NAMES)
 def renderer(request):

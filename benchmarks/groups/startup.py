@@ -10,18 +10,19 @@ from benchmarks.results import Above, Entry, Row, Under, Wanted
 from benchmarks.x_watch import Watch, mpv_command, sdl_command, write_clip, yuvkit_command
 
 _SIZE, _ROUNDS = (1920, 1080), 9
-_TIMED_IMPORT = "import numpy, time; t = time.perf_counter(); import yuvkit; print(time.perf_counter() - t)"
+_TIMED = "import numpy, time; start = time.perf_counter(); {}; print(time.perf_counter() - start)"
+_IMPORTS = {"import yuvkit": Under(30), "from yuvkit import Frame, to_rgb": None}  # names load on first use
 
 
 def run(wanted: Wanted) -> Iterator[Row]:
     if wanted(title := "first frame on screen"):
         ours, mpv, floor = _first_frames()
         yield Row(title, ours, [mpv], floor, Above(100))
-    if wanted(title := "import yuvkit, after NumPy"):
-        seconds = [
-            float(subprocess.check_output([sys.executable, "-c", _TIMED_IMPORT])) for _ in range(_ROUNDS)
-        ]
-        yield Row(title, Entry("yuvkit", [1000 * s for s in seconds]), target=Under(30))
+    for statement, target in _IMPORTS.items():
+        if wanted(title := f"{statement}, after NumPy"):
+            command = [sys.executable, "-c", _TIMED.format(statement)]
+            times = [1000 * float(subprocess.check_output(command)) for _ in range(_ROUNDS)]
+            yield Row(title, Entry("yuvkit", times), target=target)
 
 
 def _first_frames() -> list[Entry]:

@@ -8,19 +8,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from yuvkit.errors import BackendError, DisplayError, Error, FormatError, FrameError, Notice, SourceError
-from yuvkit.picture.frame import Frame
-from yuvkit.render import Renderer, to_rgb
-from yuvkit.scene.tiles import Tile, grid
-from yuvkit.scene.view import View, placement
 
 if TYPE_CHECKING:
     from yuvkit.analysis.diagnose import diagnose
     from yuvkit.analysis.guess import guess
+    from yuvkit.display.events import Event
     from yuvkit.display.pacing import paced
     from yuvkit.display.show import show
     from yuvkit.display.window import Window
     from yuvkit.opening import open
+    from yuvkit.picture.frame import Frame
+    from yuvkit.render import Renderer, to_rgb
     from yuvkit.scene.overlays import Box, Image, Polyline, Text
+    from yuvkit.scene.tiles import Tile, grid
+    from yuvkit.scene.view import View, placement
     from yuvkit.sources.clip import Clip
 
 __all__ = [
@@ -29,6 +30,7 @@ __all__ = [
     "Clip",
     "DisplayError",
     "Error",
+    "Event",
     "FormatError",
     "Frame",
     "FrameError",
@@ -52,6 +54,11 @@ __all__ = [
 ]
 
 _LOADED_ON_FIRST_USE = {
+    "Frame": "picture.frame",
+    **dict.fromkeys(("Renderer", "to_rgb"), "render"),
+    **dict.fromkeys(("Tile", "grid"), "scene.tiles"),
+    **dict.fromkeys(("View", "placement"), "scene.view"),
+    "Event": "display.events",
     **dict.fromkeys(("Box", "Image", "Polyline", "Text"), "scene.overlays"),
     "open": "opening",
     "Clip": "sources.clip",

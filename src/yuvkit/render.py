@@ -20,6 +20,7 @@ from yuvkit.scene.plan import Framing, frame_area, frame_quads, natural_size, pl
 from yuvkit.scene.view import View
 
 _ORDERS = ("rgb", "bgr", "rgba", "bgra")
+_BYTE = np.dtype(np.uint8)
 
 
 def to_rgb(
@@ -55,14 +56,19 @@ def _prepare(
     spec: FrameSpec, size: Size | None, fit: str, background: Color, order: str, filter: str
 ) -> tuple[Framing, tuple[int, int, int], str]:
     order = choice("order", order, _ORDERS)
-    width, height = check_size(spec.display_size if size is None else size, "the output size")
+    width, height = _output_size(spec.display_size if size is None else size)
     target = (0, 0, width, height)
     framing = frame_area(spec, View(fit=fit, filter=filter, background=background), target, target, False)
     return framing, (height, width, len(order)), order
 
 
+@remembered
+def _output_size(size: Size) -> Size:
+    return check_size(size, "the output size")
+
+
 def _check_out(out: Any, shape: tuple[int, int, int]) -> None:
-    if not isinstance(out, np.ndarray) or out.shape != shape or out.dtype.char != "B":
+    if not isinstance(out, np.ndarray) or out.shape != shape or out.dtype != _BYTE:
         got = f"{out.dtype} {out.shape}" if isinstance(out, np.ndarray) else type(out).__name__
         raise OptionError(f"out must be a uint8 array of shape {shape}, got {got}; check size= and order=")
     flags = out.flags
@@ -110,7 +116,7 @@ class Renderer:
         overlays: Iterable[Overlay] | None = None,
     ) -> Image:
         """A frame, or a list of frames and tiles, as opaque RGBA of (height, width, 4)."""
-        size = check_size(natural_size(frame) if size is None else size, "the output size")
+        size = _output_size(natural_size(frame) if size is None else size)
         return self._supervisor.render(plan(frame, size, view, overlays))
 
     def close(self) -> None:

@@ -23,7 +23,7 @@ def test_textures_are_remade_only_for_a_new_size_or_format(gpu):
         gpu.render(frame_of(noise(format, size, seed)), (30, 30))
         return gpu.stats.textures_made - before
 
-    made("gray", (3, 3), 0)
+    made("gray16", (3, 3), 0)
     assert made("nv12", (37, 19), 0) > 0
     assert made("nv12", (37, 19), 1) == 0
     assert made("nv12", (37, 123), 2) > 0

@@ -69,7 +69,7 @@ def test_the_type_look_up_agrees_with_cffi():
 
 
 def every_variant():
-    variants = {modern.Variant((), False, 0, False, False)}
+    variants = {modern.Variant((), False, 0, False)}
     for format in FORMATS:
         frame = frame_of(noise(format, (8, 8)))
         for filter in ("bilinear", "bicubic", "lanczos"):

@@ -6,6 +6,8 @@ import pytest
 
 import yuvkit as yk
 from support import needs
+from support.backends import open_renderer
+from support.processes import run_python
 from support.windows import run_script
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="drives an X server")
@@ -17,7 +19,9 @@ HOST = """
     import yuvkit as yk
     from support import backends, pictures
     from support.screen import wait_for
-    from support.windows import shows
+    from support.backends import open_renderer
+from support.processes import run_python
+from support.windows import shows
 
     picture = pictures.noise("i420", (37, 21))
     root = tk.Tk()
@@ -73,6 +77,27 @@ def test_it_draws_in_tk_follows_it_leaves_it_its_input_and_stops_with_it(screen)
     needs.module("tkinter")
     if missing := run_script(HOST, env=screen.env):
         needs.missing(missing)
+
+
+@pytest.mark.parametrize("backend", ["cpu", "vulkan"])
+def test_a_host_that_is_killed_in_mid_frame_is_a_quiet_stop(screen, backend):
+    open_renderer(backend).close()
+    program = """
+        import subprocess, sys, threading
+        import yuvkit as yk
+        host = "import tkinter as tk; root = tk.Tk(); root.update(); "
+        host += "print(root.winfo_id(), flush=True); root.mainloop()"
+        frame = yk.Frame.from_buffer(bytes(24), "nv12", (4, 4))
+        for delay in (0.01, 0.02, 0.03, 0.05):
+            with subprocess.Popen([sys.executable, "-c", host], stdout=subprocess.PIPE) as process:
+                window = yk.Window.attach(int(process.stdout.readline()), backend=sys.argv[1], vsync=False)
+                assert window.draw(frame)
+                threading.Timer(delay, process.kill).start()
+                while window.draw(frame):
+                    pass
+        print(window.closed)
+    """
+    assert run_python(program, backend, env=screen.env).strip() == "True"
 
 
 @pytest.mark.parametrize("handle", [0, -1, 0x7654321, 1 << 70, "0x1200004", None])

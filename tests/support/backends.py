@@ -32,7 +32,8 @@ def assert_within_tolerance(errors, backend, filter, layers=0):
     worst = layers + (1 if filter == "nearest" else 5 if sampled else 2)
     assert errors.max() <= worst, f"{errors.max()} levels off at {np.argwhere(errors == errors.max())[0]}"
     if sampled and errors.shape[0] * errors.shape[1] >= 64:  # fewer pixels have no steady mean
-        assert errors[..., :3].mean() < 0.6 + layers
+        mean = errors[..., :3].mean()
+        assert mean < 0.6 + layers, f"a mean error of {mean:.2f}"
 
 
 def assert_draws(renderer, picture, frame, size=None, filter="bilinear", **view):

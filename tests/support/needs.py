@@ -14,7 +14,7 @@ SAMPLES = ROOT.parent / "shared" / "samples"
 def missing(reason):
     if os.environ.get("CI"):
         pytest.fail(f"CI must provide this: {reason}", pytrace=False)
-    pytest.skip(reason)
+    pytest.skip(reason, allow_module_level=True)
 
 
 def program(name):

@@ -12,7 +12,6 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from yuvkit.app import terminal
-from yuvkit.app.flags import in_flag_words
 from yuvkit.errors import Error, Notice, OptionError
 
 COMMANDS = {
@@ -50,8 +49,8 @@ def command_parser(name: str) -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
-    if arguments is None:  # the process is ours: spare the collector a walk over every module at start-up
-        gc.freeze()
+    if arguments is None:
+        _hasten_start_up()
     terminal.begin()
     try:
         with _notices_as_lines():
@@ -64,12 +63,24 @@ def main(arguments: Sequence[str] | None = None) -> int:
         _abandon_output()
         return _PIPE_CLOSED
     except (Error, OSError, MemoryError) as error:
-        terminal.note(f"error: {in_flag_words(str(error) or 'out of memory')}", once=False)
+        _report(f"error: {str(error) or 'out of memory'}", once=False)
         try:
             terminal.flush()
         except OSError:
             _abandon_output()
         return FAILED
+
+
+def _hasten_start_up() -> None:
+    """For when the process is ours alone."""
+    gc.set_threshold(50_000)  # importing makes many objects and no garbage
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start a spinning thread for each core
+
+
+def _report(message: str, once: bool = True) -> None:
+    from yuvkit.app.flags import in_flag_words  # which loads NumPy, and must wait for the above
+
+    terminal.note(in_flag_words(message), once=once)
 
 
 def _run(arguments: list[str]) -> int:
@@ -139,7 +150,7 @@ def _notices_as_lines() -> Iterator[None]:
 
         def show(message: Warning | str, category: type[Warning], *where: Any, **how: Any) -> None:
             if issubclass(category, Notice):
-                terminal.note(in_flag_words(str(message)))
+                _report(str(message))
             else:
                 show_others(message, category, *where, **how)
 

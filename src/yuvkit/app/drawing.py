@@ -11,11 +11,12 @@ from yuvkit.scene.view import FILTERS, FITS, View
 _MARGIN = 16
 
 
-def add_backend_flags(parser: ArgumentParser) -> None:
+def add_backend_flags(parser: ArgumentParser, upload: bool = True) -> None:
     group = parser.add_argument_group("back end")
     group.add_argument("--backend", default="auto", metavar="B", help=", ".join(["auto (default)", *MODULES]))
     group.add_argument("--adapter", metavar="GPU", help="which GPU: its number, or a part of its name")
-    group.add_argument("--upload", metavar="HOW", help="how frames reach the GPU; a tuning aid")
+    if upload:
+        group.add_argument("--upload", metavar="HOW", help="how frames reach the GPU; a tuning aid")
 
 
 def add_drawing_flags(parser: ArgumentParser, filter: str = "bilinear") -> None:
@@ -35,10 +36,7 @@ def add_drawing_flags(parser: ArgumentParser, filter: str = "bilinear") -> None:
 
 def backend_options(args: Namespace) -> dict[str, Any]:
     """Keyword arguments for `Renderer` and `Window`."""
-    adapter = args.adapter
-    if adapter is not None and adapter.isdecimal() and len(adapter) < 3:  # "4090" is a name
-        adapter = int(adapter)
-    return {"backend": args.backend, "adapter": adapter, "upload": args.upload}
+    return {"backend": args.backend, "adapter": args.adapter, "upload": args.upload}
 
 
 def view_from(args: Namespace) -> View:

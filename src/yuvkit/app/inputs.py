@@ -81,17 +81,17 @@ def open_input(path: str | os.PathLike[str], args: Namespace, guess: bool = Fals
     try:
         clip = opening.open(path, guess=guess, **options)
     except LengthError as error:
-        if guess and (command := _better_reading(path, options)):
+        if guess and (command := better_reading(path, options)):
             raise LengthError(f"{error}. The best guess from its pixels is `{command}`") from None
         raise
     for sentence in clip.notes:
         terminal.note(in_flag_words(sentence))
-    if guess and clip._description.misfit and (command := _better_reading(path, options)):
+    if guess and clip._description.misfit and (command := better_reading(path, options)):
         terminal.note(f"If the picture is wrong, the best guess from its pixels is `{command}`")
     return clip
 
 
-def _better_reading(path: str | os.PathLike[str], options: dict[str, Any]) -> str | None:
+def better_reading(path: str | os.PathLike[str], options: dict[str, Any]) -> str | None:
     if not opening.can_guess(path) or not os.path.getsize(path):
         return None
     best = opening.best_guess(path, check_options(options))

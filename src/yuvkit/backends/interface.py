@@ -1,5 +1,6 @@
 """What a back end is, and what a window or widget gives it to draw on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 
@@ -19,6 +20,7 @@ class NativeWindow(NamedTuple):
     window: int  # X11 Window, wl_surface*, HWND or NSView*
     display: int = 0  # Display* or wl_display*
     borrowed: bool = False  # the host's own: it cannot be replaced, so leave it fit for other APIs
+    exists: Callable[[], bool] = lambda: True  # False once someone else has destroyed it
 
 
 class GLContext(Protocol):

@@ -1,6 +1,6 @@
 """Choosing a back end, and keeping a picture on screen when it fails."""
 
-import logging
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,17 +8,23 @@ from typing import TypeVar
 
 from yuvkit.backends import registry
 from yuvkit.backends.interface import Backend, Image, Request, Stats, Surface
-from yuvkit.backends.self_check import quick_check
 from yuvkit.errors import BackendError, BackendUnavailableError, DeviceLostError
 from yuvkit.options import choice, switch
 from yuvkit.scene.quad import Plan
 
 _T = TypeVar("_T")
-_log = logging.getLogger("yuvkit")
 
 UPLOADS = ("planes", "single", "surface")
 _LOSSES_FORGIVEN = 2  # within the time below; one more, and the back end is given up
 _LOSSES_REMEMBERED_S = 60.0
+
+
+def _log(message: str, warn: bool = True) -> None:
+    # Until someone imports `logging` nobody listens below a warning, and importing it delays the first frame.
+    if warn or "logging" in sys.modules:
+        import logging
+
+        logging.getLogger("yuvkit").log(logging.WARNING if warn else logging.INFO, message)
 
 
 class Supervisor:
@@ -90,10 +96,10 @@ class Supervisor:
         self._losses = [*(then for then in self._losses if now - then < _LOSSES_REMEMBERED_S), now]
         self.close()  # and it stays closed if nothing else starts
         if len(self._losses) <= _LOSSES_FORGIVEN:
-            _log.warning("restarting %s: %s", name, why)
+            _log(f"restarting {name}: {why}")
             self._untried.insert(0, name)
         elif self._auto:
-            _log.warning("giving up on %s: %s", name, why)
+            _log(f"giving up on {name}: {why}")
             self.skipped[name] = f"it failed {len(self._losses)} times running: {why}"
             self._losses = []
         else:
@@ -111,7 +117,7 @@ class Supervisor:
             except BackendError as why:
                 if not self._auto:
                     raise BackendUnavailableError(f"the {name} back end cannot start: {why}") from why
-                _log.log(logging.WARNING if name == "cpu" else logging.INFO, "skipping %s: %s", name, why)
+                _log(f"skipping {name}: {why}", warn=name == "cpu")
                 self.skipped[name] = str(why)
         reasons = "".join(f"\n  {name}: {why}" for name, why in self.skipped.items())
         raise BackendUnavailableError(f"no back end can draw here:{reasons}")
@@ -122,6 +128,8 @@ class Supervisor:
             return registry.start(request)
         if request.hardware_only and (why := registry.why_no_gpu()):
             raise BackendUnavailableError(why)
+        from yuvkit.backends.self_check import quick_check
+
         backend = registry.start(request)
         try:
             quick_check(backend)

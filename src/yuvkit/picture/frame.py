@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yuvkit.errors import FormatError
-from yuvkit.options import number
+from yuvkit.options import number, remembered
 from yuvkit.picture import memory
 from yuvkit.picture.format_names import find_component, find_format, with_one_component, with_uv_swapped
-from yuvkit.picture.layout import PerPlane, buffer_layout, in_storage_order
+from yuvkit.picture.layout import Layout, PerPlane, buffer_layout, in_storage_order
 from yuvkit.picture.memory import Planes
 from yuvkit.picture.pixel_format import PixelFormat, Size
 from yuvkit.picture.samples import read_codes, write_codes
@@ -50,8 +50,9 @@ class Frame:
         `plane_offsets` instead gives each plane's lowest byte, counted from `offset`.
         """
         time = options.pop("time", None)
-        spec = describe(format, size, **options)
-        layout = buffer_layout(spec.format, spec.size, strides, rows, offset, plane_offsets, pixel_strides)
+        spec, layout = _describe_buffer(
+            format, size, strides, rows, offset, plane_offsets, pixel_strides, **options
+        )
         return cls(spec, memory.view_buffer(data, spec.format, spec.size, layout), time, type(data) is bytes)
 
     @classmethod
@@ -245,6 +246,14 @@ class Frame:
     def __repr__(self) -> str:
         color = " ".join(filter(None, (self.matrix, self.range)))
         return f"<Frame {self.format} {self.size[0]}x{self.size[1]} {color}>"
+
+
+@remembered
+def _describe_buffer(
+    format: str | PixelFormat, size: Size, /, *layout: Any, **options: Any
+) -> tuple[FrameSpec, Layout]:
+    spec = describe(format, size, **options)
+    return spec, buffer_layout(spec.format, spec.size, *layout)
 
 
 def blank_frame(spec: FrameSpec, time: float | None = None) -> Frame:

@@ -39,10 +39,13 @@ class Layout(NamedTuple):
     spans: tuple[Span, ...]
     needs: int  # the shortest buffer that holds every pixel
     stored: int  # the same with all its padding, as a file holds it
+    views: tuple[tuple[tuple[int, int], int, tuple[int, int]], ...]  # each span's shape, top row and strides
 
 
 def in_storage_order(format: PixelFormat, what: str, values: Any) -> list[Any]:
     """One value for each plane, from a list in storage order or a dict keyed by components."""
+    if type(values) in (list, tuple) and len(values) == len(format.planes):
+        return list(values)
     names = [format.plane_name(index) for index in range(len(format.planes))]
     if isinstance(values, Mapping):
         by_letters = {frozenset(str(key).lower()): value for key, value in values.items()}
@@ -87,7 +90,10 @@ def _word_strides(format: PixelFormat, pixel_strides: PerPlane) -> list[int]:
     return strides
 
 
-def plane_spans(format: PixelFormat, size: Size, strides: PerPlane, pixel_strides: PerPlane) -> list[Span]:
+@remembered
+def plane_spans(
+    format: PixelFormat, size: Size, strides: PerPlane, pixel_strides: PerPlane
+) -> tuple[Span, ...]:
     """Each plane as it would lie in a buffer of its own."""
     word = format.word.itemsize
     given = [] if strides is None else _per_plane(format, "strides", strides)
@@ -112,7 +118,7 @@ def plane_spans(format: PixelFormat, size: Size, strides: PerPlane, pixel_stride
                 "not pixels"
             )
         spans.append(Span(shape, (stride, step), 0, (shape[0] - 1) * abs(stride) + row_bytes))
-    return spans
+    return tuple(spans)
 
 
 @remembered
@@ -141,4 +147,5 @@ def buffer_layout(
         spans.append(span._replace(start=start))
         end = start + abs(span.strides[0]) * format.planes[index].rows(rows)
         stored = max(stored, end)
-    return Layout(tuple(spans), max(span.start + span.length for span in spans), stored)
+    views = tuple((span.shape, span.top_row, span.strides) for span in spans)
+    return Layout(tuple(spans), max(span.start + span.length for span in spans), stored, views)

@@ -15,6 +15,8 @@ from yuvkit.picture.pixel_format import PixelFormat, Size
 Planes = tuple[NDArray[Any], ...]  # in storage order; each (rows, words) with any strides
 
 _NULL_PAGE = 4096
+_ADDRESS_SPACE = 1 << 8 * ctypes.sizeof(ctypes.c_void_p)
+_POINTERS = (ctypes._Pointer, ctypes.Array, ctypes.c_void_p, ctypes.c_char_p)
 
 
 def as_bytes(data: Any) -> NDArray[np.uint8]:
@@ -43,7 +45,8 @@ def view_buffer(data: Any, format: PixelFormat, size: Size, layout: Layout) -> P
             f"{format} {size[0]}x{size[1]} needs {layout.needs:,} bytes, got {len(memory):,}; "
             + _likely_fix(size, layout, len(memory))
         )
-    return tuple([_view(memory, format, span) for span in layout.spans])
+    word = format.word
+    return tuple([np.ndarray(shape, word, memory, top, strides) for shape, top, strides in layout.views])
 
 
 def _likely_fix(size: Size, layout: Layout, length: int) -> str:
@@ -122,18 +125,20 @@ def view_addresses(
     views = []
     pointers = in_storage_order(format, "addresses", addresses)
     for index, span in enumerate(plane_spans(format, size, strides, pixel_strides)):
-        what = f"the address of the {format.plane_name(index)} plane"
-        lowest = _address(what, pointers[index]) - span.top_row
-        if lowest < _NULL_PAGE or lowest + span.length >= 1 << 8 * ctypes.sizeof(ctypes.c_void_p):
-            raise FrameError(f"{what} is null or impossible; pass the address of the plane's top row")
+        lowest = _address(pointers[index]) - span.top_row
+        if not _NULL_PAGE <= lowest < _ADDRESS_SPACE - span.length:
+            raise FrameError(
+                f"the address of the {format.plane_name(index)} plane is null or impossible; "
+                "pass the address of its top row"
+            )
         views.append(_view(np.asarray(_Foreign(lowest, span.length, pointers[index])), format, span))
     return tuple(views)
 
 
-def _address(what: str, pointer: Any) -> int:
-    if isinstance(pointer, ctypes._Pointer | ctypes.Array | ctypes.c_void_p | ctypes.c_char_p):
+def _address(pointer: Any) -> int:
+    if isinstance(pointer, _POINTERS):
         return ctypes.cast(pointer, ctypes.c_void_p).value or 0
-    return 0 if pointer is None else integer(what, pointer)
+    return 0 if pointer is None else integer("an address", pointer)
 
 
 class _Foreign:

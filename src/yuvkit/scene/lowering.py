@@ -112,7 +112,8 @@ def lower(shading: Shading, planes: Planes, profile: Profile, span: Span | None 
         merged[fetch] = merged.get(fetch, 0) + np.outer(lanes, gains)
 
     constant = np.array([*(row[3] for row in shading.transform), 0 if shading.alpha else shading.opacity])
-    fetches, prepasses = [], []
+    fetches: list[Fetch] = []
+    prepasses: list[Pass] = []
     for fetch, weights in merged.items():
         if shading.filter in WIDE_FILTERS and fetch.filter != "nearest" and profile.family == "modern":
             top = fetch.field[1] if fetch.field else 256 ** sources[fetch.texture].shape.word - 1
@@ -123,11 +124,16 @@ def lower(shading: Shading, planes: Planes, profile: Profile, span: Span | None 
         fetches.append(fetch._replace(weights=_vectors(weights)))
     shapes = [source.shape for source in sources] + [p.target for p in prepasses if p.target]
     longest = max((max(shape[:2]) for shape in shapes), default=0)
-    return Lowered(tuple(sources), tuple(prepasses), Pass(tuple(fetches), *_vectors([constant])), longest)
+    return Lowered(tuple(sources), tuple(prepasses), Pass(tuple(fetches), _vector(constant)), longest)
+
+
+def _vector(values: Iterable[float]) -> Vector:
+    red, green, blue, alpha = map(float, values)
+    return red, green, blue, alpha
 
 
 def _vectors(rows: Iterable[Any]) -> tuple[Vector, ...]:
-    return tuple((float(r), float(g), float(b), float(a)) for r, g, b, a in rows)
+    return tuple(map(_vector, rows))
 
 
 def _gains(shading: Shading) -> Iterable[tuple[Channel, list[float]]]:
@@ -233,6 +239,6 @@ def _in_two_passes(fetch: Fetch, top: int, shading: Shading, result: int) -> tup
     )
     target = TextureShape(across, last - first + 1, fetch.lanes, 2)
     x, y = Axis(0.5, 1, 0, across - 1), Axis(fetch.y.start - first, fetch.y.step, 0, last - first)
-    return Pass((rows,), *_vectors([[_HALFWAY_SCALE / 2] * 4]), target), Fetch(
+    return Pass((rows,), _vector([_HALFWAY_SCALE / 2] * 4), target), Fetch(
         result, fetch.lanes, x, y, fetch.filter, ()
     )

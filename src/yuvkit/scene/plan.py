@@ -22,6 +22,7 @@ from yuvkit.scene.view import Placement, View, check_view, place
 
 Key = tuple[Hashable, Hashable | None]  # the slot and version of a tile's `Pixels`
 
+_SEVERAL = (list, tuple, Tile)
 _ALONE = View()
 _AMONG_OTHERS = View(filter="auto")
 
@@ -48,7 +49,7 @@ def plan(
     of a lone frame or tile. Without `keys`, a tile's slot is its index and its pixels are read afresh.
     """
     target, view, overlays = (0, 0, *size), check_view(view), check_overlays(overlays)
-    if isinstance(content, list | tuple | Tile):
+    if isinstance(content, _SEVERAL):
         tiles = as_tiles([content] if isinstance(content, Tile) else content)
         areas = tile_areas(tuple([tile.rect for tile in tiles]), size, density)
         quads = list(_between(areas, target, (view or _ALONE).background))
@@ -72,7 +73,7 @@ def plan(
 
 def natural_size(content: Any) -> Size:
     """The target size at which nothing in `content` is cut off or reduced."""
-    if not isinstance(content, list | tuple | Tile):
+    if not isinstance(content, _SEVERAL):
         return as_frame(content).display_size
     tiles = as_tiles([content] if isinstance(content, Tile) else content)
     corners = [(math.ceil(t.rect[0] + t.rect[2]), math.ceil(t.rect[1] + t.rect[3])) for t in tiles if t.rect]
@@ -123,12 +124,10 @@ def frame_area(spec: FrameSpec | None, view: View, area: Rect, target: Rect, opa
 def frame_quads(framing: Framing, frame: Frame | None, key: Key) -> list[Quad]:
     if framing.picture is None or frame is None:
         return list(framing.background)
-    return [*framing.background, Quad(*framing.picture, frame_pixels(frame, key))]
-
-
-def frame_pixels(frame: Frame, key: Key) -> Pixels:
-    planes = frame._planes
-    return Pixels(tuple([plane[::-1] for plane in planes]) if frame._spec.flip else planes, *key)
+    planes = tuple([plane[::-1] for plane in frame._planes]) if frame._spec.flip else frame._planes
+    # This runs for every frame, and a named tuple's own constructor takes three times as long.
+    pixels = tuple.__new__(Pixels, (planes, *key))
+    return [*framing.background, tuple.__new__(Quad, (*framing.picture, pixels))]
 
 
 def _overlay_quads(overlays: tuple[Overlay, ...], stage: Stage) -> list[Quad]:

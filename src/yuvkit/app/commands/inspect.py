@@ -17,7 +17,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("files", nargs="*", metavar="FILE", help="raw video, Y4M or a container; one or two")
     parser.add_argument("--frame", type=values.count, default=0, metavar="N", help="start at this frame")
     add_two_input_flags(parser)
-    drawing.add_backend_flags(parser)
+    drawing.add_backend_flags(parser, upload=False)
 
 
 def run(args: Namespace) -> int:
@@ -33,13 +33,13 @@ def run(args: Namespace) -> int:
         document = Document(path, options, beside=documents[0] if documents else None)
         for sentence in filter(None, (*document.notes, document.problem)):
             terminal.note(in_flag_words(sentence))
-        if (document.misfit or document.problem) and (command := inputs._better_reading(path, options)):
+        if (document.misfit or document.problem) and (command := inputs.better_reading(path, options)):
             terminal.note(f"The best guess from its pixels is `{command}`")
         documents.append(document)
     # From here the panel shows a clip's notes; the terminal would get one for every key typed.
     warnings.filterwarnings("ignore", category=Notice, module="yuvkit.sources")
     application.start()
-    window = Inspector(backend=args.backend, adapter=drawing.backend_options(args)["adapter"])
+    window = Inspector(backend=args.backend, adapter=args.adapter)
     for side, document in zip("AB", documents, strict=False):
         if args.frame:
             document.count()

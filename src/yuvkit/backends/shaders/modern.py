@@ -1,6 +1,7 @@
 """What the WGSL, GLSL 3 and HLSL 4 shaders share: their compile-time switches and their constant block."""
 
 import struct
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from yuvkit.scene.filters import WIDE_FILTERS, reach
@@ -20,7 +21,8 @@ class Variant(NamedTuple):
     fields: bool  # codes have to be cut out of their words
     wide: int  # the wide filter's code, or zero
     prepass: bool  # filters along x, and writes integers
-    whole_buffer: bool  # some fetch has a pitch
+    whole_buffer: int = 0  # a bit for each fetch that has a pitch
+    gather: int = 0  # and for each whose samples lie side by side, so that one read can give four taps
 
     def switches(self) -> dict[str, int]:
         """The constants that a shader's source expects ahead of it."""
@@ -29,15 +31,21 @@ class Variant(NamedTuple):
         return {f"LANES_{index}": count for index, count in enumerate(lanes)} | flags
 
 
+def _bits(flags: Iterable[bool]) -> int:
+    return sum(flag << index for index, flag in enumerate(flags))
+
+
 def variant(step: Pass) -> Variant:
+    wide = max((_FILTER_CODES[f.filter] for f in step.fetches if f.filter in WIDE_FILTERS), default=0)
     return Variant(
         tuple(fetch.lanes for fetch in step.fetches),
         any(fetch.field or fetch.swap for fetch in step.fetches),
-        max(
-            (_FILTER_CODES[fetch.filter] for fetch in step.fetches if fetch.filter in WIDE_FILTERS), default=0
-        ),
+        wide,
         step.target is not None,
-        any(fetch.pitch is not None for fetch in step.fetches),
+        _bits(fetch.pitch is not None for fetch in step.fetches),
+        _bits(
+            not wide and f.lanes <= 2 and (f.stride, f.offset, f.pitch) == (1, 0, None) for f in step.fetches
+        ),
     )
 
 

@@ -26,6 +26,7 @@ struct Fetch {
 @group(0) @binding(2) var texture_1: texture_2d<u32>;
 @group(0) @binding(3) var texture_2: texture_2d<u32>;
 @group(0) @binding(4) var texture_3: texture_2d<u32>;
+@group(0) @binding(5) var unfiltered: sampler;
 
 struct Corner {
     @builtin(position) position: vec4f,
@@ -38,14 +39,18 @@ fn place(@location(0) position: vec2f, @location(1) from_anchor: vec2f, @locatio
     return Corner(vec4f(position, 0.0, 1.0), from_anchor, base);
 }
 
-fn load(source: texture_2d<u32>, fetch: Fetch, index: vec2i) -> vec4f {
-    let inside = clamp(index, fetch.first, fetch.last);
-    var words = textureLoad(source, vec2i(fetch.offset + inside.x * fetch.stride, inside.y), 0);
+fn codes_in(stored: vec4u, fetch: Fetch) -> vec4f {
+    var words = stored;
     if FIELDS == 1 {
         let swapped = (words >> vec4u(8u)) | ((words & vec4u(255u)) << vec4u(8u));
         words = (select(words, swapped, fetch.swap != 0u) >> vec4u(fetch.shift)) & vec4u(fetch.mask);
     }
     return vec4f(vec4i(words));
+}
+
+fn load(source: texture_2d<u32>, fetch: Fetch, index: vec2i) -> vec4f {
+    let inside = clamp(index, fetch.first, fetch.last);
+    return codes_in(textureLoad(source, vec2i(fetch.offset + inside.x * fetch.stride, inside.y), 0), fetch);
 }
 
 // The weight of a sample at a distance of x, in units of the kernel's radius.
@@ -88,9 +93,30 @@ fn filtered(source: texture_2d<u32>, fetch: Fetch, pixel: vec2f) -> vec4f {
     return codes;
 }
 
-// `lanes` is a constant, so the compiler drops the work on lanes that the texture lacks.
-fn share(source: texture_2d<u32>, fetch: Fetch, lanes: i32, pixel: vec2f) -> vec4f {
-    let codes = filtered(source, fetch, pixel);
+// What `filtered` gives, where samples lie side by side, with one read for a lane's four taps.
+fn gathered(source: texture_2d<u32>, fetch: Fetch, lanes: i32, pixel: vec2f) -> vec4f {
+    let at = fetch.start + pixel * fetch.step;
+    let from_center = clamp(select(floor(at), at - 0.5, fetch.kind != NEAREST), vec2f(fetch.first), vec2f(fetch.last));
+    let part = fract(from_center);
+    let rest = 1.0 - part;
+    let between = (floor(from_center) + 1.0) / vec2f(textureDimensions(source));
+    let taps = vec4f(rest.x * part.y, part.x * part.y, part.x * rest.y, rest.x * rest.y);
+    var codes = vec4f(dot(taps, codes_in(textureGather(0, source, unfiltered, between), fetch)), 0.0, 0.0, 0.0);
+    if lanes > 1 {
+        codes.y = dot(taps, codes_in(textureGather(1, source, unfiltered, between), fetch));
+    }
+    return codes;
+}
+
+// `index` and `lanes` are constants, so the compiler drops the work that this fetch does not need.
+fn share(source: texture_2d<u32>, index: u32, lanes: i32, pixel: vec2f) -> vec4f {
+    let fetch = fetches[index];
+    var codes: vec4f;
+    if ((u32(GATHER) >> index) & 1u) == 1u {
+        codes = gathered(source, fetch, lanes, pixel);
+    } else {
+        codes = filtered(source, fetch, pixel);
+    }
     var sum = fetch.weights[0] * codes.x;
     if lanes > 1 {
         sum += fetch.weights[1] * codes.y;
@@ -106,16 +132,16 @@ fn shade(corner: Corner) -> @location(0) Output {
     let pixel = floor(corner.from_anchor);
     var sum = corner.base;
     if LANES_0 > 0 {
-        sum += share(texture_0, fetches[0], LANES_0, pixel);
+        sum += share(texture_0, 0u, LANES_0, pixel);
     }
     if LANES_1 > 0 {
-        sum += share(texture_1, fetches[1], LANES_1, pixel);
+        sum += share(texture_1, 1u, LANES_1, pixel);
     }
     if LANES_2 > 0 {
-        sum += share(texture_2, fetches[2], LANES_2, pixel);
+        sum += share(texture_2, 2u, LANES_2, pixel);
     }
     if LANES_3 > 0 {
-        sum += share(texture_3, fetches[3], LANES_3, pixel);
+        sum += share(texture_3, 3u, LANES_3, pixel);
     }
     if PREPASS == 1 {
         return Output(clamp(sum + 0.5, vec4f(0.0), vec4f(65535.0)));

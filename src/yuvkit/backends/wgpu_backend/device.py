@@ -98,7 +98,10 @@ class WgpuDevice:
         views += [self._gpu.unused_texture] * (modern.MAX_FETCHES - len(views))
         with self._gpu:
             block = self._device.create_buffer_with_data(data=modern.constants(step), usage="UNIFORM")
-            entries = [{"binding": n, "resource": resource} for n, resource in enumerate([block, *views])]
+            entries = [
+                {"binding": n, "resource": resource}
+                for n, resource in enumerate([block, *views, self._gpu.sampler])
+            ]
             bind_group = self._device.create_bind_group(layout=self._gpu.bindings, entries=entries)
             format = _format(step.target) if step.target else self._color_format
             return _Material(self._gpu.pipeline(modern.variant(step), format, blend, self._stats), bind_group)

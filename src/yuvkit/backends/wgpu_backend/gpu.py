@@ -60,12 +60,17 @@ class Gpu:
         with self:
             self.device = adapter.request_device_sync(required_limits={"max-texture-dimension-2d": limit})
             texture = {"texture": {"sample_type": "uint"}}
-            kinds = [{"buffer": {"type": "uniform"}}, *[texture] * modern.MAX_FETCHES]
+            kinds = [
+                {"buffer": {"type": "uniform"}},
+                *[texture] * modern.MAX_FETCHES,
+                {"sampler": {"type": "non-filtering"}},
+            ]
             self.bindings = self.device.create_bind_group_layout(
                 entries=[{"binding": n, "visibility": "FRAGMENT", **kind} for n, kind in enumerate(kinds)]
             )
             self._layout = self.device.create_pipeline_layout(bind_group_layouts=[self.bindings])
             spare = self.device.create_texture(size=(1, 1, 1), format="r8uint", usage="TEXTURE_BINDING")
+            self.sampler = self.device.create_sampler()
             self.unused_texture = spare.create_view()
 
     def pipeline(self, variant: modern.Variant, format: str, blend: bool, stats: Stats) -> Any:

@@ -1,5 +1,6 @@
 """A wgpu surface on a native window."""
 
+import weakref
 from typing import Any
 
 import wgpu
@@ -20,6 +21,16 @@ class SwapChain:
             raise BackendUnavailableError(f"wgpu cannot use this window: {why}") from why
         self._size: Size | None = None
         self.format = ""
+        configure, exists = type(self._context)._configure_screen_real, window.exists
+        context = weakref.proxy(self._context)
+
+        # wgpu-py configures an outdated surface again by itself, which aborts if the window is gone.
+        def configure_if_it_exists() -> None:
+            if not exists():
+                raise DeviceLostError("the window was destroyed")
+            configure(context)
+
+        self._context._configure_screen_real = configure_if_it_exists
 
     def suits(self, adapter: Any) -> bool:
         """Whether the adapter can present here, which must be known first: `configure` aborts if not."""

@@ -44,14 +44,14 @@ class SdlPane(Pane):
         self._renew(sdl.VULKAN if driver == "wayland" else 0)  # or SDL gives the wl_surface to EGL
         first, second = sdl.system_handles(self._window)
         if driver == "windows":
-            return NativeWindow("windows", first)
+            return NativeWindow("windows", first, exists=self.exists)
         if driver == "cocoa":
             from yuvkit.display.native.cocoa import content_view
 
             # wgpu draws in the layer of the view's first subview. This one's follows size and density.
             self._metal_view = self._sdl.SDL_Metal_CreateView(self._window)
             return NativeWindow("cocoa", content_view(first))
-        return NativeWindow("x11" if driver == "x11" else "wayland", second, first)
+        return NativeWindow("x11" if driver == "x11" else "wayland", second, first, exists=self.exists)
 
     def open_gl(self, api: GLApi, vsync: bool) -> GLContext:
         from yuvkit.display.native.gl_context import SdlContext, ask_for

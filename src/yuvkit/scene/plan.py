@@ -126,8 +126,8 @@ def frame_quads(framing: Framing, frame: Frame | None, key: Key) -> list[Quad]:
         return list(framing.background)
     planes = tuple([plane[::-1] for plane in frame._planes]) if frame._spec.flip else frame._planes
     # This runs for every frame, and a named tuple's own constructor takes three times as long.
-    pixels = tuple.__new__(Pixels, (planes, *key))
-    return [*framing.background, tuple.__new__(Quad, (*framing.picture, pixels))]
+    make: Any = tuple.__new__
+    return [*framing.background, make(Quad, (*framing.picture, make(Pixels, (planes, *key))))]
 
 
 def _overlay_quads(overlays: tuple[Overlay, ...], stage: Stage) -> list[Quad]:

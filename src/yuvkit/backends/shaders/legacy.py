@@ -28,7 +28,8 @@ class Variant(NamedTuple):
 
     def switches(self) -> dict[str, int]:
         """The constants that a shader's source expects ahead of it. `AT_n` is a fetch's first vector."""
-        switches, vectors = {}, 0
+        switches: dict[str, int] = {}
+        vectors = 0
         for index, lanes in enumerate((*self.lanes, *[0] * MAX_FETCHES)[:MAX_FETCHES]):
             switches |= {f"LANES_{index}": lanes, f"AT_{index}": vectors}
             vectors += lanes and _GEOMETRY_VECTORS + lanes

@@ -15,8 +15,12 @@ from yuvkit.integrations.qt.binding import Qt, QtCore, QtWidgets, Signal
 from yuvkit.integrations.qt.surface import WidgetSurface
 
 _living: "weakref.WeakSet[Presenter]" = weakref.WeakSet()
-# Registered after the binding's own exit handler, so it runs while the windows still exist.
-atexit.register(lambda: [presenter.end() for presenter in list(_living)])
+
+
+@atexit.register  # after the binding's own exit handler, so it runs while the windows still exist
+def _end_all() -> None:
+    for presenter in list(_living):
+        presenter.end()
 
 
 class _Bell(QtCore.QObject):

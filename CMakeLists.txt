@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.26...4.0)
+cmake_minimum_required(VERSION 3.20...4.0)
 project(yuvkit LANGUAGES C)
 
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.SABIModule)

@@ -94,11 +94,12 @@ def _pictures(pick):
         yield case(format, (38, 70), None, "nearest", order, rotation=rotation, mirror=order == "rgba")
         yield case(format, (50, 30), (83, 21), "bilinear", order, rotation=rotation, clipped=True)
     for size in itertools.product((1, 2, 15, 16, 17, 31, 33), (1, 3)):
-        yield case("nv12", size, None, "bilinear", "bgra")
+        yield case("nv12", size, None, "bilinear", "bgra", mirror=size[1] > 1)
         yield case("i420", size, (35, 4), pick.choice(FILTERS), "rgb")
     for format in ("i420", "p010"):  # weights of 16 bits, then of 28
         yield case(format, (700, 200), (20, 6), "lanczos", "rgb")
-        yield case(format, (700, 200), (3, 1), "lanczos", "rgb")
+        yield case(format, (900, 8), (3, 1), "lanczos", "rgb")
+        yield case(format, (36, 900), (20, 3), "lanczos", "rgb")
     yield case("nv12", (4200, 2), None, "bilinear", "rgb", mirror=True)  # longer than a strip
     yield case("i420", (1100, 20), None, "nearest", "bgra", rotation=90)  # longer than a tile
     for rotation in (0, 90):  # enough work for threads

@@ -57,8 +57,8 @@ def program_source(shading: Shading, blue_first: bool) -> Source:
 
 @lru_cache(maxsize=64)
 def _table(filter: Filter, axis: Axis, count: int, backwards: bool) -> Table:
-    first, exact = (array[::-1] if backwards else array for array in taps(filter, axis, count))
-    first = first.astype(np.int32)
+    found, direction = taps(filter, axis, count), -1 if backwards else 1
+    first, exact = found.first[::direction].astype(np.int32), found.weights[::direction]
     if exact.shape[1] == 1:
         return Table(first, np.full((count, 1), 1 << _WEIGHT_BITS, np.int32), _WEIGHT_BITS)
     for bits in (_WEIGHT_BITS, _WIDE_WEIGHT_BITS):

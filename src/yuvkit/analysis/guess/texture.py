@@ -118,7 +118,8 @@ def _words_cost(words: NDArray[Any], pattern: Pattern) -> Floats:
     lanes = _cost(errors.reshape(-1, pattern.words, len(words)))
     if pattern.paired:
         choices = [2 * _smooth_cost(_errors(samples[at::2])) + lanes[1 - at] + lanes[3 - at] for at in (0, 1)]
-        return min(choices, key=np.sum)
+        cheaper: Floats = min(choices, key=np.sum)
+        return cheaper
     total: Floats = lanes.sum(axis=0)
     if pattern.words > 2:  # red, green and blue move together, so the two that gain most follow a neighbor
         followed = _cost(_errors(errors)[pattern.words - 1 :].reshape(-1, pattern.words, len(words)))

@@ -8,7 +8,6 @@ import yuvkit as yk
 from support import needs
 from support.backends import open_renderer
 from support.processes import run_python
-from support.windows import run_script
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="drives an X server")
 
@@ -19,9 +18,7 @@ HOST = """
     import yuvkit as yk
     from support import backends, pictures
     from support.screen import wait_for
-    from support.backends import open_renderer
-from support.processes import run_python
-from support.windows import shows
+    from support.windows import shows
 
     picture = pictures.noise("i420", (37, 21))
     root = tk.Tk()
@@ -75,7 +72,7 @@ from support.windows import shows
 
 def test_it_draws_in_tk_follows_it_leaves_it_its_input_and_stops_with_it(screen):
     needs.module("tkinter")
-    if missing := run_script(HOST, env=screen.env):
+    if missing := run_python(HOST, env=screen.env):
         needs.missing(missing)
 
 

@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from support import backends, needs, pictures
+from support.processes import python, run_python
 from support.screen import Screen, wait_for
-from support.windows import program, python, run_script, shows
+from support.windows import program, shows
 
 NO_DISPLAY = {name: value for name, value in os.environ.items() if name not in ("DISPLAY", "WAYLAND_DISPLAY")}
 PICTURE = pictures.noise("i420", (37, 21))
@@ -58,7 +59,7 @@ def test_x11_density_comes_from_xft_dpi():
     """
     screen = Screen((320, 240))
     try:
-        run_script(script, env=screen.env)
+        run_python(script, env=screen.env)
     finally:
         screen.close()
 
@@ -144,5 +145,5 @@ def test_wayland(weston, tmp_path):
     """
     env, density = weston
     names = backends.NAMES if density == 1 else ["cpu"]
-    if missing := run_script(script, tmp_path, density, *names, env=env):
+    if missing := run_python(script, tmp_path, density, *names, env=env):
         needs.missing(missing)

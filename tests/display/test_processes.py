@@ -6,7 +6,8 @@ import signal
 import pytest
 
 from support import backends, needs
-from support.windows import program, python, run_script
+from support.processes import python, run_python
+from support.windows import program
 
 DRAW = """
     import numpy as np, yuvkit as yk
@@ -23,7 +24,7 @@ def test_it_opens_whatever_was_imported_first(screen, before, after):
     for module in ("av", "cv2", "PySide6"):
         if importlib.util.find_spec(module) is None:
             needs.missing(f"{module} is not installed")
-    run_script(f"\n    import {before}{DRAW}    import {after}{DRAW}", env=screen.env)
+    run_python(f"\n    import {before}{DRAW}    import {after}{DRAW}", env=screen.env)
 
 
 def test_a_window_is_a_guest_and_loads_little(screen):
@@ -37,7 +38,7 @@ def test_a_window_is_a_guest_and_loads_little(screen):
     assert (caught(), dict(os.environ)) == before
     assert not {{"sdl2", "sdl2dll", "wgpu", "PIL", "av", "rich"}} & set(sys.modules)
     """
-    run_script(script, env=screen.env)
+    run_python(script, env=screen.env)
 
 
 def test_exit_with_windows_open_and_producers_running_is_clean(screen):
@@ -62,7 +63,7 @@ def test_exit_with_windows_open_and_producers_running_is_clean(screen):
         print(window.stats.frames > 0)
     """
     names = dict.fromkeys(name.partition(":")[0] for name in backends.NAMES)
-    assert run_script(script, *names, env=screen.env) == "True\n"
+    assert run_python(script, *names, env=screen.env) == "True\n"
 
 
 def test_ctrl_c_ends_run(screen):
@@ -96,7 +97,7 @@ def test_a_forked_child_leaves_its_parents_window_alone(screen):
             for _ in range(3):
                 assert window.poll(0.05) and window.visible
     """
-    assert run_script(script, env=screen.env) == "True\nTrue\n"
+    assert run_python(script, env=screen.env) == "True\nTrue\n"
 
 
 def test_memory_stays_flat_as_streams_and_the_window_change_size(screen):
@@ -119,4 +120,4 @@ def test_memory_stays_flat_as_streams_and_the_window_change_size(screen):
                 window.poll()
         print(resident() - before)
     """
-    assert int(run_script(script, env=screen.env)) < 8 << 20  # keeping the frames would take 40 MB
+    assert int(run_python(script, env=screen.env)) < 8 << 20  # keeping the frames would take 40 MB

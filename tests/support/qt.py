@@ -5,23 +5,18 @@ A file named `*_in_qt.py` holds them, and an ordinary test passes it to `run_apa
 
 import importlib.util
 import os
-import subprocess
-import sys
 import time
 
-from support import needs
+from support import needs, processes
 
 
-def run_python(*arguments, modules=("PySide6",), env=os.environ):
-    """What Python printed, once it has ended cleanly."""
+def run_python(program, *arguments, modules=("PySide6",), env=None):
+    """`processes.run_python` for a program that uses Qt."""
     for module in modules:
         if importlib.util.find_spec(module) is None:  # importing it would load Qt into this process
             needs.missing(f"{module} is not installed")
-    env = {**env, "QT_QPA_PLATFORM": "xcb", "QT_ENABLE_HIGHDPI_SCALING": "0", "QT_NO_GLIB": "1"}
-    command = [sys.executable, "-X", "faulthandler", *map(str, arguments)]
-    done = subprocess.run(command, cwd=needs.ROOT, env=env, capture_output=True, text=True, timeout=220)
-    assert done.returncode == 0 and "Traceback" not in done.stderr, done.stdout + done.stderr
-    return done.stdout
+    settings = {"QT_QPA_PLATFORM": "xcb", "QT_ENABLE_HIGHDPI_SCALING": "0", "QT_NO_GLIB": "1"}
+    return processes.run_python(program, *arguments, env=env, cwd=needs.ROOT, **settings)
 
 
 def run_apart(path, *options, binding="PySide6", import_first=(), **variables):
@@ -32,7 +27,7 @@ def run_apart(path, *options, binding="PySide6", import_first=(), **variables):
     # An exception in a slot is only printed, so nothing is captured and `run_python` looks for it.
     options += ("-qs", "--tb=short", "-p", "no:cacheprovider")
     options += ("-W", "error::pytest.PytestUnhandledThreadExceptionWarning")
-    run_python("-c", start, path, *options, modules=[*import_first, binding], env=env)
+    run_python(start, path, *options, modules=[*import_first, binding], env=env)
 
 
 def application():

@@ -3,13 +3,12 @@
 import contextlib
 import os
 import subprocess
-import sys
-import textwrap
 
 import pytest
 
 import yuvkit as yk
 from support import backends, needs, reference
+from support.processes import environment
 from support.screen import Screen, wait_for
 
 
@@ -34,25 +33,6 @@ def shows(pixels, picture, backend="cpu", filter="bilinear", **view):
     except AssertionError:
         return False
     return True
-
-
-def python(script, *arguments):
-    return [sys.executable, "-X", "faulthandler", "-c", textwrap.dedent(script), *map(str, arguments)]
-
-
-def environment(env, **variables):
-    return {
-        **env,
-        "PYTHONPATH": os.pathsep.join([str(needs.ROOT / "tests"), env.get("PYTHONPATH", "")]),
-    } | variables
-
-
-def run_script(script, *arguments, env, **variables):
-    """What the script printed, once it has ended cleanly. It can import `support`."""
-    command, env = python(script, *arguments), environment(env, **variables)
-    done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=200)
-    assert done.returncode == 0 and "Traceback" not in done.stderr, done.stdout + done.stderr
-    return done.stdout
 
 
 class Program:

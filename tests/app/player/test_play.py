@@ -11,8 +11,9 @@ import pytest
 from PIL import Image
 
 from support import needs, pictures, reference
+from support.processes import python, run_python
 from support.screen import wait_for
-from support.windows import managed_screen, program, python, run_script, shows  # noqa: F401
+from support.windows import managed_screen, program, shows  # noqa: F401
 from yuvkit.app.cli import main
 from yuvkit.app.player.keys import ROWS
 
@@ -200,7 +201,7 @@ def test_4k_takes_under_150_mb_and_the_first_frame_needs_no_heavy_import(screen,
         assert not {"PIL", "av", "rich", "wgpu", "yuvkit.analysis"} & set(sys.modules)
         print(megabytes("VmHWM") - before)
     """
-    assert float(run_script(script, path, env=screen.env)) < 150
+    assert float(run_python(script, path, env=screen.env)) < 150
 
 
 def test_a_real_sample_plays_with_no_flags(screen):

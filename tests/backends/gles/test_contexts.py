@@ -8,10 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import yuvkit as yk
-from support import windows
 from support.backends import assert_draws, open_renderer
 from support.opengl import Host, intercepted
 from support.pictures import frame_of, noise
+from support.processes import run_python
 from yuvkit.backends.gles import enums as GL
 from yuvkit.backends.gles import headless, programs
 from yuvkit.backends.gles.bindings import current_context
@@ -72,7 +72,7 @@ def test_a_glx_host_keeps_its_context_even_after_its_window_has_gone(screen):
             assert_draws(renderer, picture, frame_of(picture))
             assert renderer.stats.recoveries == ours.stats.recoveries == 0
     """
-    windows.run_script(program, env=screen.env)
+    run_python(program, env=screen.env)
 
 
 def test_a_context_that_was_destroyed_is_rebuilt():

@@ -8,7 +8,7 @@ from support import needs, qt, windows
 from support.hostile_gl import assert_draws_in_spoiled_context, use_a_program
 from support.opengl import ONLY_ES_2, Host
 from support.pictures import frame_of, noise
-from support.processes import run_python
+from support.processes import python, run_python
 from yuvkit.backends.gles import enums as GL
 from yuvkit.gl import GLRenderer
 
@@ -104,10 +104,10 @@ def test_a_wrong_size_leaves_the_state_alone(host, size):
 
 
 def test_the_example_draws_under_qts_own_painting(screen, tmp_path):
-    qt.run_python("-c", "pass")
+    qt.run_python("pass")
     clip = tmp_path / "clip_20x14.nv12"
     clip.write_bytes(b"".join(plane.tobytes() for plane in FRAME.planes))
-    command = windows.python(
+    command = python(
         "import os, runpy, sys; os.environ['QT_QPA_PLATFORM'] = 'xcb'; runpy.run_path(sys.argv.pop(1))",
         needs.ROOT / "examples" / "host_gl_context.py",
         clip,

@@ -43,7 +43,7 @@ threading.Thread(target=produce, daemon=True).start()
 while widget.stats.frames < 3:
     app.processEvents()
 """
-    qt.run_python("-c", script, env=screen.env)
+    qt.run_python(script, env=screen.env)
 
 
 def test_with_no_screen_gpu_back_ends_are_refused_and_cpu_draws(screen):
@@ -59,7 +59,7 @@ for backend in ("gles3", "cpu"):
     except yuvkit.BackendError as why:
         print(why)
 """
-    refusal, level = qt.run_python("-c", script, env=screen.env).splitlines()
+    refusal, level = qt.run_python(script, env=screen.env).splitlines()
     assert (refusal.endswith("use cpu"), level) == (True, "77")
 
 
@@ -96,4 +96,4 @@ try:
 except yuvkit.Error as why:
     print(why)
 """
-    assert advice in qt.run_python("-c", script)
+    assert advice in qt.run_python(script)

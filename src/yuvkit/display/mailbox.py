@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from yuvkit.backends.host import host
+from yuvkit.backends.interface import Stats
 from yuvkit.errors import ArgumentTypeError
 from yuvkit.options import switch
 from yuvkit.picture.coerce import as_frame
@@ -59,6 +60,7 @@ class Mailbox:
         self.changed = False  # since the last `take`
         self.closed = False
         self.dropped = 0  # frames that a newer one replaced before they were taken
+        self._drops_counted = 0
         self._wake = wake
         self._lock = threading.RLock()  # a signal handler or finalizer may call in while its thread holds it
         self._streams: dict[Hashable, _Stream] = {}
@@ -126,6 +128,12 @@ class Mailbox:
             for state in self._streams.values():
                 state.tile = None
         self._announce()
+
+    def count_drops(self, stats: Stats) -> None:
+        """Add the drops since the last call to `stats`, where a back end counts its own too."""
+        with self._lock:
+            stats.dropped += self.dropped - self._drops_counted
+            self._drops_counted = self.dropped
 
     def take(self) -> Delivery:
         """For the one drawing thread. The frames stay untouched until its next `take`."""

@@ -20,7 +20,6 @@ class Presenter:
         self._supervisor = supervisor
         self._mailbox = mailbox
         self._vsync = vsync
-        self._drops_counted = 0
         self._collected_at = 0.0
         self._presented_size = pane.pixel_size
 
@@ -61,11 +60,6 @@ class Presenter:
         """A present for each frame of each camera would be hundreds a second, more than a screen shows."""
         if len(self.showing.streams) > 2:
             time.sleep(max(0.0, self._collected_at + _GATHERING_S - time.perf_counter()))
-
-    def count_drops(self) -> None:
-        dropped = self._mailbox.dropped
-        self._supervisor.stats.dropped += dropped - self._drops_counted
-        self._drops_counted = dropped
 
     def _collect(self) -> None:
         if self._mailbox.changed:

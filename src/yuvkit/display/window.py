@@ -241,7 +241,7 @@ class Window:
     @property
     def stats(self) -> Stats:
         if loop.on_its_thread():
-            self._presenter.count_drops()
+            self._mailbox.count_drops(self._supervisor.stats)
         return self._supervisor.stats
 
     def __enter__(self) -> Self:
@@ -287,13 +287,13 @@ class Window:
         return replace(event, tile=hit.tile, stream=stream, picture_position=hit.picture_position)
 
     def _refresh(self) -> bool:
-        self._presenter.count_drops()
+        self._mailbox.count_drops(self._supervisor.stats)
         return self._presenter.refresh()
 
     def _release(self, notify: bool) -> None:
         self._mailbox.close()
         self._released = True
-        self._presenter.count_drops()
+        self._mailbox.count_drops(self._supervisor.stats)
         self._presenter.showing = Showing()
         callbacks, self._callbacks = self._callbacks.get("close", ()), {}
         try:

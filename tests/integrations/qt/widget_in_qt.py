@@ -258,6 +258,8 @@ def test_signals_tell_of_first_frames_and_new_sizes_even_while_hidden(make):
     for _ in range(3):
         widget.submit(pictures.frame_of(OTHER))
     assert widget.stats.dropped == 2
+    widget.stats.dropped += 3  # as a back end does while its device is lost
+    assert widget.stats.dropped == 5
 
 
 @software

@@ -136,7 +136,7 @@ class VideoWidget(QtWidgets.QWidget):
 
     @property
     def stats(self) -> Stats:
-        self._presenter.stats.dropped = self._presenter.mailbox.dropped
+        self._presenter.mailbox.count_drops(self._presenter.stats)
         return self._presenter.stats
 
     def sizeHint(self) -> QtCore.QSize:

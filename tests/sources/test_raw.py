@@ -56,8 +56,10 @@ def test_what_cannot_be_known_is_asked_for(tmp_path):
         yk.open(write(tmp_path / "frame.nv12", bytes(12)))
     with pytest.raises(yk.SourceError, match=r"pass size= and format="):
         yk.open(write(tmp_path / "dump.bin", bytes(16)))
-    with pytest.raises(yk.SourceError, match=r"pass format="):
+    with pytest.raises(yk.SourceError, match=r"16 bytes are not a whole number of 12-byte.*pass format="):
         yk.open(tmp_path / "dump.bin", size=(4, 2))
+    with pytest.raises(yk.SourceError, match=r"a frame needs 24 bytes, got 16.*pass format="):
+        yk.open(tmp_path / "dump.bin", size=(4, 4))
 
 
 def test_a_short_file_gives_the_numbers_and_the_likely_fix(tmp_path):

@@ -136,10 +136,15 @@ class RawFile(SeekingReader):
         description, spec = self.description, self.description.spec
         if format_is_open(description) and length:
             known = {name: value for name, value in description.options.items() if name != "format"}
+            length_fault = (
+                f"its {length:,} bytes are not a whole number of {self._period:,}-byte frames"
+                if self._count
+                else f"a frame needs {self._layout.needs:,} bytes, got {length:,}"
+            )
             raise UndescribedError(
                 f"nothing says what format {description.name!r} has, and it does not fit {spec.format} "
-                f"{spec.size[0]}x{spec.size[1]}: a frame needs {self._layout.needs:,} bytes, got {length:,}; "
-                "pass format=, or try `yuvkit guess`",
+                f"{spec.size[0]}x{spec.size[1]}: {length_fault}; "
+                "check size= and pass format=, or try `yuvkit guess`",
                 known,
             )
         fits = next((row for row in FORMATS if length and length % row.frame_bytes(spec.size) == 0), None)

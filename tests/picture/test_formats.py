@@ -164,6 +164,7 @@ def test_names_of_other_systems(name, spellings):
     ("name", "message"),
     [
         ("nv122", "did you mean nv12"),
+        ("NV13", "did you mean nv12"),
         ("yuv420sp", r"nv12 .* or nv21"),
         ("", "yuvkit formats"),
         (12, "a name"),

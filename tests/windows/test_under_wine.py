@@ -71,9 +71,7 @@ def passed(*tests, **variables):
 
 @pytest.mark.parametrize("backend", ["d3d11", "d3d9", "cpu"])
 def test_conformance(backend):
-    # llvmpipe's short cut for 8-bit textures rounds to 8 bits after each axis. That alone
-    # puts d3d9's mean error at 0.64 where a view holds only four samples, so have it filter in floats.
-    assert passed(*CONFORMANCE, YUVKIT_TEST_BACKENDS=backend, GALLIVM_PERF="nopt,no_aos_sampling") > 250
+    assert passed(*CONFORMANCE, YUVKIT_TEST_BACKENDS=backend) > 250
 
 
 def test_windows_devices_and_bytecode():

@@ -39,9 +39,11 @@ def find_format(name: "str | PixelFormat") -> PixelFormat:
         return with_uv_swapped(row)
     if row := known_format(name):
         return row
-    from difflib import get_close_matches
+    from difflib import SequenceMatcher
 
-    close = dict.fromkeys(_BY_NAME[key].name for key in get_close_matches(squash(name[:40]), _BY_NAME))
+    likeness = {key: SequenceMatcher(None, squash(name[:40]), key).ratio() for key in _BY_NAME}
+    nearest = sorted(likeness, key=lambda key: -likeness[key])[:3]  # ties go to the table's commoner rows
+    close = dict.fromkeys(_BY_NAME[key].name for key in nearest if likeness[key] >= 0.6)
     hint = f"did you mean {' or '.join(close)}? " if close else ""
     raise FormatError(f"unknown pixel format {name!r}; {hint}`yuvkit formats` lists them all")
 

@@ -17,7 +17,7 @@ class LayoutOptions(TypedDict, total=False):
 
     strides: PerPlane
     rows: int | None
-    offset: int
+    offset: int | None
     plane_offsets: PerPlane
     pixel_strides: PerPlane
 

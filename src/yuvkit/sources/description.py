@@ -6,15 +6,15 @@ from collections.abc import Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, TypedDict
+from typing import Any
 
 from yuvkit.errors import ArgumentTypeError, Notice
 from yuvkit.options import integer, number
 from yuvkit.picture.color import HDR_TRANSFERS, hdr_notice
 from yuvkit.picture.format_names import find_format, with_uv_swapped
-from yuvkit.picture.layout import Layout, LayoutOptions, PerPlane
+from yuvkit.picture.layout import Layout, LayoutOptions
 from yuvkit.picture.pixel_format import PixelFormat, Size
-from yuvkit.picture.spec import FrameOptions, FrameSpec, Rect, check_size, describe
+from yuvkit.picture.spec import FrameOptions, FrameSpec, check_size, describe
 from yuvkit.sources.spelling import parse_rate, parse_size
 
 DEFAULT_FPS = 25.0
@@ -22,29 +22,13 @@ DEFAULT_FPS = 25.0
 reopening = ContextVar("reopening", default=False)  # its notices were given when it was first opened
 
 
-class OpenOptions(TypedDict, total=False):
+class OpenOptions(LayoutOptions, FrameOptions, total=False):
     """What `open` takes. None stands for the default."""
 
     size: Size | str | None
     format: str | PixelFormat | None
-    strides: PerPlane
-    rows: int | None
-    offset: int | None
-    plane_offsets: PerPlane
-    pixel_strides: PerPlane
     frame_bytes: int | None
     fps: float | Fraction | str | None
-    matrix: str | None
-    range: str | None
-    siting: str | None
-    transfer: str | None
-    primaries: str | None
-    flip: bool | None
-    crop: Rect | None
-    pixel_aspect: Fraction | float | tuple[int, int] | str | None
-    rotation: int | None
-    mirror: bool | None
-    time: float | None
     timeout: float | None
     demuxer_options: Mapping[str, str] | None
 

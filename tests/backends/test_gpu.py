@@ -6,13 +6,13 @@ import pytest
 import yuvkit as yk
 from support.backends import assert_draws
 from support.pictures import flat, frame_of, noise
-from yuvkit.backends.gpu.backend import GpuBackend
+from yuvkit.backends.registry import SOFTWARE
 from yuvkit.scene.plan import plan
 
 
 @pytest.fixture
 def gpu(renderer):
-    if not isinstance(renderer.backend, GpuBackend):
+    if renderer.backend.name in SOFTWARE:
         pytest.skip("not a GPU back end")
     return renderer
 

@@ -71,7 +71,8 @@ def passed(*tests, **variables):
 
 @pytest.mark.parametrize("backend", ["d3d11", "d3d9", "cpu"])
 def test_conformance(backend):
-    assert passed(*CONFORMANCE, YUVKIT_TEST_BACKENDS=backend) > 250
+    gpu = [] if backend == "cpu" else ["tests/backends/test_gpu.py"]
+    assert passed(*CONFORMANCE, *gpu, YUVKIT_TEST_BACKENDS=backend) > 250
 
 
 def test_windows_devices_and_bytecode():

@@ -19,7 +19,6 @@ class NativeWindow(NamedTuple):
     platform: Literal["x11", "wayland", "windows", "cocoa"]
     window: int  # X11 Window, wl_surface*, HWND or NSView*
     display: int = 0  # Display* or wl_display*
-    borrowed: bool = False  # the host's own: it cannot be replaced, so leave it fit for other APIs
     exists: Callable[[], bool] = lambda: True  # False once someone else has destroyed it
 
 
@@ -48,8 +47,8 @@ class PixelSurface(Protocol):
 class Surface(Protocol):
     """A place on screen. A back end opens it in one of three ways, and closes before the next one opens it.
 
-    Each raises `BackendUnavailableError` if that way is not on offer. An implementation that owns its native
-    window makes a fresh one when it was opened before, since one API can spoil a window for the next.
+    Each raises `BackendUnavailableError` if that way is not on offer. Each opening is on a fresh native
+    window, since one API can spoil a window for the next.
     """
 
     def open_native(self) -> NativeWindow: ...

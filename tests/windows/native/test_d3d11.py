@@ -6,7 +6,6 @@ from support.pictures import frame_of, noise
 from yuvkit.backends.d3d11 import adapters, api, dxgi
 from yuvkit.backends.interface import Request, Stats
 from yuvkit.backends.registry import start
-from yuvkit.display.native.sdl_pane import SdlPane
 
 # On a machine with no GPU, d3d11 says that it took WARP.
 pytestmark = pytest.mark.filterwarnings("ignore:d3d11 is drawing with WARP")
@@ -76,13 +75,6 @@ def test_the_newest_swap_effect_on_offer_is_taken(monkeypatch, refused, taken):
     inject(monkeypatch, dxgi.IDXGIFactory1, "CreateSwapChain", once(*refused))
     with open_window() as window:
         assert swap_effect(window) == taken
-
-
-def test_a_borrowed_window_is_spared_the_flip_model(monkeypatch):
-    open_native = SdlPane.open_native
-    monkeypatch.setattr(SdlPane, "open_native", lambda pane: open_native(pane)._replace(borrowed=True))
-    with open_window() as window:
-        assert swap_effect(window) == dxgi.DXGI_SWAP_EFFECT_DISCARD
 
 
 def test_an_occluded_window_is_only_asked_whether_it_still_is(monkeypatch):

@@ -26,8 +26,7 @@ class SwapChain:
         dxgi_device.SetMaximumFrameLatency(1)  # a live picture should not queue behind three others
         adapter = dxgi.IDXGIAdapter1.out_of(dxgi_device.GetParent, dxgi.IDXGIAdapter1.IID)
         factory = dxgi.IDXGIFactory1.out_of(adapter.GetParent, dxgi.IDXGIFactory1.IID)
-        # After a flip-model swap chain a window never shows GDI drawing again, so spare one that is not ours.
-        for effect in () if window.borrowed else _FLIP_MODELS:
+        for effect in _FLIP_MODELS:
             try:
                 self._create(factory, window, effect, tearing=not vsync and _can_tear(factory))
                 break

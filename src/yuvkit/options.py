@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Set
 from functools import lru_cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
@@ -28,8 +28,8 @@ def choice(what: str, value: object, names: Collection[str], aliases: Mapping[st
 
 
 def integer(what: str, value: Any, least: int | None = None) -> int:
-    try:
-        whole = operator.index(value)
+    try:  # 8.0 passes, since OpenCV reports sizes so, and a cache cannot tell it from 8
+        whole = int(value) if isinstance(value, float) and value.is_integer() else operator.index(value)
     except TypeError:
         raise OptionError(f"{what} must be a whole number, got {value!r}") from None
     if least is not None and whole < least:
@@ -59,7 +59,7 @@ def switch(what: str, value: Any) -> bool:
 def fields(what: str, value: Any, *names: str) -> tuple[Any, ...]:
     """`value` as a tuple with one item for each of `names`."""
     try:
-        if not isinstance(value, str | bytes) and len(value) == len(names):
+        if not isinstance(value, str | bytes | Set | Mapping) and len(value) == len(names):
             return tuple(value)
     except TypeError:
         pass

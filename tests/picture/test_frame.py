@@ -139,6 +139,16 @@ def test_replace_sets_and_never_accumulates():
         first.rotation = 0
 
 
+@pytest.mark.parametrize("aspect", [4 / 3, "4:3", "4/3", (4, 3), [2, 1.5], Fraction(4, 3), np.float64(4 / 3)])
+def test_pixel_aspect_as_people_write_it(aspect):
+    assert blank(pixel_aspect=aspect).pixel_aspect == Fraction(4, 3)
+
+
+def test_whole_floats_count_as_whole_numbers():
+    frame = yk.Frame.from_buffer(bytes(99), "gray", (7.0, 11.0), strides=9.0, rotation=90.0)
+    assert (repr(frame.size), frame.display_size) == ("(7, 11)", (11, 7))
+
+
 @pytest.mark.parametrize("format", ["i420", "nv12", "yuyv", "p010", "v210", "yuvj444p"])
 def test_swap_uv_copies_nothing(format):
     picture = noise(format, (6, 2))
@@ -189,6 +199,8 @@ def test_repack_keeps_the_picture_or_refuses():
     [
         (lambda: blank(strides=7), ValueError, "stride of 7 is below the 8 bytes"),
         (lambda: blank(strides=(8, 4)), ValueError, r"takes 3 strides \(y, u, v\), got 2"),
+        (lambda: blank(strides={8, 4, 5}), ValueError, "got one set"),
+        (lambda: blank(pixel_aspect=(1, 2, 3)), ValueError, "pixel_aspect"),
         (lambda: blank(strides=2**63), ValueError, "far too large"),
         (lambda: blank(strides=8.5), ValueError, "whole number"),
         (lambda: blank(rows=5), ValueError, "rows=5 is below the height of 6"),

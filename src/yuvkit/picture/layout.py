@@ -1,6 +1,6 @@
 """Where a frame's planes lie in memory: strides, padded rows and offsets, as numbers only."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import Any, NamedTuple, TypedDict
 
 from yuvkit.errors import FrameError
@@ -52,7 +52,7 @@ def in_storage_order(format: PixelFormat, what: str, values: Any) -> list[Any]:
         if len(values) == len(names) and by_letters.keys() == set(map(frozenset, names)):
             return [by_letters[frozenset(name)] for name in names]
         got = ", ".join(map(str, values)) or "none"
-    elif hasattr(values, "__len__") and not isinstance(values, str | bytes | bytearray):
+    elif hasattr(values, "__len__") and not isinstance(values, str | bytes | bytearray | Set):
         if len(values) == len(names):
             return list(values)
         got = str(len(values))

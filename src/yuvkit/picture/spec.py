@@ -123,16 +123,13 @@ def _check_crop(value: Any, size: Size) -> Rect:
 
 def _check_aspect(value: Any) -> Fraction:
     try:
-        if isinstance(value, str):
-            above, _, below = value.replace("/", ":").partition(":")
-            aspect = Fraction(float(above)) / Fraction(float(below or 1))
-        elif isinstance(value, tuple | list):
-            aspect = Fraction(*map(int, value))
-        else:
-            aspect = value if isinstance(value, Fraction) else Fraction(float(value))
+        terms = value.replace("/", ":").split(":") if isinstance(value, str) else value
+        terms = terms if isinstance(terms, tuple | list) else [terms]
+        above, below = terms if len(terms) == 2 else (*terms, 1)
+        aspect = Fraction(float(above) / float(below))
     except (TypeError, ValueError, ArithmeticError):
         aspect = Fraction(0)
-    if not Fraction(1, 256) <= aspect <= 256:
+    if not 1 / 256 <= aspect <= 256:
         raise OptionError(
             f"pixel_aspect must be a ratio from 1:256 to 256:1, such as (16, 11) or '16:11', got {value!r}"
         )
@@ -140,7 +137,7 @@ def _check_aspect(value: Any) -> Fraction:
 
 
 def _check_rotation(value: Any) -> int:
-    degrees = integer("rotation", int(value) if isinstance(value, float) and value.is_integer() else value)
+    degrees = integer("rotation", value)
     if degrees % 90:
         raise OptionError(f"rotation must be 0, 90, 180 or 270 degrees clockwise, got {value!r}")
     return degrees % 360

@@ -129,7 +129,9 @@ def test_the_lowest_versions_allowed(tmp_path):
         "integrations/qt",
     ]
     env = {**os.environ, "CI": "", "YUVKIT_TEST_BACKENDS": "numpy cpu"}
-    run(scripts / "pytest", "-q", *(source / "tests" / name for name in tests), cwd=source, env=env)
+    # Before 18.1.1 PyAV itself misreads big-endian RGB565, so it cannot judge that test.
+    others = "-k not test_every_format_that_ffmpeg_can_write_draws"
+    run(scripts / "pytest", "-q", others, *(source / "tests" / name for name in tests), cwd=source, env=env)
 
 
 @release

@@ -55,5 +55,12 @@ def test_noise_is_not_raw_video(yuvkit):
     assert "not raw video" in done.err
 
 
+def test_empty_file_is_called_empty(yuvkit):
+    Path("nothing").touch()
+    done = yuvkit("guess", "nothing")
+    assert done.status == 1
+    assert "'nothing' is empty" in done.err and "compressed" not in done.err
+
+
 def test_missing_file(yuvkit):
     assert "missing.bin" in yuvkit("guess", "missing.bin").error

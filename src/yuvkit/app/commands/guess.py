@@ -3,6 +3,7 @@
 Exits with 1 if the file does not look like raw video.
 """
 
+import os
 import sys
 import warnings
 from argparse import ArgumentParser, Namespace
@@ -40,7 +41,9 @@ def run(args: Namespace) -> int:
         terminal.print_json({"candidates": [_as_json(candidate) for candidate in candidates]})
     elif candidates:
         _print(args.file, candidates)
-    if not candidates:
+    if not candidates and not (os.path.getsize(source) if isinstance(source, str) else len(source)):
+        terminal.note("standard input is empty" if args.file == "-" else f"{args.file!r} is empty")
+    elif not candidates:
         held = " with those flags" if inputs.input_options(args) else ""
         terminal.note(
             f"{args.file!r} is not raw video{held}: no reading of it looks like a picture. It may be noise, "

@@ -79,6 +79,41 @@ def test_black_bars_are_picture():
     assert best(dumps.frame_bytes(boxed, "nv12")) == {"format": "nv12", "size": SIZE}
 
 
+def test_black_bars_do_not_move_the_end_of_a_header():
+    boxed = dumps.frame_bytes(dumps.treat(RGB, "pillarbox", 0.5, None), "nv12")
+    assert best(bytes(4096) + boxed) == {"format": "nv12", "size": SIZE, "offset": 4096}
+
+
+def test_plain_margin_of_a_ragged_width_is_picture():
+    page = RGB[:, :189].copy()
+    page[:, 150:] = page[:, 149:150]
+    assert best(dumps.frame_bytes(page, "i420")) == {"format": "yuv420p", "size": (189, 122)}
+
+
+def test_black_rows_may_be_picture_too():
+    data = dumps.frame_bytes(RGB, "i420", rows=128, filling="black")
+    assert [candidate.options["size"] for candidate in yk.guess(data)[:3]] == [SIZE, SIZE, (190, 128)]
+
+
+def test_header_before_each_frame_of_wide_pixels():
+    header = random.Random(0).randbytes(64)
+    candidate = yk.guess(b"".join(header + frame for frame in clip("bgra", 6)))[0]
+    assert (candidate.options["size"], candidate.options["offset"], candidate.frames) == (SIZE, 64, 6)
+
+
+def test_tiny_still_frames_are_not_rows():
+    candidate = yk.guess(dumps.frame_bytes(dumps.scene((44, 32)), "yuyv") * 7)[0]
+    assert (candidate.options["size"], candidate.frames) == ((44, 32), 7)
+
+
+@pytest.mark.parametrize(("size", "stride", "header"), [((50, 38), 64, 0), (SIZE, 256, 54)])
+def test_android_buffers_when_tiny_or_after_a_header(size, stride, header):
+    planes = dumps.store(dumps.scene(size), "i420", strides=(stride, stride // 2, stride // 2))
+    frame = b"".join(plane.tobytes() for plane in dumps.android_planes(planes, size, stride))
+    options = best(bytes(header) + frame * 5)
+    assert (options["size"], options["pixel_strides"], options.get("offset", 0)) == (size, (1, 2, 2), header)
+
+
 def test_clip_that_opens_in_black():
     black = dumps.frame_bytes(np.zeros_like(RGB), "i420")
     assert best(black * 4 + b"".join(clip("i420"))) == {"format": "yuv420p", "size": SIZE}
@@ -198,6 +233,11 @@ def test_real_files_with_their_names_hidden(name, format, size, frames):
     candidates = yk.guess(needs.sample(name).read_bytes())
     assert (candidates[0].options["size"], candidates[0].frames) == (size, frames)
     assert format in [candidate.options["format"] for candidate in candidates[:2]]
+
+
+def test_real_file_with_black_rows_is_also_listed_whole():
+    candidates = yk.guess(needs.sample("CiscoVT2people_320x192_12fps.yuv").read_bytes())
+    assert {"format": "yuv420p", "size": (320, 192)} in [candidate.options for candidate in candidates[:3]]
 
 
 def test_tiled_file_gets_no_confident_answer():

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from yuvkit.analysis.guess.fixed import Fixed
+from yuvkit.analysis.guess.padding import ONE_VALUE, ZEROS
 from yuvkit.analysis.guess.readings import Reading, layout_of
 from yuvkit.analysis.guess.search import Findings
 from yuvkit.errors import FrameError
@@ -17,6 +18,7 @@ from yuvkit.picture.spec import describe
 
 _MOST = 8
 _LEAST_SHOWN = 3
+_FAR_BEHIND = 4.0
 _TILE = 24  # pixels; a smaller "frame" is more often one tile of a format that the table lacks
 _TEMPERATURE = 1.3  # the scores count some evidence twice, so they are surer than they should be
 _NO_PICTURE = -2.0  # the score with which "none of these" competes
@@ -43,7 +45,7 @@ def candidates(findings: Findings, fixed: Fixed, length: int) -> list[Candidate]
             distinct.setdefault(repr(places), (reading, options))
     if not distinct:
         return []
-    ranked = _with_twin(list(distinct.values()))
+    ranked = _with_whole(_with_twin(list(distinct.values())), findings.readings, fixed)
     top = max(_NO_PICTURE, ranked[0][0].odds)
     weights = [math.exp((reading.odds - top) / _TEMPERATURE) for reading, _ in ranked]
     scale = findings.likeness / (sum(weights) + math.exp((_NO_PICTURE - top) / _TEMPERATURE))
@@ -71,6 +73,22 @@ def _with_twin(ranked: list[_Described]) -> list[_Described]:
                 ranked.insert(2, (reading._replace(odds=ranked[2][0].odds), options))
                 break
     return ranked
+
+
+def _with_whole(ranked: list[_Described], readings: list[Reading], fixed: Fixed) -> list[_Described]:
+    """Plain rows under a picture may be part of it, so that reading comes third if no rival is near."""
+    best = ranked[0][0]
+    if best.extent.row_filling not in (ZEROS, ONE_VALUE) or len(ranked) < 3:
+        return ranked
+    third, size = ranked[2][0], (best.extent.size[0], best.geometry.rows)
+    if third.odds > best.odds - _FAR_BEHIND or (third.geometry, third.extent) == (best.geometry, best.extent):
+        return ranked
+    wanted = (best.format, best.geometry, size)
+    whole = next((r for r in readings if (r.format, r.geometry, r.extent.size) == wanted), None)
+    if whole is None or whole is ranked[1][0] or not _holds_crop(whole, fixed):
+        return ranked
+    rest = [described for described in ranked[2:] if described[0] is not whole]
+    return [*ranked[:2], (whole._replace(odds=third.odds), _options(whole, fixed)), *rest]
 
 
 def _twin(format: PixelFormat) -> PixelFormat | None:

@@ -9,6 +9,7 @@ from yuvkit.analysis.guess.dump import MOST_AT_ONCE, Bytes, Dump, Places
 from yuvkit.analysis.guess.texture import Floats, scattered, unlikeness
 
 TOP_ODDS = (0, 0.1, 0.3, 0.9, 2.5), (-3.5, -1.5, 1.5, 5, 7)  # strengths, and the odds at each
+BLACK_BYTES = {0, 1, 2, 8, 16, 64, 128, 255}  # all that black is made of, in whole bytes or words
 
 _SAMPLES = 160
 _LINES = 6  # looked at around an edge: the one before it, and those after
@@ -45,16 +46,24 @@ def top_edge(dump: Dump, starts: Places, stride: int) -> float:
 
 def left_strength(dump: Dump, starts: Places, step: int) -> float | None:
     """Of the edge before rows that start at `starts`, where pixels are `step` bytes apart."""
-    pixels = dump.take(starts - step, _LINES * step).reshape(len(starts), _LINES, step)
+    wider = dump.take(starts - 2 * step, (_LINES + 1) * step).reshape(len(starts), _LINES + 1, step)
+    pixels = wider[:, 1:]
     plain = (pixels[:, :3] == pixels[0, 0]).all(axis=(1, 2))
     if plain.mean() > 0.75:  # but for rows of padding
         return None
     strength = _strength(unlikeness(pixels[:, 1:], pixels[:, :-1]).mean(axis=(0, 2)).tolist())
-    if (
-        strength and len(starts) > 1 and (pixels[1:, 0] == pixels[:-1, 0]).mean() > 0.7
-    ):  # after padding, or after a black bar
+    if not strength:
+        return strength
+    fill = set(pixels[0, 1].tolist())
+    if fill <= BLACK_BYTES and min(fill) <= 16 and (pixels[:, 1:] == pixels[0, 1]).mean() > 0.9:
+        # Black begins: a bar on the left if padding came before it, or else a bar or padding on the right.
+        noise = unlikeness(wider[:, 0], wider[:, 1]).mean() > 3.3
+        before = set(pixels[0, 0].tolist())
+        filled = len(before) == 1 and fill != {0} and (wider[:, :2] == pixels[0, 0]).mean() > 0.97
+        return min(strength, 1.0 if noise or filled else 0.33)
+    if len(starts) > 1 and (pixels[1:, 0] == pixels[:-1, 0]).mean() > 0.7:  # after padding or a black bar
         return min(strength, 0.9 + strength / 12)
-    if strength and (pixels[:, 1] == pixels[:, -1]).mean() > 0.95:  # where either of those begins
+    if (pixels[:, 1] == pixels[:, -1]).mean() > 0.95:  # where padding or a plain margin begins
         return min(strength, 0.5)
     return strength
 
@@ -72,7 +81,19 @@ def row_edges(dump: Dump, start: int, pitch: int, most_rows: int) -> Floats:
         rows = _some_columns(dump.read(start, count * pitch).reshape(count, pitch))
         costs = unlikeness(rows[1:], rows[:-1]).mean(axis=1)
         strengths[1:-1] = costs[:-1] - costs[1:]
+        # A plane of another pitch is rough all the way down, so its start shows only against padded rows.
+        padded = (rows[:-2] == rows[:-2, :1]).all(axis=1) & (costs[:-1] > 0.3)
+        strengths[1:-1][padded] = np.maximum(strengths[1:-1][padded], 0.35)
     return strengths
+
+
+def ends_picture(dump: Dump, end: int, pitch: int) -> bool:
+    """Whether the rows before `end` resemble one another as a picture's do, and a header's do not."""
+    count = min(end // pitch, 12)
+    if count < 3:
+        return False
+    rows = _some_columns(dump.read(end - count * pitch, count * pitch).reshape(count, pitch))
+    return bool(rows.any()) and float(unlikeness(rows[1:], rows[:-1]).mean()) < 2
 
 
 def column_edges(dump: Dump, pitch: int, step: int, rows: int, samples: int = _SAMPLES) -> Floats:

@@ -7,15 +7,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from yuvkit.analysis.guess.dump import MOST_AT_ONCE, Bytes, Dump
-from yuvkit.analysis.guess.padding import ONE_VALUE, ZEROS, End, column_ends, row_ends
-from yuvkit.analysis.guess.priors import USUAL_SIDES, padding_odds, side_odds, size_odds
+from yuvkit.analysis.guess.edges import BLACK_BYTES
+from yuvkit.analysis.guess.filler import PAGE
+from yuvkit.analysis.guess.padding import NOISE, ONE_VALUE, ZEROS, End, column_ends, row_ends
+from yuvkit.analysis.guess.priors import USUAL_SIDES, padding_odds, ragged_odds, side_odds, size_odds
 from yuvkit.analysis.guess.proposals import Geometry
 from yuvkit.picture.pixel_format import Size, divide_up
 from yuvkit.picture.samples import read_codes
 
 _KEPT = 8  # widths, and as many heights
-_BLACK_BYTES = {0, 1, 2, 8, 16, 64, 128, 255}  # all that black is made of, in whole bytes or words
 _CERTAIN = 15.0
+_MOST_SPARE_ROWS = 64  # more are likelier to be another plane
 
 
 class Extent(NamedTuple):
@@ -50,6 +52,7 @@ class Measurer:
         ranked = sorted(best.values(), reverse=True)
         # Padding tells for one size against another. It must not tell for a geometry: any can end in some.
         excess = max(0.0, ranked[0].odds - size_odds(ranked[0].size))
+        excess += 3.0 * (rows - ranked[0].size[1] > _MOST_SPARE_ROWS)
         return [extent._replace(odds=extent.odds - excess) for extent in ranked]
 
     def _plane(self, geometry: Geometry, frame: int, index: int) -> Bytes:
@@ -98,9 +101,8 @@ class Measurer:
         has_chroma = len(storage.strides) > 1 and storage.family.shape.model == "yuv"
         fills = [self._fill(geometry, frame, index, width) for index in range(1 + has_chroma)]
         filled = len(set().union(*fills)) == 1
-        odds = (
-            3.0 if filled and plain.filling == ZEROS else 0.0 if filled or fills[0] <= _BLACK_BYTES else -5.5
-        )
+        unnatural = filled and (has_chroma or plain.filling == ZEROS)
+        odds = 3.0 if unnatural else 0.0 if filled or fills[0] <= BLACK_BYTES else -5.5
         yield from (
             end._replace(odds=end.odds + odds) if end.filling == plain.filling else end for end in ends
         )
@@ -132,8 +134,7 @@ class Measurer:
             return
         for end in self._weighed(geometry, frame, None):
             if 0 < end.lines <= widest:
-                odds = padding_odds(family.shape.planes[0].row_bytes(end.lines), pitch)
-                yield end._replace(odds=end.odds + odds)
+                yield _padded(end, family.shape.planes[0].row_bytes(end.lines), pitch, rows=False)
         if 0 < widest < family.width(0, pitch):
             yield End(widest, -5.0, "")
 
@@ -144,9 +145,24 @@ class Measurer:
             return
         # A decoder's padding can look just like picture.
         unseen = [End(lines, -1.5, "") for lines in range(rows - 2, max(1, rows - 32), -2)]
-        for end in (*self._weighed(geometry, frame, width), *unseen):
-            if end.lines <= rows:
-                yield end._replace(odds=end.odds + padding_odds(end.lines, rows))
+        ends = [end for end in self._weighed(geometry, frame, width) if end.lines <= rows]
+        yield from (_padded(end, end.lines, rows, rows=True) for end in (*ends, *unseen))
+        # What follows a lone plane is counted among its rows, and may hide the plane's own padding.
+        tail, strides = max(ends, key=lambda end: end.odds), geometry.storage.strides
+        alone = len(strides) == 1 and geometry.frames == 1 and geometry.frame_bytes > rows * strides[0]
+        if alone and tail.filling in (NOISE, ZEROS) and (rows - tail.lines) * strides[0] <= PAGE:
+            for end in self._weighed(geometry._replace(rows=tail.lines), frame, width):
+                if end.lines <= tail.lines:
+                    end = _padded(end, end.lines, tail.lines, rows=True)
+                    yield end._replace(odds=end.odds + tail.odds - 3, filling=end.filling or tail.filling)
+
+
+def _padded(end: End, used: int, stored: int, *, rows: bool) -> End:
+    """Nobody pads to a ragged count, so there only a filling that no picture has is believed."""
+    odds = padding_odds(used, stored)
+    if used < stored:
+        odds += ragged_odds(used, stored, rows=rows) * (0.25 if end.filling == ZEROS or end.odds >= 12 else 1)
+    return end._replace(odds=end.odds + odds)
 
 
 def _likeliest(ends: Iterator[End]) -> list[End]:

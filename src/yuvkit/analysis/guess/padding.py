@@ -9,7 +9,7 @@ import numpy as np
 from yuvkit.analysis.guess.dump import Bytes
 from yuvkit.analysis.guess.texture import Floats, scattered, unlikeness
 
-ZEROS, ONE_VALUE = "zeros", "one value"
+ZEROS, ONE_VALUE, NOISE = "zeros", "one value", "noise"
 
 _SAMPLES = 80
 
@@ -86,7 +86,8 @@ def _repeated(here: Bytes, across: Floats, far: Floats) -> Iterator[End]:
             odds = max(odds, 9.0)  # far longer than any run inside the picture
         # Detail dwindles toward a picture's own margin, but goes on right up to padding.
         detail = across[max(1, first - 2) : first + 1].mean() / across[1 : first + 1].mean()
-        odds = odds * float(np.interp(detail, (0.1, 0.5), (0.3, 1))) - 6 * (framed or margin > 2)
+        least = 0.3 if inside.any() else 0.6
+        odds = odds * float(np.interp(detail, (0.1, 0.5), (least, 1))) - 6 * (framed or margin > 2)
         yield End(first + 1, odds, "copies of the edge")
         yield End(first, odds - 3.5, "copies of the edge")
     for lines in range(max(first + 2, count - 130), count):  # the picture may have ended in plain lines
@@ -111,7 +112,7 @@ def _noisy(along: Floats, far: Floats) -> Iterator[End]:
         odds = np.interp(jumps[first - 2], (0.2, 0.6, 1.5), (0, 8, 16)) - np.interp(
             white, (0.8, 0.94), (16, 0)
         )
-        yield End(first, float(odds), "noise")
+        yield End(first, float(odds), NOISE)
 
 
 def _stale(across: Floats) -> Iterator[End]:

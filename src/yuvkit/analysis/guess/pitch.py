@@ -62,6 +62,10 @@ def find_pitches(texture: Texture, pattern: Pattern, phase: int, hints: Iterable
     # Where luma has little detail, the rows that stand out may be those of chroma.
     if gains[best] < 0.3 and 2 * best <= longest and gain(texture, 2 * best) > 0.5 * gains[best]:
         first.append(2 * best)
+    # A multiple of the pitch can suit luma and chroma at once, and so predict better than the pitch itself.
+    bases = [pitch for pitch in ranked if _is_harmonic(texture, best, pitch, gains)]
+    first += [pitch for pitch in bases if not any(_is_harmonic(texture, pitch, p, gains) for p in bases)][:1]
+    first += _instead_of_strip(texture, ranked[:3], step)
     others = _local_winners(texture, gains, best)
     # With an odd width, a row of U and V pairs is one sample longer than a row of luma.
     first += [pitch for pitch in others if abs(best - pitch) <= pattern.word.itemsize * 2]
@@ -91,6 +95,19 @@ def _ranked(texture: Texture, gains: dict[int, float]) -> list[int]:
 def _is_harmonic(texture: Texture, pitch: int, other: int, gains: dict[int, float]) -> bool:
     tiled = texture.down(other).mean() < 0.5 * texture.down(pitch).mean()
     return other < pitch and pitch % other == 0 and gains[other] > 0.6 * gains[pitch] and not tiled
+
+
+def _instead_of_strip(texture: Texture, pitches: list[int], step: int) -> list[int]:
+    """Where the best lag leaves only a few rows, it spans frames or lines of text: try its divisors."""
+
+    def is_strip(pitch: int) -> bool:
+        return pitch // step > 6 * (texture.dump.length // pitch)
+
+    if not is_strip(pitches[0]):
+        return []
+    parts = {pitch // n for pitch in pitches for n in range(2, 129) if pitch % n == 0}
+    parts = {part for part in parts if part >= 16 * step and not is_strip(part)}
+    return sorted(parts, key=lambda part: -gain(texture, part))[:3]
 
 
 def _seam_odds(texture: Texture, pitch: int, step: int) -> float:

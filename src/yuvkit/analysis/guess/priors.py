@@ -68,9 +68,20 @@ def padding_odds(used: int, stored: int) -> float:
     """Of rows or bytes being padded from `used` to `stored`: mostly it is up to a power of two."""
     if used == stored:
         return 0.0
-    if stored - used < 1 << min(_roundness(stored), 9) and stored % 4 == 0:
+    if _is_rounded_up(used, stored):
         return -3.0
     return -4.5 if stored - used in (8, 16, 32, 64, 128) else -5.5 - 0.5 * math.log1p((stored - used) / 16)
+
+
+def ragged_odds(used: int, stored: int, *, rows: bool) -> float:
+    """More against padding that is not for alignment, or that ends at a count which nobody aligns to."""
+    spare, least = stored - used, 8 if rows else 4
+    odds = -6.5 if stored % 2 else -4.0 if stored % least else -1.0 if stored % 16 else 0.0
+    return odds - 2.0 * (not _is_rounded_up(used, stored) and (rows or spare > 128))
+
+
+def _is_rounded_up(used: int, stored: int) -> bool:
+    return stored - used < 1 << min(_roundness(stored), 9) and stored % 4 == 0
 
 
 def filler_odds(count: int) -> float:

@@ -12,7 +12,7 @@ from yuvkit.analysis.guess.families import Family
 from yuvkit.analysis.guess.filler import PAGE, Sequence, given_sequence, sequences
 from yuvkit.analysis.guess.fixed import Fixed
 from yuvkit.analysis.guess.landmarks import Landmarks
-from yuvkit.analysis.guess.priors import family_odds, filler_odds, shape_odds
+from yuvkit.analysis.guess.priors import family_odds, filler_odds, shape_odds, side_odds
 from yuvkit.analysis.guess.storage import Option, Storage, storages
 
 _BEAM = 21  # how far below the best so far a geometry may fall and still be proposed
@@ -40,6 +40,7 @@ class Proposer:
         least = fixed.rows or (fixed.size[1] if fixed.size else 2)
         self._counts = np.arange(least, (fixed.rows or max(least, landmarks.most_rows)) + 1)
         self._seen: dict[int, tuple[list[int], list[float]]] = {}
+        self._faint: dict[int, Places] = {}
         self._best = -math.inf
 
     def propose(self, family: Family) -> Iterator[Geometry]:
@@ -49,7 +50,7 @@ class Proposer:
         for option in storages(family, self._landmarks, self._others, self._fixed):
             lengths = option.storage.bounds(self._counts)[-1]
             rare = option.odds < 0 or family_odds(family) < -3
-            for offset, left in list(offsets.items())[: 2 if rare else None]:
+            for offset, left in list(offsets.items())[: 2 if rare and not option.storage.cuts else None]:
                 yield from self._geometries(option, offset, lengths, left + family_odds(family))
             if given is None and (not rare or option.storage.cuts or family_odds(family) > -1):
                 yield from self._unseen_headers(option, lengths, family_odds(family))
@@ -59,6 +60,7 @@ class Proposer:
         if offset not in self._seen:
             odds = np.interp(self._landmarks.strengths(offset)[:-1], *TOP_ODDS)
             self._seen[offset] = self._landmarks.marks(offset), odds.tolist()
+            self._faint[offset] = np.intersect1d(np.flatnonzero(odds > 1.5), self._counts, assume_unique=True)
         return self._seen[offset]
 
     def _shape_odds(self, family: Family, rows: int) -> float:
@@ -75,7 +77,7 @@ class Proposer:
         if not option.exact:
             counts |= {
                 *marks,
-                *self._nearly_fitting(rest, lengths, top_odds),
+                *self._nearly_fitting(offset, lengths, top_odds),
                 *[least] * bool(fixed.size or fixed.rows),
             }
             counts |= {rest // self._pitch} if len(storage.strides) == 1 else set()
@@ -93,12 +95,13 @@ class Proposer:
                     self._best = max(self._best, total)
                     yield Geometry(total, prior + odds, storage, rows, offset, frame_bytes, frames)
 
-    def _nearly_fitting(self, rest: int, lengths: Places, top_odds: list[float]) -> list[int]:
+    def _nearly_fitting(self, offset: int, lengths: Places, top_odds: list[float]) -> list[int]:
         """Rows that end at an edge, however faint, and leave no more than a page after each frame."""
+        rest, counts = self._length - offset, self._faint[offset]
+        lengths = lengths[counts - self._counts[0]]
         frames = np.maximum(rest // lengths, 1)
-        counts = self._counts[(rest % frames == 0) & (rest // frames - lengths <= PAGE)]
-        edged = [rows for rows in counts[counts < len(top_odds)].tolist() if top_odds[rows] > 1.5]
-        return sorted(edged, key=top_odds.__getitem__)[-3:]
+        edged: list[int] = counts[(rest % frames == 0) & (rest // frames - lengths <= PAGE)].tolist()
+        return sorted(edged, key=lambda rows: top_odds[rows] + side_odds(rows))[-4:]
 
     def _sequences(self, storage: Storage, offset: int, rows: int, stored: int) -> Iterator[Sequence]:
         if self._fixed.frame_bytes:
@@ -112,18 +115,17 @@ class Proposer:
         """Headers that only the length gives away, before a picture with no clear left edge."""
         (marks, top_odds), tops = self._edges(0), self._landmarks.tops(0)
         frames, offsets = np.divmod(self._length, lengths)
-        for index in np.flatnonzero(
-            (frames > 0) & (offsets > 0) & (offsets < (max(tops) + 1.5) * self._pitch)
-        ):
+        usual = (offsets & offsets - 1 == 0) & (offsets >= 16) & (offsets <= PAGE)  # these need no edge
+        shallow = (offsets > 0) & (offsets < (max(tops) + 1.5) * self._pitch)
+        for index in np.flatnonzero((frames > 0) & (usual | shallow)):
             rows, offset, stored = int(self._counts[index]), int(offsets[index]), int(lengths[index])
             top = offset / self._pitch
             near = [top_odds[mark] for mark in marks if abs(top + rows - mark) < 1.5]
             near += [_AT_THE_END] * (stored + offset == self._length and len(option.storage.strides) == 1)
-            if (
-                near
-                and any(abs(top - row) < 1.5 for row in tops)
-                and self._fixed.frame_bytes in (None, stored)
-            ):
+            edged = near and any(abs(top - row) < 1.5 for row in tops)
+            if (edged or usual[index]) and self._fixed.frame_bytes in (None, stored):
                 prior = self._odds + option.odds + filler_odds(offset)
-                odds = prior + hint + max(near) + self._shape_odds(option.storage.family, rows) + 2
+                odds = (
+                    prior + hint + max(near, default=-2.0) + self._shape_odds(option.storage.family, rows) + 2
+                )
                 yield Geometry(odds, prior, option.storage, rows, offset, stored, int(frames[index]))

@@ -41,12 +41,12 @@ def readings(texture: Texture, geometry: Geometry, fixed: Fixed, measurer: Measu
     dump, family = texture.dump, geometry.storage.family
     start = _busiest_frame(texture, geometry)
     extents = [Extent(0.0, fixed.size)] if fixed.size else measurer.extents(geometry, start)
-    extents = list(
-        islice((extent for extent in extents[:60] if _fits(geometry, extent.size, dump.length)), 2)
-    )
-    if not extents:
+    fitting = (extent for extent in extents[:60] if _fits(geometry, extent.size, dump.length))
+    if not (likely := list(islice(fitting, 3))):
         return
-    size = extents[0].size
+    size = likely[0].size
+    whole = [extent for extent in extents if extent.size == (size[0], geometry.rows) and extent not in likely]
+    extents = likely + [extent for extent in whole if _fits(geometry, extent.size, dump.length)]
     sampler = Sampler(dump, family.shape, size, layout_of(geometry, size, start))
     formats = list(family.formats)
     if "format" not in fixed.options:

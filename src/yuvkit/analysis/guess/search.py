@@ -22,7 +22,7 @@ from yuvkit.picture.layout import buffer_layout
 
 # How many survive each stage.
 _PATTERNS = 3
-_PROPOSED = 50  # for each pitch and pattern
+_PROPOSED = 70  # for each pitch and pattern
 _TEXTURED = 28
 _EDGED = 10
 _MOST_TO_GAIN = 22  # from color and size, with a margin so that near misses are listed too
@@ -86,6 +86,8 @@ def _likely_patterns(texture: Texture, families: tuple[Family, ...]) -> list[tup
         )
     ranked = sorted(costs, key=lambda pattern: costs[pattern])
     close = [pattern for pattern in ranked[:_PATTERNS] if costs[pattern][0] < costs[ranked[0]][0] + 0.25]
+    if all(pattern.fields for pattern in close):  # unused low bits flatter a reading in fields
+        close += [pattern for pattern in ranked if pattern.word == close[0].word and not pattern.fields][:1]
     return [(pattern, costs[pattern][1] % pattern.word.itemsize) for pattern in close]
 
 

@@ -76,12 +76,13 @@ def storages(
 def _other_chroma_strides(usual: Storage, other_pitches: list[int]) -> Iterator[Option]:
     pitch, chroma = usual.strides[:2]
     found = {other for other in other_pitches if chroma * 0.55 < other <= max(pitch, 1.5 * chroma)}
-    rounded = {divide_up(chroma, unit) * unit for unit in (4, 16, 32, 64)}
+    rounded = {divide_up(chroma, unit) * unit for unit in (4, 16, 32, 64, 128)}
     rounded |= {max(pitch, chroma), chroma - pitch % 2}
     for other in (found | rounded if family_odds(usual.family) > -2 else found) - {chroma, 0}:
         if other % usual.family.shape.word.itemsize == 0:
             strides = tuple(other if 0 < plane < 3 else stride for plane, stride in enumerate(usual.strides))
-            yield Option(usual._replace(strides=strides), -3.5, other not in found)
+            seen = other in found or 2 * other in other_pitches
+            yield Option(usual._replace(strides=strides), -3.5, not seen)
 
 
 def _android(usual: Storage, widths: set[int], strides: Any) -> Iterator[Option]:
@@ -95,6 +96,6 @@ def _android(usual: Storage, widths: set[int], strides: Any) -> Iterator[Option]
                 continue
             storage = Storage(family, tuple(abs(span.strides[0]) for span in spans), steps)
             if any(cuts := tuple(abs(span.strides[0]) - span.length for span in spans)):
-                yield Option(storage._replace(cuts=cuts), -3.0, steps is None)
+                yield Option(storage._replace(cuts=cuts), -3.0 - 4 * (pitch % 2), steps is None)
             if steps and storage != usual:
                 yield Option(storage, -9.0, True)

@@ -244,6 +244,11 @@ def test_tiled_file_gets_no_confident_answer():
     assert yk.guess(needs.sample("puppets-480x270_20230825.mm21.yuv"))[0].confidence < 0.2
 
 
+def test_a_fixed_stride_never_gives_frames_that_overlap():
+    target = runpy.run_path(str(needs.ROOT / "fuzz" / "fuzz_guess.py"))
+    target["check"](bytes.fromhex("022018010414151a181c1617181b1516"))
+
+
 def test_fuzzing_recipes():
     target, dice = runpy.run_path(str(needs.ROOT / "fuzz" / "fuzz_guess.py")), random.Random(0)
     for _ in range(25):

@@ -16,6 +16,7 @@ from yuvkit.picture.layout import buffer_layout
 from yuvkit.picture.pixel_format import PixelFormat
 from yuvkit.picture.spec import describe
 
+_IN_FRAME = ("strides", "rows", "plane_offsets", "pixel_strides")
 _MOST = 8
 _LEAST_SHOWN = 3
 _FAR_BEHIND = 4.0
@@ -39,7 +40,7 @@ class Candidate:
 def candidates(findings: Findings, fixed: Fixed, length: int) -> list[Candidate]:
     distinct: dict[str, _Described] = {}
     for reading in findings.readings:
-        if len(distinct) < 2 * _MOST and _holds_crop(reading, fixed):
+        if len(distinct) < 2 * _MOST and _can_be_opened(reading, fixed):
             options = _options(reading, fixed)
             places = (reading.format, reading.extent.size, _frames(reading), _spans(reading))
             distinct.setdefault(repr(places), (reading, options))
@@ -85,7 +86,7 @@ def _with_whole(ranked: list[_Described], readings: list[Reading], fixed: Fixed)
         return ranked
     wanted = (best.format, best.geometry, size)
     whole = next((r for r in readings if (r.format, r.geometry, r.extent.size) == wanted), None)
-    if whole is None or whole is ranked[1][0] or not _holds_crop(whole, fixed):
+    if whole is None or whole is ranked[1][0] or not _can_be_opened(whole, fixed):
         return ranked
     rest = [described for described in ranked[2:] if described[0] is not whole]
     return [*ranked[:2], (whole._replace(odds=third.odds), _options(whole, fixed)), *rest]
@@ -117,12 +118,15 @@ def _spans(reading: Reading) -> Any:
     return layout_of(reading.geometry, reading.extent.size).spans
 
 
-def _holds_crop(reading: Reading, fixed: Fixed) -> bool:
+def _can_be_opened(reading: Reading, fixed: Fixed) -> bool:
+    """Fixed options can rule a reading out: a crop past its edge, or strides that make its frames overlap."""
+    format, size, options = reading.format, reading.extent.size, _options(reading, fixed)
     try:
-        describe(reading.format, reading.extent.size, crop=fixed.options.get("crop"))
+        describe(format, size, crop=fixed.options.get("crop"))
+        inside = {name: options[name] for name in _IN_FRAME if name in options}
+        return reading.geometry.frame_bytes >= buffer_layout(format, size, **inside).needs
     except FrameError:
         return False
-    return True
 
 
 def _options(reading: Reading, fixed: Fixed) -> dict[str, Any]:

@@ -22,6 +22,10 @@ class LayoutOptions(TypedDict, total=False):
     pixel_strides: PerPlane
 
 
+# Those that apply within each frame of a file, whose `offset` counts only once.
+IN_FRAME = ("strides", "rows", "plane_offsets", "pixel_strides")
+
+
 class Span(NamedTuple):
     """One plane, in bytes. `start` is its lowest address: its last row when the stride is negative."""
 

@@ -7,7 +7,7 @@ from yuvkit.errors import FormatError, FrameError
 from yuvkit.picture.format_names import find_format
 from yuvkit.picture.formats import FORMATS
 from yuvkit.picture.frame import Frame
-from yuvkit.picture.layout import Layout, buffer_layout
+from yuvkit.picture.layout import IN_FRAME, Layout, buffer_layout
 from yuvkit.picture.pixel_format import PixelFormat, Size, divide_up
 from yuvkit.picture.spec import check_size
 from yuvkit.sources.buffers import BufferPool
@@ -19,7 +19,6 @@ from yuvkit.sources.names import read_name
 from yuvkit.sources.reader import Reader, SeekingReader
 from yuvkit.sources.stored import PipeReader, cut_short, stored_frame, too_short
 
-_IN_FRAME = ("strides", "rows", "plane_offsets", "pixel_strides")
 _SPOKEN = {
     "size": "size {0[0]}x{0[1]}",
     "format": "format {0}",
@@ -47,7 +46,7 @@ def open_raw(data: File | Pipe, given: dict[str, Any]) -> Reader:
     format, size = find_format(options["format"]), check_size(options["size"])
     if isinstance(data, File):
         _fit_padded_height(description, format, size, data.length() - options.get("offset", 0))
-    description.layout = layout = buffer_layout(format, size, **only(options, _IN_FRAME))
+    description.layout = layout = buffer_layout(format, size, **only(options, IN_FRAME))
     period = options.get("frame_bytes", layout.stored)
     if period < layout.needs:
         raise FrameError(
@@ -78,7 +77,7 @@ def _add_name(description: Description) -> None:
     except FormatError as why:
         raise FormatError(f"cannot open {description.name!r}: {why}") from None
     if given.get("size", named.get("size")) != named.get("size"):  # the name's padding is for its own size
-        named = {name: value for name, value in named.items() if name not in _IN_FRAME}
+        named = {name: value for name, value in named.items() if name not in IN_FRAME}
     if used := [name for name in _SPOKEN if name in named and name not in given]:
         spoken = [_SPOKEN[name].format(named[name]) for name in used]
         description.notes.append(f"Took {listed(spoken)} from the name.")
@@ -90,11 +89,11 @@ def _fit_padded_height(description: Description, format: PixelFormat, size: Size
     options, height = description.options, size[1]
     if options.keys() & {"rows", "plane_offsets", "frame_bytes"} or length <= 0:
         return
-    layout = buffer_layout(format, size, **only(options, _IN_FRAME))
+    layout = buffer_layout(format, size, **only(options, IN_FRAME))
     if _left_over(layout, layout.stored, length) <= 0:
         return
     for rows in (divide_up(height, block) * block for block in (8, 16, 32, 64)):
-        stored = buffer_layout(format, size, rows=rows, **only(options, _IN_FRAME)).stored
+        stored = buffer_layout(format, size, rows=rows, **only(options, IN_FRAME)).stored
         if rows - height <= height // 4 and length % stored == 0:
             options["rows"] = rows
             description.assumed += ("rows",)

@@ -12,11 +12,11 @@ from yuvkit.analysis.guess.search import Findings
 from yuvkit.errors import FrameError
 from yuvkit.picture.format_names import with_uv_swapped
 from yuvkit.picture.formats import FORMATS
-from yuvkit.picture.layout import buffer_layout
+from yuvkit.picture.layout import IN_FRAME, buffer_layout
 from yuvkit.picture.pixel_format import PixelFormat
 from yuvkit.picture.spec import describe
+from yuvkit.sources.description import only
 
-_IN_FRAME = ("strides", "rows", "plane_offsets", "pixel_strides")
 _MOST = 8
 _LEAST_SHOWN = 3
 _FAR_BEHIND = 4.0
@@ -123,8 +123,7 @@ def _can_be_opened(reading: Reading, fixed: Fixed) -> bool:
     format, size, options = reading.format, reading.extent.size, _options(reading, fixed)
     try:
         describe(format, size, crop=fixed.options.get("crop"))
-        inside = {name: options[name] for name in _IN_FRAME if name in options}
-        return reading.geometry.frame_bytes >= buffer_layout(format, size, **inside).needs
+        return reading.geometry.frame_bytes >= buffer_layout(format, size, **only(options, IN_FRAME)).needs
     except FrameError:
         return False
 

@@ -49,13 +49,13 @@ def _bare_wgpu(backend: str, frame: yk.Frame) -> Callable[[], np.ndarray]:
     renderer = open_renderer(backend)
     ours = renderer.backend._device
     with (
-        mock.patch.object(ours, "write_texture", wraps=ours.write_texture) as write,
+        mock.patch.object(ours, "write_textures", wraps=ours.write_textures) as write,
         mock.patch.object(ours, "render", wraps=ours.render) as render,
     ):
         renderer.render(frame)
     uploads = [
         ({"texture": texture.texture}, words, {"bytes_per_row": words.strides[0]}, texture.texture.size)
-        for texture, words, _ in (call.args for call in write.call_args_list)
+        for texture, words, _ in write.call_args.args[0]
     ]
     ((material, first, vertices),) = render.call_args.args[0].draws
     device, target = ours._device, ours._offscreen

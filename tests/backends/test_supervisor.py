@@ -128,7 +128,7 @@ def test_the_chain_with_drivers_really_absent(software_gpus, variables, lands_on
 
 @on_mesa
 def test_auto_passes_over_a_driver_that_draws_wrongly(monkeypatch, software_gpus):
-    monkeypatch.setattr("yuvkit.backends.wgpu_backend.device.WgpuDevice.write_texture", lambda *_: None)
+    monkeypatch.setattr("yuvkit.backends.wgpu_backend.device.WgpuDevice.write_textures", lambda *_: None)
     with yk.Renderer(**software_gpus) as renderer:
         assert "draws wrongly" in renderer.skipped["vulkan"]
         assert renderer.backend.name == "gles3"

@@ -11,8 +11,9 @@ from support.backends import open_renderer
 from support.pictures import frame_of, noise
 from support.processes import run_python
 from yuvkit.backends.shaders import modern
+from yuvkit.backends.shaders.wgsl import wgsl
 from yuvkit.picture.formats import FORMATS
-from yuvkit.scene.lowering import Profile, lower
+from yuvkit.scene.lowering import Pass, Profile, lower
 from yuvkit.scene.plan import plan
 from yuvkit.scene.view import View
 
@@ -68,20 +69,18 @@ def test_the_type_look_up_agrees_with_cffi():
     assert run_python(program).strip() == "1"  # `void` is not in cffi's table
 
 
-def every_variant():
-    variants = {modern.Variant((), False, 0, False)}
+def every_program():
+    steps = [Pass((), (0, 0, 0, 0))]
     for format in FORMATS:
         frame = frame_of(noise(format, (8, 8)))
         for filter in ("bilinear", "bicubic", "lanczos"):
             shading = plan(frame, (5, 5), View(filter=filter)).quads[-1].shading
             lowered = lower(shading, frame.planes, Profile("modern"))
-            variants.update(map(modern.variant, (lowered.final, *lowered.prepasses)))
-    return variants
+            steps += (lowered.final, *lowered.prepasses)
+    return {way for step in steps for way in modern.programs(step, [(8, 8)] * len(step.fetches), True, False)}
 
 
 def test_every_shader_translates_for_metal_and_direct3d():
-    from yuvkit.backends.wgpu_backend.gpu import wgsl
-
     folder = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "yuvkit-tests" / NAGA
     if not (folder / "node_modules" / "naga-wasm").exists():
         folder.mkdir(parents=True, exist_ok=True)
@@ -95,7 +94,7 @@ def test_every_shader_translates_for_metal_and_direct3d():
             return [writeMsl(module, info), writeHlsl(module, info)];
         })));
     """
-    sources = [wgsl(variant) for variant in every_variant()]
+    sources = [wgsl(switches) for switches in every_program()]
     command = [needs.program("node"), "--input-type=module", "-e", script]
     done = subprocess.run(command, cwd=folder, input=json.dumps(sources), capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

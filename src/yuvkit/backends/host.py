@@ -19,6 +19,9 @@ class Host(Protocol):
     def copy_plane(self, target: NDArray[Any], source: NDArray[Any]) -> None:
         """Copy between 2-D arrays of one shape and type. The target's rows are contiguous."""
 
+    def stage(self, memory: memoryview, places: list[tuple[NDArray[Any], int, int]]) -> None:
+        """Copy planes with contiguous rows, each to an offset and at a pitch, into a GPU's mapped memory."""
+
     def unpack(self, target: NDArray[Any], plane: NDArray[Any], component: Component) -> None:
         """Fill a `uint8` or native `uint16` array, whose rows are contiguous, with a component's codes."""
 

@@ -82,5 +82,10 @@ def copy_plane(target: NDArray[Any], source: NDArray[Any]) -> None:
     target[...] = source
 
 
+def stage(memory: memoryview, places: list[tuple[NDArray[Any], int, int]]) -> None:
+    for words, offset, pitch in places:
+        np.ndarray(words.shape, words.dtype, memory, offset, (pitch, words.itemsize))[...] = words
+
+
 def unpack(target: NDArray[Any], plane: NDArray[Any], component: Component) -> None:
     target[...] = read_codes(plane, component, target.shape[1])

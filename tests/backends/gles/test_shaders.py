@@ -1,15 +1,20 @@
 """Every shader that the format table leads to, through Khronos's reference compiler: Mesa is lenient."""
 
+import itertools
 import re
 import subprocess
 
 import pytest
 
 from support import needs
+from support.backends import assert_draws, open_renderer
+from support.opengl import intercepted, shaders
+from support.pictures import frame_of, noise
+from yuvkit.backends.gles import driver
 from yuvkit.backends.gles.driver import DIALECTS
-from yuvkit.backends.gles.programs import legacy_switches, modern_switches, sources
+from yuvkit.backends.gles.programs import legacy_switches, sources
 from yuvkit.backends.gpu.uploads import shared_span
-from yuvkit.backends.shaders import legacy
+from yuvkit.backends.shaders import legacy, modern
 from yuvkit.picture.formats import FORMATS
 from yuvkit.picture.frame import Frame
 from yuvkit.scene.lowering import Pass, Profile, lower
@@ -18,14 +23,20 @@ from yuvkit.scene.shading import picture_shading
 
 
 def passes(profile, filters):
-    yield Pass((), (0, 0, 0, 0))
+    return (step for step, _ in passes_and_sizes(profile, filters))
+
+
+def passes_and_sizes(profile, filters):
+    yield Pass((), (0, 0, 0, 0)), []
     for format in FORMATS:
         frame = Frame.from_buffer(bytes(format.frame_bytes((8, 8))), format, (8, 8))
         span = shared_span(frame.planes)[0] if profile.single else None
         for filter, rect in filters:
             shading = picture_shading(frame._spec, rect, rect, filter, 1.0, True)
             lowered = lower(shading, frame.planes, profile, span)
-            yield from (*lowered.prepasses, lowered.final)
+            shapes = [source.shape for source in lowered.sources] + [p.target for p in lowered.prepasses]
+            for step in (*lowered.prepasses, lowered.final):
+                yield step, [shapes[fetch.texture][:2] for fetch in step.fetches]
 
 
 def all_switches(dialect):
@@ -33,11 +44,13 @@ def all_switches(dialect):
     if not dialect.modern:
         steps = list(passes(Profile("legacy", (1, 2, 3, 4)), [("bilinear", scaled)]))
         return {
-            legacy_switches(step, highp, direct) for step in steps for highp in (0, 1) for direct in (0, 1)
+            legacy_switches(step, *flags) for step in steps for flags in itertools.product((0, 1), repeat=3)
         }
     filters = [("bilinear", scaled), ("bicubic", unscaled), ("lanczos", scaled)]
-    steps = [step for single in (False, True) for step in passes(Profile("modern", single=single), filters)]
-    return {modern_switches(step, can_gather) for step in steps for can_gather in (False, True)}
+    profiles = [Profile("modern", single=single) for single in (False, True)]
+    steps = [step for profile in profiles for step in passes_and_sizes(profile, filters)]
+    ways = itertools.product(steps, (False, True), (False, True))
+    return {switches for step, *flags in ways for switches in modern.programs(*step, *flags)}
 
 
 def validate(*arguments):
@@ -84,3 +97,17 @@ def test_nearest_is_snapped_wherever_it_may_come_near_an_edge(start, step, snaps
     one = next(p for p in passes(Profile("legacy"), [("nearest", (0, 0, 8, 8))]) if len(p.fetches) == 1)
     fetch = one.fetches[0]._replace(y=Axis(start, step, 0, 7))
     assert legacy.needs_snapping(one._replace(fetches=(fetch,))) == snaps
+
+
+@pytest.mark.parametrize("name", ["gles3", "gl", "gles2"])
+@pytest.mark.parametrize("hardware", [False, True])
+def test_constants_reach_the_pixels_as_uniforms_and_as_varyings(name, hardware, monkeypatch):
+    monkeypatch.setattr(driver, "is_hardware", lambda renderer: hardware)
+    with intercepted() as calls, open_renderer(name) as renderer:
+        for format in ("i420", "nv12", "yuyv", "yuva420p10le"):
+            picture = noise(format, (37, 18), rotation=90, crop=(3, 1, 30, 15))
+            for size, filter in [(None, "bilinear"), (None, "nearest"), ((50, 31), "bilinear")]:
+                assert_draws(renderer, picture, frame_of(picture), size, filter)
+        assert_draws(renderer, picture, frame_of(picture), (11, 23), "lanczos")
+        carried = not hardware and "llvmpipe" in renderer.backend.caps.adapter
+    assert {"#define CARRIED 1" in shader for shader in shaders(calls)} == {carried}

@@ -7,7 +7,8 @@ import yuvkit as yk
 from support.backends import assert_draws, open_renderer
 from support.opengl import intercepted
 from support.pictures import frame_of, noise, pack
-from yuvkit.backends.gles import driver, textures
+from yuvkit.backends.gles import driver
+from yuvkit.backends.gpu import staging
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +49,7 @@ def test_single_repeats_a_row_whose_stride_is_zero(strategies):
 @pytest.fixture
 def as_on_hardware(monkeypatch):
     monkeypatch.setattr(driver, "is_hardware", lambda renderer: True)
-    monkeypatch.setattr(textures, "STAGED_FROM_BYTES", 3000)
+    monkeypatch.setattr(staging, "WORTH_IT_BYTES", 3000)
 
 
 @pytest.mark.parametrize("name", ["gles3:planes", "gles3:single", "gl"])
@@ -72,7 +73,7 @@ def test_a_pixel_buffer_that_lost_its_contents_is_a_lost_device(as_on_hardware):
 
 def test_a_software_driver_gets_no_pixel_buffers(monkeypatch):
     monkeypatch.setattr(driver, "is_hardware", lambda renderer: False)
-    monkeypatch.setattr(textures, "STAGED_FROM_BYTES", 1)
+    monkeypatch.setattr(staging, "WORTH_IT_BYTES", 1)
     with intercepted() as calls, open_renderer("gles3:planes") as renderer:
         renderer.render(frame_of(noise("nv12", (8, 8))))
     assert "MapBufferRange" not in dict(calls)

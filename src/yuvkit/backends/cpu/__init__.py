@@ -62,6 +62,10 @@ def copy_plane(target: NDArray[Any], source: NDArray[Any]) -> None:
     _core.copy_plane(target, source, _THREADS)
 
 
+def stage(memory: memoryview, places: list[tuple[NDArray[Any], int, int]]) -> None:
+    _core.stage(memory, places, _THREADS)
+
+
 def unpack(target: NDArray[Any], plane: NDArray[Any], component: Component) -> None:
     _core.unpack(target, plane, component, _THREADS)
 

@@ -14,7 +14,7 @@ from yuvkit.backends.com import UINT, IUnknown, rows_at
 from yuvkit.backends.d3d11 import api, dxgi, shaders
 from yuvkit.backends.d3d11.adapters import open_device
 from yuvkit.backends.d3d11.swap_chain import COLOR_FORMAT, SwapChain
-from yuvkit.backends.gpu.device import VERTEX_BYTES, Draw, Job
+from yuvkit.backends.gpu.device import VERTEX_BYTES, Draw, Job, Write
 from yuvkit.backends.host import host
 from yuvkit.backends.interface import Image, Request
 from yuvkit.backends.shaders import modern
@@ -102,13 +102,18 @@ class D3D11Device:
         with self._explaining_removal():
             return self._texture(shape[:2], _format(shape), usage, uses)
 
-    def write_texture(self, texture: _Texture, words: NDArray[Any], top: int) -> None:
-        assert top == 0, "mapping discards the texture, so it is written whole"
-        with self._explaining_removal(), self._mapped(texture.texture, api.D3D11_MAP_WRITE_DISCARD) as memory:
-            host().copy_plane(rows_at(memory.pData, memory.RowPitch, words.shape, words.dtype), words)
+    def write_textures(self, writes: list[Write]) -> None:
+        with self._explaining_removal():
+            for texture, words, top in writes:
+                assert top == 0, "mapping discards the texture, so it is written whole"
+                with self._mapped(texture.texture, api.D3D11_MAP_WRITE_DISCARD) as memory:
+                    host().copy_plane(rows_at(memory.pData, memory.RowPitch, words.shape, words.dtype), words)
 
     def make_material(self, step: Pass, textures: list[_Texture], blend: bool) -> _Material:
-        name, block = shaders.name_of(modern.variant(step)), modern.constants(step)
+        name, block = (
+            shaders.name_of(modern.variant(step)),
+            modern.constants(step, [texture.size for texture in textures]),
+        )
         with self._explaining_removal():
             if name not in self._shaders:
                 code = bytecode(name)

@@ -4,15 +4,14 @@ import struct
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from yuvkit.backends.com import IUnknown, rows_at
 from yuvkit.backends.d3d9 import api, shaders
 from yuvkit.backends.d3d9.card import COLOR_FORMAT, TEXTURE_FORMATS, Card, presentation
-from yuvkit.backends.gpu.device import VERTEX_BYTES, Job
+from yuvkit.backends.gpu.device import VERTEX_BYTES, Job, Write
 from yuvkit.backends.host import host
 from yuvkit.backends.hresult import CallError
 from yuvkit.backends.interface import Image, Request
@@ -87,14 +86,15 @@ class D3D9Device:
             shape, api.IDirect3DTexture9.out_of(self._device.CreateTexture, *shape[:2], 1, *kind, ..., None)
         )
 
-    def write_texture(self, texture: _Texture, words: NDArray[Any], top: int) -> None:
-        assert top == 0, "locking discards the texture, so it is written whole"
+    def write_textures(self, writes: list[Write]) -> None:
         memory = api.D3DLOCKED_RECT()
-        texture.texture.LockRect(0, memory, None, api.D3DLOCK_DISCARD)
-        try:
-            host().copy_plane(rows_at(memory.pBits, memory.Pitch, words.shape, words.dtype), words)
-        finally:
-            texture.texture.UnlockRect(0)
+        for texture, words, top in writes:
+            assert top == 0, "locking discards the texture, so it is written whole"
+            texture.texture.LockRect(0, memory, None, api.D3DLOCK_DISCARD)
+            try:
+                host().copy_plane(rows_at(memory.pBits, memory.Pitch, words.shape, words.dtype), words)
+            finally:
+                texture.texture.UnlockRect(0)
 
     def make_material(self, step: Pass, textures: list[_Texture], blend: bool) -> _Material:
         name = shaders.name_of(legacy.variant(step))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from yuvkit.backends.gles.driver import Driver
 from yuvkit.backends.gles.functions import Functions
 from yuvkit.backends.gles.programs import ATTRIBUTES, Program, Programs
 from yuvkit.backends.gles.textures import Texture, Textures
-from yuvkit.backends.gpu.device import VERTEX_BYTES, Draw, Job
+from yuvkit.backends.gpu.device import VERTEX_BYTES, Draw, Job, Write
 from yuvkit.backends.interface import Image, Stats
 from yuvkit.errors import BackendError
 from yuvkit.picture.pixel_format import Size
@@ -73,8 +73,8 @@ class GlDevice:
         texture = self._textures.make(shape, integer=self._modern)
         return self._as_target(texture) if target else texture
 
-    def write_texture(self, texture: Texture, words: NDArray[Any], top: int) -> None:
-        self._textures.write(texture, words, top)
+    def write_textures(self, writes: list[Write]) -> None:
+        self._textures.write(writes)
 
     def make_material(self, step: Pass, textures: list[Texture], blend: bool) -> _Material:
         program, constants = self._programs.prepare(step, [texture.shape for texture in textures])
@@ -122,6 +122,7 @@ class GlDevice:
     def close(self) -> None:
         gl = self._gl
         self._drop_offscreen()
+        self._textures.drop_pixel_buffers()
         self._programs.close()
         gl.delete(gl.DeleteBuffers, self._vertex_buffer)
         if self._modern:

@@ -9,27 +9,21 @@ from yuvkit.backends.gles import enums as GL
 from yuvkit.backends.gles.driver import Dialect, Driver
 from yuvkit.backends.gles.functions import Functions
 from yuvkit.backends.interface import Stats
-from yuvkit.backends.shaders import legacy, modern, shader_source
+from yuvkit.backends.shaders import Switches, has_slow_uniforms, legacy, modern, shader_source
 from yuvkit.errors import BackendError
 from yuvkit.scene.lowering import Pass, TextureShape
 
 ATTRIBUTES = (b"corner", b"constant")  # by location; each is four floats
 TEXTURE_UNITS = max(modern.MAX_FETCHES, legacy.MAX_FETCHES)
 
-Switches = tuple[tuple[str, int], ...]
-
 _GATHERING_GLSL = {"300 es": "310 es", "330 core": "400 core"}
 _VECTOR_BYTES = 16
 _LOG_BYTES = 4096
 
 
-def modern_switches(step: Pass, can_gather: bool) -> Switches:
-    variant = modern.variant(step)
-    return tuple((variant if can_gather else variant._replace(gather=0)).switches().items())
-
-
-def legacy_switches(step: Pass, highp: bool, direct: bool) -> Switches:
-    return (*legacy.variant(step).switches().items(), ("HIGHP", int(highp)), ("DIRECT", int(direct)))
+def legacy_switches(step: Pass, highp: bool, carried: bool, direct: bool) -> Switches:
+    own = {"HIGHP": int(highp), "CARRIED": int(carried), "DIRECT": int(direct)}
+    return tuple((legacy.variant(step).switches() | own).items())
 
 
 def sources(dialect: Dialect, switches: Switches) -> tuple[str, str]:
@@ -37,6 +31,7 @@ def sources(dialect: Dialect, switches: Switches) -> tuple[str, str]:
     version = _GATHERING_GLSL[dialect.glsl] if dict(switches).get("GATHER") else dialect.glsl
     head = f"#version {version}\n" + "".join(f"#define {name} {value}\n" for name, value in switches)
     family = "modern" if dialect.modern else "legacy"
+    head += shader_source("modern.glsl") if dialect.modern else ""
     return head + shader_source(f"{family}.vert"), head + shader_source(f"{family}.frag")
 
 
@@ -61,14 +56,21 @@ class Programs:
 
     def prepare(self, step: Pass, shapes: Sequence[TextureShape]) -> tuple[Program, bytes]:
         """A pass's program and constants."""
-        driver = self._driver
+        driver, carried = self._driver, has_slow_uniforms(self._driver.caps)
         if driver.dialect.modern:
-            return self._program(modern_switches(step, driver.can_gather)), modern.constants(step)
-        # Without highp, a position is better left to the sampler than snapped.
-        general = legacy.needs_clamping(step, shapes) or (driver.highp and legacy.needs_snapping(step))
-        # Both are made at once, so that no change of geometry compiles anything.
-        both = [self._program(legacy_switches(step, driver.highp, direct)) for direct in (True, False)]
-        return both[general], legacy.constants(step, shapes)
+            sizes = [shape[:2] for shape in shapes]
+            wanted = modern.programs(step, sizes, driver.can_gather, carried)
+            constants = modern.constants(step, sizes)
+        else:
+            # Without highp, a position is better left to the sampler than snapped.
+            general = legacy.needs_clamping(step, shapes) or (driver.highp and legacy.needs_snapping(step))
+            wanted = [
+                legacy_switches(step, driver.highp, carried, direct) for direct in (not general, general)
+            ]
+            constants = legacy.constants(step, shapes)
+        # All are made at once, so that no change of geometry compiles anything.
+        program, *_ = map(self._program, wanted)
+        return program, constants
 
     def set_constants(self, program: Program, constants: bytes) -> None:
         """The program must be in use."""

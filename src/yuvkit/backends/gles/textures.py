@@ -1,15 +1,17 @@
 """Making textures and filling them."""
 
 import ctypes
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from math import prod
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from yuvkit.backends.gles import enums as GL
 from yuvkit.backends.gles.driver import Driver
 from yuvkit.backends.gles.functions import Functions
+from yuvkit.backends.gpu import staging
+from yuvkit.backends.gpu.device import Write
 from yuvkit.backends.host import host
 from yuvkit.errors import DeviceLostError
 from yuvkit.scene.lowering import TextureShape
@@ -22,11 +24,6 @@ _INTEGER = {  # by lanes: the layout, and the storage for each size of word
     4: (GL.RGBA_INTEGER, {1: GL.RGBA8UI, 2: GL.RGBA16UI, 4: GL.RGBA32UI}),
 }
 
-# For a large plane nearly all the cost of an upload is the driver's one-thread copy, which the C core can
-# make on several threads into a pixel buffer. A software driver would only copy a second time.
-STAGED_FROM_BYTES = 2 << 20
-_PIXEL_BUFFERS = 2  # one that the GPU reads while the next is filled
-
 
 @dataclass(slots=True)
 class Texture:
@@ -35,7 +32,6 @@ class Texture:
     layout: int
     sampling: int = GL.NEAREST
     framebuffer: int = 0
-    pixel_buffers: list[int] = field(default_factory=list)  # the least recently filled first
 
 
 class Textures:
@@ -43,7 +39,8 @@ class Textures:
 
     def __init__(self, gl: Functions, driver: Driver) -> None:
         self._gl = gl
-        self._stages = driver.dialect.modern and driver.caps.hardware
+        self._stages = driver.dialect.modern and driver.caps.hardware  # software would only copy twice
+        self._pixel_buffers: list[tuple[int, int]] = []  # names and sizes, the least recently filled first
         self.row_length = 0  # the context's own setting, which stays zero on a legacy one
 
     def make(self, shape: TextureShape, integer: bool) -> Texture:
@@ -68,48 +65,55 @@ class Textures:
         self._gl.TexParameteri(GL.TEXTURE_2D, GL.TEXTURE_MAG_FILTER, sampling)
         texture.sampling = sampling
 
-    def write(self, texture: Texture, words: NDArray[Any], top: int) -> None:
-        gl, (rows, count), (_, _, lanes, word) = self._gl, words.shape, texture.shape
-        staged = self._stages and words.nbytes >= STAGED_FROM_BYTES
-        row_length = 0 if staged or words.flags.c_contiguous else words.strides[0] // (lanes * word)
-        if row_length != self.row_length:
-            gl.PixelStorei(GL.UNPACK_ROW_LENGTH, row_length)
-            self.row_length = row_length
-        gl.BindTexture(GL.TEXTURE_2D, texture.name)
-        try:
-            if staged:
-                self._stage(texture, words)
-            source = None if staged else words.ctypes.data
-            gl.TexSubImage2D(
-                GL.TEXTURE_2D, 0, 0, top, count // lanes, rows, texture.layout, _WORDS[word], source
-            )
-        finally:
-            if staged:
-                gl.BindBuffer(GL.PIXEL_UNPACK_BUFFER, 0)
+    def write(self, writes: list[Write]) -> None:
+        if self._stages and staging.worth_staging(writes):
+            self._write_staged(writes)
+            return
+        for write in writes:
+            words = write[1]
+            self._copy(*write, words.ctypes.data, 0 if words.flags.c_contiguous else words.strides[0])
 
     def release(self, texture: Texture) -> None:
         gl = self._gl
         if texture.framebuffer:
             gl.delete(gl.DeleteFramebuffers, texture.framebuffer)
-        for buffer in texture.pixel_buffers:
-            gl.delete(gl.DeleteBuffers, buffer)
+        if prod(texture.shape) >= staging.WORTH_IT_BYTES:
+            self.drop_pixel_buffers()
         gl.delete(gl.DeleteTextures, texture.name)
 
-    def _stage(self, texture: Texture, words: NDArray[Any]) -> None:
-        """Copy into one of the texture's pixel buffers, and leave that bound."""
-        gl, ring = self._gl, texture.pixel_buffers
-        fresh = len(ring) < _PIXEL_BUFFERS
-        ring.append(gl.create(gl.GenBuffers) if fresh else ring.pop(0))
-        gl.BindBuffer(GL.PIXEL_UNPACK_BUFFER, ring[-1])
-        if fresh:
-            width, height, lanes, word = texture.shape
-            gl.BufferData(GL.PIXEL_UNPACK_BUFFER, width * height * lanes * word, None, GL.STREAM_DRAW)
-        access = GL.MAP_WRITE_BIT | GL.MAP_INVALIDATE_BUFFER_BIT
-        if not (address := gl.MapBufferRange(GL.PIXEL_UNPACK_BUFFER, 0, words.nbytes, access)):
+    def drop_pixel_buffers(self) -> None:
+        while self._pixel_buffers:
+            self._gl.delete(self._gl.DeleteBuffers, self._pixel_buffers.pop()[0])
+
+    def _copy(self, texture: Texture, words: NDArray[Any], top: int, source: int, pitch: int) -> None:
+        """`source` is an address, or an offset in the bound pixel buffer. A pitch of zero is a tight one."""
+        gl, (rows, count), (_, _, lanes, word) = self._gl, words.shape, texture.shape
+        if (row_length := pitch // (lanes * word)) != self.row_length:
+            gl.PixelStorei(GL.UNPACK_ROW_LENGTH, row_length)
+            self.row_length = row_length
+        gl.BindTexture(GL.TEXTURE_2D, texture.name)
+        gl.TexSubImage2D(GL.TEXTURE_2D, 0, 0, top, count // lanes, rows, texture.layout, _WORDS[word], source)
+
+    def _write_staged(self, writes: list[Write]) -> None:
+        gl, ring, (places, length) = self._gl, self._pixel_buffers, staging.lay_out(writes)
+        name, size = (gl.create(gl.GenBuffers), 0) if len(ring) < staging.BUFFERS else ring.pop(0)
+        ring.append((name, max(size, length)))
+        gl.BindBuffer(GL.PIXEL_UNPACK_BUFFER, name)
+        try:
+            if size < length:
+                gl.BufferData(GL.PIXEL_UNPACK_BUFFER, length, None, GL.STREAM_DRAW)
+            self._fill_pixel_buffer(places, length)
+            for write, (_, offset, pitch) in zip(writes, places, strict=True):
+                self._copy(*write, offset, pitch)
+        finally:
+            gl.BindBuffer(GL.PIXEL_UNPACK_BUFFER, 0)
+
+    def _fill_pixel_buffer(self, places: list[staging.Place], length: int) -> None:
+        gl, access = self._gl, GL.MAP_WRITE_BIT | GL.MAP_INVALIDATE_BUFFER_BIT
+        if not (address := gl.MapBufferRange(GL.PIXEL_UNPACK_BUFFER, 0, length, access)):
             raise DeviceLostError("the OpenGL driver cannot map a pixel buffer")
         try:
-            memory = memoryview((ctypes.c_char * words.nbytes).from_address(address))
-            host().copy_plane(np.ndarray(words.shape, words.dtype, memory), words)
+            host().stage(memoryview((ctypes.c_char * length).from_address(address)), places)
         finally:
             intact = gl.UnmapBuffer(GL.PIXEL_UNPACK_BUFFER)
         if not intact:

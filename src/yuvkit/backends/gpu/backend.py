@@ -1,23 +1,18 @@
-"""A back end over any `Device`: it lowers each plan, fills textures, and hands the device one job."""
+"""A back end over any `Device`: it has each plan arranged, fills textures, and hands the device one job."""
 
 import time
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from yuvkit.backends.gpu.device import Device, Draw, Job, Material, Texture
-from yuvkit.backends.gpu.oversize import painted_on_host, pieces
-from yuvkit.backends.gpu.slots import Binding, Slots
-from yuvkit.backends.gpu.uploads import Uploader, shared_span
-from yuvkit.backends.gpu.vertices import PER_QUAD, Patch, triangles
+from yuvkit.backends.gpu.arranging import Arranger
+from yuvkit.backends.gpu.device import Device, Job, Write
+from yuvkit.backends.gpu.oversize import pieces
+from yuvkit.backends.gpu.uploads import Uploader
 from yuvkit.backends.interface import Image, Stats
 from yuvkit.errors import BackendError
 from yuvkit.picture.spec import MAX_SIDE
-from yuvkit.scene.lowering import Lowered, Pass, lower
-from yuvkit.scene.quad import Pixels, Plan, Shading
+from yuvkit.scene.quad import Plan
 
-_LOWERINGS_KEPT = 16  # for one shading; a stream's strides can change without its geometry
 _LARGEST_READBACK = 4096  # pixels a side, which keeps one piece within every API's buffer limit
 
 
@@ -28,11 +23,8 @@ class GpuBackend:
         self._device = device
         self._stats = stats
         self._limit = device.caps.max_texture or MAX_SIDE
-        self._slots = Slots(device, stats)
+        self._arranger = Arranger(device, stats, self._limit)
         self._uploader = Uploader(device)
-        self._solids: dict[bool, Material] = {}  # by blend
-        self._patches: list[Patch] = []
-        self._vertices = np.empty((0, 8), np.float32)
         self._shown: Job | None = None
         self._closed = False
 
@@ -71,84 +63,34 @@ class GpuBackend:
             return
         self._closed, self._shown = True, None
         try:
-            self._slots.clear()
-            while self._solids:
-                self._device.release(self._solids.popitem()[1])
+            self._arranger.clear()
         except BackendError:
             pass  # a lost device takes what it held with it
         finally:
             self._device.close()
 
     def _job(self, plan: Plan) -> Job:
-        start = time.perf_counter()
-        self._slots.begin_plan()
-        self._solid(False)  # ahead of need, so that the first letterbox compiles nothing
-        patches: list[Patch] = []
-        draws: list[Draw] = []
-        stale: list[Binding] = []
-        for quad in plan.quads:
-            shading, pixels = quad.shading, quad.pixels
-            lowered, whole = self._lower(shading, pixels)
-            if pixels is not None and lowered.longest_side > self._limit:
-                quad = painted_on_host(quad, pixels)
-                shading, pixels = quad.shading, quad.pixels
-                lowered, whole = self._lower(shading, pixels, planes_only=True)
-            if pixels is None:
-                material = self._solid(shading.blend)
-            else:
-                material = self._load(pixels, lowered, whole, shading.blend, stale)
-            if draws and draws[-1].material is material:
-                draws[-1] = Draw(material, draws[-1].first, draws[-1].vertices + PER_QUAD)
-            else:
-                draws.append(Draw(material, PER_QUAD * len(patches), PER_QUAD))
-            patches.append((quad.rect, quad.anchor, shading.transposed, lowered.final.constant, plan.size))
-
-        prepasses: list[tuple[Texture, Draw]] = []
-        for binding in stale:
-            for result, material, step in binding.prepasses:
-                size = step.target[:2] if step.target else plan.size
-                prepasses.append((result, Draw(material, PER_QUAD * len(patches), PER_QUAD)))
-                patches.append(((0, 0, *size), (0, 0), False, step.constant, size))
-        if patches != self._patches:
-            self._patches, self._vertices = patches, triangles(patches)
-        self._slots.end_plan()
-        self._stats.upload_ms = 1000 * (time.perf_counter() - start)
-        return Job(plan.size, self._vertices, prepasses, draws)
-
-    def _solid(self, blend: bool) -> Material:
-        if blend not in self._solids:
-            self._solids[blend] = self._device.make_material(Pass((), (0, 0, 0, 0)), [], blend)
-        return self._solids[blend]
-
-    def _lower(
-        self, shading: Shading, pixels: Pixels | None, planes_only: bool = False
-    ) -> tuple[Lowered, NDArray[Any] | None]:
-        """The lowered shading, and the planes' one buffer if it is to go up whole."""
-        profile, planes = self._device.profile, pixels.planes if pixels else ()
-        span, whole = shared_span(planes) if profile.single and planes and not planes_only else (None, None)
-        key = (profile, span, *[(plane.shape, plane.strides) for plane in planes])
-        known = shading.derived.setdefault(__name__, {})
-        lowered = known.get(key)
-        if lowered is None:
-            if len(known) >= _LOWERINGS_KEPT:
-                known.clear()
-            lowered = known[key] = lower(shading, planes, profile, span)
-        return lowered, whole
-
-    def _load(
-        self, pixels: Pixels, lowered: Lowered, whole: NDArray[Any] | None, blend: bool, stale: list[Binding]
-    ) -> Material:
-        """Upload what is new, and note in `stale` if prepasses have to run."""
-        slot = self._slots.slot(pixels.slot, lowered.sources)
-        if pixels.version is None or pixels.version != slot.version:
-            slot.version = None
-            for texture, source in zip(slot.textures, lowered.sources, strict=True):
-                self._uploader.fill(texture, source, pixels.planes, whole)
-            slot.version = pixels.version
-            slot.uploads += 1
-            self._stats.uploads += 1
-        binding = self._slots.binding(slot, lowered, blend)
-        if binding.prepasses and binding.filtered != slot.uploads:
-            binding.filtered = slot.uploads
-            stale.append(binding)
-        return binding.material
+        """With what is new uploaded, and the prepasses that this calls for."""
+        start, stats = time.perf_counter(), self._stats
+        job, streams, contents = self._arranger.arrange(plan)
+        writes: list[Write] = []
+        try:
+            for (slot, binding, prepasses), ((planes, _, version), whole) in zip(
+                streams, contents, strict=True
+            ):
+                if version is None or version != slot.version:
+                    self._uploader.add(writes, slot, planes, whole)
+                    slot.version = version
+                    slot.uploads += 1
+                    stats.uploads += 1
+                if prepasses and binding.filtered != slot.uploads:
+                    binding.filtered = slot.uploads
+                    job = job._replace(prepasses=job.prepasses + prepasses)
+            if writes:
+                self._device.write_textures(writes)
+        except BaseException:
+            for stream in streams:
+                stream.slot.version = None
+            raise
+        stats.upload_ms = 1000 * (time.perf_counter() - start)
+        return job

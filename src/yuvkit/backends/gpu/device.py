@@ -11,6 +11,8 @@ from yuvkit.scene.lowering import Pass, Profile, TextureShape
 
 Texture = Any
 Material = Any
+# Words of (rows, words) for the texture's left edge, from a row on. Their rows are contiguous and ascending.
+Write = tuple[Texture, NDArray[Any], int]
 
 # A vertex is eight floats: x and y in clip space, with the target's top row at y = 1; the position (i, j)
 # from the anchor, where output pixel n spans n to n + 1; and the pass's constant as R, G, B, A.
@@ -38,14 +40,14 @@ class Device(Protocol):
     name: str
     caps: Caps
     profile: Profile
-    # The row strides that `write_texture` takes: any bytes, whole texels, or only those with no padding.
+    # The row strides that `write_textures` takes: any bytes, whole texels, or only those with no padding.
     pitches: Literal["bytes", "texels", "tight"]
 
     def make_texture(self, shape: TextureShape, target: bool) -> Texture:
         """Integers on a modern device, normalised bytes on a legacy one. A `target` is a prepass's."""
 
-    def write_texture(self, texture: Texture, words: NDArray[Any], top: int) -> None:
-        """Copy (rows, words) to the texture's left edge from row `top`. Rows are contiguous and ascending."""
+    def write_textures(self, writes: list[Write]) -> None:
+        """Copy the words before returning. Most jobs make one call, so that a device can batch them."""
 
     def make_material(self, step: Pass, textures: list[Texture], blend: bool) -> Material:
         """The shader, constants and textures (one for each fetch) of a pass, less its `constant`.

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from yuvkit.backends.gpu.device import Device, Texture
+from yuvkit.backends.gpu.device import Device, Write
+from yuvkit.backends.gpu.slots import Slot
 from yuvkit.backends.host import host
 from yuvkit.picture.memory import Planes
 from yuvkit.scene.lowering import Source, Span
@@ -16,29 +17,34 @@ class Uploader:
         self._device = device
         self._scratch = np.empty(0, np.uint8)
 
-    def fill(self, texture: Texture, source: Source, planes: Planes, whole: NDArray[Any] | None) -> None:
-        width, height, lanes, word = source.shape
-        if source.plane is None and whole is not None:
-            rows, rest = divmod(len(whole), width)
-            if rows:
-                self._device.write_texture(texture, whole[: rows * width].reshape(rows, width), 0)
-            if rest:
-                self._device.write_texture(texture, whole[None, -rest:], rows)
-            return
-        words = planes[source.plane or 0]
-        if source.unpack is not None:
-            codes = self._spare((height, width), f"u{lanes * word}")
-            host().unpack(codes, words, source.unpack)
-            if source.unpack_shift:
-                codes <<= source.unpack_shift
-            words = codes.view(f"u{word}")
-        elif source.bottom_up:
-            words = words[::-1]
-        if not self._goes_as_it_lies(words, lanes * word):
+    def add(self, writes: list[Write], slot: Slot, planes: Planes, whole: NDArray[Any] | None) -> None:
+        """Add the writes that fill a slot. Those that need the one spare buffer are made at once instead."""
+        for texture, source in zip(slot.textures, slot.sources, strict=True):
+            (width, _, lanes, word), plane, bottom_up, unpack, _ = source
+            if plane is None and whole is not None:
+                rows, rest = divmod(len(whole), width)
+                if rows:
+                    writes.append((texture, whole[: rows * width].reshape(rows, width), 0))
+                if rest:
+                    writes.append((texture, whole[None, -rest:], rows))
+                continue
+            words = planes[plane or 0][::-1] if bottom_up else planes[plane or 0]
+            if unpack is None and self._goes_as_it_lies(words, lanes * word):
+                writes.append((texture, words, 0))
+            else:
+                self._device.write_textures([(texture, self._tight(words, source), 0)])
+
+    def _tight(self, words: NDArray[Any], source: Source) -> NDArray[Any]:
+        if source.unpack is None:
             tight = self._spare(words.shape, words.dtype)
             host().copy_plane(tight, words)
-            words = tight
-        self._device.write_texture(texture, words, 0)
+            return tight
+        width, height, lanes, word = source.shape
+        codes = self._spare((height, width), f"u{lanes * word}")
+        host().unpack(codes, words, source.unpack)
+        if source.unpack_shift:
+            codes <<= source.unpack_shift
+        return codes.view(f"u{word}")
 
     def _goes_as_it_lies(self, words: NDArray[Any], texel: int) -> bool:
         (pitch, step), row_bytes = words.strides, words.shape[1] * words.itemsize
@@ -77,7 +83,7 @@ def shared_span(planes: Planes) -> tuple[Span, NDArray[Any]] | tuple[None, None]
 
 
 def as_flat_bytes(words: NDArray[Any]) -> NDArray[np.uint8]:
-    """From the first byte of rows that `write_texture` was given to their last, padding included."""
+    """From the first byte of rows that a `Write` holds to their last, padding included."""
     if words.flags.c_contiguous:
         return words.reshape(-1).view(np.uint8)
     length = (len(words) - 1) * words.strides[0] + words.shape[1] * words.itemsize

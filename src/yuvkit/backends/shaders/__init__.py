@@ -3,6 +3,15 @@
 from functools import cache
 from importlib.resources import files
 
+from yuvkit.backends.interface import Caps
+
+Switches = tuple[tuple[str, int], ...]  # the constants that a shader's source expects ahead of it
+
+
+def has_slow_uniforms(caps: Caps) -> bool:
+    """llvmpipe loads uniforms afresh for every eight pixels, but varyings once, and has enough of those."""
+    return not caps.hardware and "llvmpipe" in caps.adapter
+
 
 @cache
 def shader_source(name: str) -> str:

@@ -1,17 +1,19 @@
 """What the WGSL, GLSL 3 and HLSL 4 shaders share: their compile-time switches and their constant block."""
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from yuvkit.backends.shaders import Switches
+from yuvkit.picture.pixel_format import Size
 from yuvkit.scene.filters import WIDE_FILTERS, reach
 from yuvkit.scene.lowering import Fetch, Pass
 
 _FETCH = struct.Struct("<4f4i4i3If16f")  # the shaders' `Fetch`, laid out alike in all three languages
+_TEXEL_SIZE = struct.Struct("<2f8x")
 _FILTER_CODES = {"nearest": 0, "bilinear": 1, "bicubic": 2, "lanczos": 3}
 
 MAX_FETCHES = 4
-CONSTANTS_BYTES = MAX_FETCHES * _FETCH.size
 
 
 class Variant(NamedTuple):
@@ -49,7 +51,28 @@ def variant(step: Pass) -> Variant:
     )
 
 
-def constants(step: Pass) -> bytes:
+def programs(step: Pass, sizes: Sequence[Size], can_gather: bool, carried: bool) -> list[Switches]:
+    """The program for this pass, then any that another geometry would need, so that none is compiled later.
+
+    Beside the variant's switches there are three that change no pixel:
+
+        CARRIED     the vertex shader hands on what every pixel needs of the constants
+        TWINS       the second and third fetches sample the same places, as U and V do
+        UNFILTERED  the first fetch is `nearest`, as luma is at its own size, and reads one texel
+    """
+    own = variant(step) if can_gather else variant(step)._replace(gather=0)
+    places = [(f.x, f.y, f.filter, size) for f, size in zip(step.fetches, sizes, strict=True)]
+    twins = not own.wide and len(places) > 2 and places[1] == places[2]
+    switches = (*own.switches().items(), ("CARRIED", int(carried)), ("TWINS", int(twins)))
+    if not own.gather & 1:
+        return [(*switches, ("UNFILTERED", 0))]
+    unfiltered = int(step.fetches[0].filter == "nearest")
+    return [(*switches, ("UNFILTERED", flag)) for flag in (unfiltered, 1 - unfiltered)]
+
+
+def constants(step: Pass, sizes: Sequence[Size]) -> bytes:
+    """Room for every `Fetch`, then for one over the size of each one's texture."""
+
     def packed(fetch: Fetch) -> bytes:
         x, y = fetch.x, fetch.y
         return _FETCH.pack(
@@ -60,4 +83,6 @@ def constants(step: Pass) -> bytes:
             *(weight for lane in fetch.weights for weight in lane),
         )
 
-    return b"".join(map(packed, step.fetches)).ljust(CONSTANTS_BYTES, b"\0")
+    fetches = b"".join(map(packed, step.fetches)).ljust(MAX_FETCHES * _FETCH.size, b"\0")
+    texel_sizes = b"".join(_TEXEL_SIZE.pack(1 / width, 1 / height) for width, height in sizes)
+    return fetches + texel_sizes.ljust(MAX_FETCHES * _TEXEL_SIZE.size, b"\0")

@@ -1,15 +1,13 @@
-// One pass of scene/lowering.py. Ahead of this go the constants of `Variant.switches` in modern.py, and the
-// type `Output`: vec4u in a prepass, else vec4f.
+// One pass of scene/lowering.py. wgsl.py puts ahead of this the switches of `programs` in modern.py, the type
+// `Output`, and the type `Corner` with the two functions that make and read it.
 
 const NEAREST = 0;
 const BICUBIC = 2;
 const PI = 3.14159265;
 
 struct Fetch {
-    start: vec2f,
-    step: vec2f,
-    first: vec2i,
-    last: vec2i,
+    walk: vec4f,  // the start, then the step
+    bounds: vec4i,  // the first sample, then the last
     stride: i32,
     offset: i32,
     pitch: i32,  // only for a whole buffer in one texture, which this back end never makes
@@ -21,22 +19,36 @@ struct Fetch {
     weights: mat4x4f,
 }
 
-@group(0) @binding(0) var<uniform> fetches: array<Fetch, 4>;
+struct Constants {
+    fetches: array<Fetch, 4>,
+    texel_sizes: array<vec4f, 4>,
+}
+
+// The part of a fetch that every pixel needs.
+struct Sampling {
+    walk: vec4f,  // where samples blur, the start counts from a sample's centre
+    bounds: vec4f,
+    texel: vec4f,  // its size, then 1 if samples blur
+    weights: mat4x4f,
+}
+
+@group(0) @binding(0) var<uniform> constants: Constants;
 @group(0) @binding(1) var texture_0: texture_2d<u32>;
 @group(0) @binding(2) var texture_1: texture_2d<u32>;
 @group(0) @binding(3) var texture_2: texture_2d<u32>;
 @group(0) @binding(4) var texture_3: texture_2d<u32>;
-@group(0) @binding(5) var unfiltered: sampler;
+@group(0) @binding(5) var plain: sampler;
 
-struct Corner {
-    @builtin(position) position: vec4f,
-    @location(0) from_anchor: vec2f,
-    @location(1) @interpolate(flat) base: vec4f,
+fn read_sampling(index: u32) -> Sampling {
+    let fetch = constants.fetches[index];
+    let blurs = f32(fetch.kind != NEAREST);
+    let walk = fetch.walk - blurs * vec4f(0.5, 0.5, 0.0, 0.0);
+    return Sampling(walk, vec4f(fetch.bounds), vec4f(constants.texel_sizes[index].xy, blurs, 0.0), fetch.weights);
 }
 
 @vertex
 fn place(@location(0) position: vec2f, @location(1) from_anchor: vec2f, @location(2) base: vec4f) -> Corner {
-    return Corner(vec4f(position, 0.0, 1.0), from_anchor, base);
+    return make_corner(vec4f(position, 0.0, 1.0), from_anchor, base);
 }
 
 fn codes_in(stored: vec4u, fetch: Fetch) -> vec4f {
@@ -48,8 +60,8 @@ fn codes_in(stored: vec4u, fetch: Fetch) -> vec4f {
     return vec4f(vec4i(words));
 }
 
-fn load(source: texture_2d<u32>, fetch: Fetch, index: vec2i) -> vec4f {
-    let inside = clamp(index, fetch.first, fetch.last);
+fn load(source: texture_2d<u32>, sampling: Sampling, fetch: Fetch, index: vec2f) -> vec4f {
+    let inside = vec2i(clamp(index, sampling.bounds.xy, sampling.bounds.zw));
     return codes_in(textureLoad(source, vec2i(fetch.offset + inside.x * fetch.stride, inside.y), 0), fetch);
 }
 
@@ -66,82 +78,90 @@ fn wide_weight(x: f32) -> f32 {
 }
 
 // No branch depends on the constant block alone: Mesa's lavapipe would compile afresh for every draw.
-fn filtered(source: texture_2d<u32>, fetch: Fetch, pixel: vec2f) -> vec4f {
-    let at = fetch.start + pixel * fetch.step;
-    let blurs = fetch.kind != NEAREST;
+fn filtered(source: texture_2d<u32>, sampling: Sampling, fetch: Fetch, at: vec2f) -> vec4f {
+    let blurs = sampling.texel.z;
     if WIDE != 0 {
         let along = vec2f(f32(PREPASS), f32(1 - PREPASS));
-        let center = dot(at, along);
+        let position = at + 0.5 * blurs;
+        let center = dot(position, along);
         var sum = vec4f(0.0);
         var total = 0.0;
         for (var tap = floor(center - fetch.reach + 0.5); tap <= center + fetch.reach - 0.5; tap += 1.0) {
-            let weight = select(1.0, wide_weight(abs(tap + 0.5 - center) / fetch.reach), blurs);
-            sum += weight * load(source, fetch, vec2i(floor(at) * along.yx + tap * along));
+            let weight = select(1.0, wide_weight(abs(tap + 0.5 - center) / fetch.reach), blurs > 0.0);
+            sum += weight * load(source, sampling, fetch, floor(position) * along.yx + tap * along);
             total += weight;
         }
         return sum / total;
     }
-    let from_center = select(floor(at), at - 0.5, blurs);
-    let index = vec2i(floor(from_center));
-    let part = fract(from_center);
-    var codes = load(source, fetch, index);
+    let corner = floor(at);
+    let part = (at - corner) * blurs;
+    var codes = load(source, sampling, fetch, corner);
     if part.x + part.y > 0.0 {
-        let above = mix(codes, load(source, fetch, index + vec2i(1, 0)), part.x);
-        let below = mix(load(source, fetch, index + vec2i(0, 1)), load(source, fetch, index + 1), part.x);
-        codes = mix(above, below, part.y);
+        let right = load(source, sampling, fetch, corner + vec2f(1.0, 0.0));
+        let below = load(source, sampling, fetch, corner + vec2f(0.0, 1.0));
+        let opposite = load(source, sampling, fetch, corner + 1.0);
+        codes = mix(mix(codes, right, part.x), mix(below, opposite, part.x), part.y);
     }
     return codes;
 }
 
+fn blended(taps: vec4f, part: vec2f) -> f32 {
+    let rows = taps.wx + (taps.zy - taps.wx) * part.x;
+    return rows.x + (rows.y - rows.x) * part.y;
+}
+
 // What `filtered` gives, where samples lie side by side, with one read for a lane's four taps.
-fn gathered(source: texture_2d<u32>, fetch: Fetch, lanes: i32, pixel: vec2f) -> vec4f {
-    let at = fetch.start + pixel * fetch.step;
-    let from_center = clamp(select(floor(at), at - 0.5, fetch.kind != NEAREST), vec2f(fetch.first), vec2f(fetch.last));
-    let part = fract(from_center);
-    let rest = 1.0 - part;
-    let between = (floor(from_center) + 1.0) / vec2f(textureDimensions(source));
-    let taps = vec4f(rest.x * part.y, part.x * part.y, part.x * rest.y, rest.x * rest.y);
-    var codes = vec4f(dot(taps, codes_in(textureGather(0, source, unfiltered, between), fetch)), 0.0, 0.0, 0.0);
+fn gathered(source: texture_2d<u32>, sampling: Sampling, fetch: Fetch, at: vec2f, lanes: i32, unfiltered: bool) -> vec4f {
+    let inside = clamp(at, sampling.bounds.xy, sampling.bounds.zw);
+    if unfiltered {
+        return codes_in(textureLoad(source, vec2i(inside), 0), fetch);
+    }
+    let corner = floor(inside);
+    let part = (inside - corner) * sampling.texel.z;
+    let between = (corner + 1.0) * sampling.texel.xy;
+    var codes = vec4f(blended(codes_in(textureGather(0, source, plain, between), fetch), part), 0.0, 0.0, 0.0);
     if lanes > 1 {
-        codes.y = dot(taps, codes_in(textureGather(1, source, unfiltered, between), fetch));
+        codes.y = blended(codes_in(textureGather(1, source, plain, between), fetch), part);
     }
     return codes;
 }
 
 // `index` and `lanes` are constants, so the compiler drops the work that this fetch does not need.
-fn share(source: texture_2d<u32>, index: u32, lanes: i32, pixel: vec2f) -> vec4f {
-    let fetch = fetches[index];
+fn share(source: texture_2d<u32>, corner: Corner, index: u32, lanes: i32) -> vec4f {
+    let fetch = constants.fetches[index];
+    let sampling = sampling_at(corner, select(index, 1u, TWINS == 1 && index == 2u));
+    let weights = sampling_at(corner, index).weights;
+    let at = sampling.walk.xy + floor(corner.from_anchor) * sampling.walk.zw;
     var codes: vec4f;
     if ((u32(GATHER) >> index) & 1u) == 1u {
-        codes = gathered(source, fetch, lanes, pixel);
+        codes = gathered(source, sampling, fetch, at, lanes, UNFILTERED == 1 && index == 0u);
     } else {
-        codes = filtered(source, fetch, pixel);
+        codes = filtered(source, sampling, fetch, at);
     }
-    var sum = fetch.weights[0] * codes.x;
+    var sum = weights[0] * codes.x;
     if lanes > 1 {
-        sum += fetch.weights[1] * codes.y;
+        sum += weights[1] * codes.y;
     }
     if lanes > 2 {
-        sum += fetch.weights[2] * codes.z + fetch.weights[3] * codes.w;
+        sum += weights[2] * codes.z + weights[3] * codes.w;
     }
     return sum;
 }
 
 @fragment
 fn shade(corner: Corner) -> @location(0) Output {
-    let pixel = floor(corner.from_anchor);
     var sum = corner.base;
     if LANES_0 > 0 {
-        sum += share(texture_0, 0u, LANES_0, pixel);
+        sum += share(texture_0, corner, 0u, LANES_0);
     }
     if LANES_1 > 0 {
-        sum += share(texture_1, 1u, LANES_1, pixel);
+        sum += share(texture_1, corner, 1u, LANES_1);
     }
     if LANES_2 > 0 {
-        sum += share(texture_2, 2u, LANES_2, pixel);
+        sum += share(texture_2, corner, 2u, LANES_2);
     }
     if LANES_3 > 0 {
-        sum += share(texture_3, 3u, LANES_3, pixel);
+        sum += share(texture_3, corner, 3u, LANES_3);
     }
     if PREPASS == 1 {
         return Output(clamp(sum + 0.5, vec4f(0.0), vec4f(65535.0)));

@@ -1,21 +1,24 @@
 """The wgpu calls."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from math import prod
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from yuvkit.backends.gpu.device import Draw, Job
+from yuvkit.backends.gpu import staging
+from yuvkit.backends.gpu.device import Draw, Job, Write
 from yuvkit.backends.gpu.uploads import as_flat_bytes
 from yuvkit.backends.interface import Image, Request
 from yuvkit.backends.shaders import modern
 from yuvkit.backends.wgpu_backend.gpu import find_gpu
-from yuvkit.backends.wgpu_backend.staging import ROW_ALIGNMENT, WORTH_IT_BYTES, StagingRing
+from yuvkit.backends.wgpu_backend.staging import StagingRing
 from yuvkit.backends.wgpu_backend.swap_chain import SwapChain
 from yuvkit.errors import BackendError
-from yuvkit.picture.pixel_format import Size, divide_up
+from yuvkit.picture.pixel_format import Size
 from yuvkit.scene.lowering import Pass, Profile, TextureShape
 
 
@@ -28,7 +31,11 @@ class _Texture:
     shape: TextureShape
     texture: Any
     view: Any
-    ring: StagingRing | None = None
+
+
+def _area(texture: _Texture, words: NDArray[Any], top: int) -> tuple[dict[str, Any], tuple[int, int, int]]:
+    rows, count = words.shape
+    return {"texture": texture.texture, "origin": (0, top, 0)}, (count // texture.shape.lanes, rows, 1)
 
 
 @dataclass(slots=True)
@@ -69,7 +76,7 @@ class WgpuDevice:
         self.name, self.caps = self._gpu.name, self._gpu.caps
         self._device = self._gpu.device
         self._encoder: Any = None  # open from the first staged upload until the job is submitted
-        self._rings: list[StagingRing] = []  # those that it copies from
+        self._ring = StagingRing(self._device)
         self._vertices: NDArray[np.float32] | None = None
         self._vertex_buffer: Any = None
         self._offscreen: _Offscreen | None = None
@@ -80,37 +87,43 @@ class WgpuDevice:
             texture = self._device.create_texture(size=(*shape[:2], 1), format=_format(shape), usage=usage)
             return _Texture(shape, texture, texture.create_view())
 
-    def write_texture(self, texture: _Texture, words: NDArray[Any], top: int) -> None:
-        destination = {"texture": texture.texture, "origin": (0, top, 0)}
-        extent = (words.shape[1] // texture.shape.lanes, len(words), 1)
+    def write_textures(self, writes: list[Write]) -> None:
         with self._gpu:
-            if WORTH_IT_BYTES <= words.nbytes <= self._device.limits["max-buffer-size"] // 2:
-                texture.ring = texture.ring or StagingRing(self._device, words)
+            # A direct write would overtake the copies in an open encoder.
+            staged = self._encoder is not None or staging.worth_staging(writes)
+            places, length = staging.lay_out(writes) if staged else ([], 0)
+            if 0 < length <= self._gpu.largest_buffer:
+                buffer = self._ring.fill(places, length)
                 self._encoder = self._encoder or self._device.create_command_encoder()
-                texture.ring.write(self._encoder, destination, words, extent)
-                self._rings.append(texture.ring)
-            else:
+                for (texture, words, top), (_, offset, pitch) in zip(writes, places, strict=True):
+                    source = {"buffer": buffer, "offset": offset, "bytes_per_row": pitch}
+                    self._encoder.copy_buffer_to_texture(source, *_area(texture, words, top))
+                return
+            for texture, words, top in writes:
+                destination, extent = _area(texture, words, top)
                 layout = {"bytes_per_row": words.strides[0]}
                 self._device.queue.write_texture(destination, as_flat_bytes(words), layout, extent)
 
     def make_material(self, step: Pass, textures: list[_Texture], blend: bool) -> _Material:
-        views = [texture.view for texture in textures]
+        views, sizes = [texture.view for texture in textures], [texture.shape[:2] for texture in textures]
         views += [self._gpu.unused_texture] * (modern.MAX_FETCHES - len(views))
         with self._gpu:
-            block = self._device.create_buffer_with_data(data=modern.constants(step), usage="UNIFORM")
+            block = self._device.create_buffer_with_data(data=modern.constants(step, sizes), usage="UNIFORM")
             entries = [
                 {"binding": n, "resource": resource}
                 for n, resource in enumerate([block, *views, self._gpu.sampler])
             ]
             bind_group = self._device.create_bind_group(layout=self._gpu.bindings, entries=entries)
             format = _format(step.target) if step.target else self._color_format
-            return _Material(self._gpu.pipeline(modern.variant(step), format, blend, self._stats), bind_group)
+            programs = modern.programs(step, sizes, True, self._gpu.slow_uniforms)
+            pipelines = [self._gpu.pipeline(switches, format, blend, self._stats) for switches in programs]
+            return _Material(pipelines[0], bind_group)
 
     def release(self, resource: _Texture | _Material) -> None:
         # The rest goes with its last reference: submitting work that uses a destroyed texture aborts.
-        if isinstance(resource, _Texture) and resource.ring is not None:
+        if isinstance(resource, _Texture) and prod(resource.shape) >= staging.WORTH_IT_BYTES:
             with self._gpu:
-                resource.ring.close()
+                self._ring.empty()
 
     def render(self, job: Job) -> Image:
         with self._gpu:
@@ -145,7 +158,8 @@ class WgpuDevice:
 
     def close(self) -> None:
         self._encoder = self._offscreen = self._vertex_buffer = None
-        self._rings.clear()
+        with suppress(BackendError), self._gpu:
+            self._ring.empty()
         if self._swap_chain is not None:
             self._swap_chain.close()
 
@@ -154,7 +168,7 @@ class WgpuDevice:
         return self._swap_chain.format if self._swap_chain else "rgba8unorm"
 
     def _make_offscreen(self, size: Size) -> _Offscreen:
-        usage, pitch = "RENDER_ATTACHMENT|COPY_SRC", divide_up(4 * size[0], ROW_ALIGNMENT) * ROW_ALIGNMENT
+        usage, pitch = "RENDER_ATTACHMENT|COPY_SRC", staging.aligned(4 * size[0])
         texture = self._device.create_texture(size=(*size, 1), format=self._color_format, usage=usage)
         readback = self._device.create_buffer(size=pitch * size[1], usage="COPY_DST|MAP_READ")
         return _Offscreen(size, texture, texture.create_view(), readback, pitch)
@@ -189,5 +203,4 @@ class WgpuDevice:
 
     def _submit(self, encoder: Any) -> None:
         self._device.queue.submit([encoder.finish()])
-        while self._rings:
-            self._rings.pop().submitted()
+        self._ring.submitted()

@@ -14,7 +14,8 @@ from wgpu.backends.wgpu_native.extras import set_instance_extras
 from yuvkit.backends.gpu.adapters import choose_adapter
 from yuvkit.backends.gpu.device import VERTEX_BYTES
 from yuvkit.backends.interface import Caps, Request, Stats
-from yuvkit.backends.shaders import modern, shader_source
+from yuvkit.backends.shaders import Switches, has_slow_uniforms, modern
+from yuvkit.backends.shaders.wgsl import wgsl
 from yuvkit.backends.wgpu_backend.c_types import look_up_simple_types
 from yuvkit.errors import BackendError, BackendUnavailableError, DeviceLostError, Error
 
@@ -38,13 +39,6 @@ _VERTEX_LAYOUT = {
 }
 
 
-def wgsl(variant: modern.Variant) -> str:
-    switches = "".join(f"const {name} = {value};\n" for name, value in variant.switches().items())
-    return (
-        f"{switches}alias Output = {'vec4u' if variant.prepass else 'vec4f'};\n{shader_source('quad.wgsl')}"
-    )
-
-
 class Gpu:
     """Use it in a `with` block, which takes its lock and turns wgpu's errors into ours."""
 
@@ -54,14 +48,16 @@ class Gpu:
         self.caps = Caps(
             info["device"], info["description"] or info["vendor"], _is_hardware(adapter), max_texture=limit
         )
+        self.slow_uniforms = has_slow_uniforms(self.caps)
+        self.largest_buffer: int = adapter.limits["max-buffer-size"]
         self.lost = False
         self._lock = threading.RLock()
-        self._pipelines: dict[tuple[modern.Variant, str, bool], Any] = {}
+        self._pipelines: dict[tuple[Switches, str, bool], Any] = {}
         with self:
             self.device = adapter.request_device_sync(required_limits={"max-texture-dimension-2d": limit})
             texture = {"texture": {"sample_type": "uint"}}
-            kinds = [
-                {"buffer": {"type": "uniform"}},
+            kinds: list[dict[str, Any]] = [
+                {"buffer": {"type": "uniform"}, "visibility": "VERTEX|FRAGMENT"},
                 *[texture] * modern.MAX_FETCHES,
                 {"sampler": {"type": "non-filtering"}},
             ]
@@ -73,10 +69,10 @@ class Gpu:
             self.sampler = self.device.create_sampler()
             self.unused_texture = spare.create_view()
 
-    def pipeline(self, variant: modern.Variant, format: str, blend: bool, stats: Stats) -> Any:
-        key = (variant, format, blend)
+    def pipeline(self, switches: Switches, format: str, blend: bool, stats: Stats) -> Any:
+        key = (switches, format, blend)
         if key not in self._pipelines:
-            module = self.device.create_shader_module(code=wgsl(variant))
+            module = self.device.create_shader_module(code=wgsl(switches))
             target = {"format": format, "blend": _OVER if blend else None}
             self._pipelines[key] = self.device.create_render_pipeline(
                 layout=self._layout,

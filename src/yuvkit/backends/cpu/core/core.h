@@ -206,6 +206,13 @@ bool yk_overlap(const Grid *a, const Grid *b);
 const char *yk_copy_plane(const Grid *target, const Grid *source, int threads);
 const char *yk_unpack(const Grid *target, const Grid *plane, const Component *component, int threads);
 
+/* staging.c */
+typedef struct {
+    Grid plane;
+    ptrdiff_t offset, pitch;
+} Staged;
+const char *yk_stage(uint8_t *memory, ptrdiff_t length, const Staged *planes, size_t count, int threads);
+
 /* paint.c: `yk_bind` checks every bound of a quad, so that `yk_paint` need check none. */
 const char *yk_bind(Quad *quad, const Grid *planes, int plane_count, const Grid *image);
 const char *yk_paint(const Quad *quads, size_t count, const Grid *image, int threads);

@@ -279,6 +279,41 @@ static PyObject *unpack(PyObject *module, PyObject *args)
     return copy(target, plane, &component, threads);
 }
 
+static PyObject *stage(PyObject *module, PyObject *args)
+{
+    Py_buffer memory;
+    PyObject *list, *array;
+    int threads;
+    (void)module;
+    if (!PyArg_ParseTuple(args, "w*O!i", &memory, &PyList_Type, &list, &threads))
+        return NULL;
+    const size_t count = (size_t)PyList_Size(list);
+    size_t held = 0;
+    Staged *planes = PyMem_New(Staged, count);
+    Py_buffer *views = PyMem_New(Py_buffer, count);
+    bool ok = passes(planes && views ? NULL : yk_no_memory);
+    for (size_t i = 0; ok && i < count; i++) {
+        Py_ssize_t offset = 0, pitch = 0;
+        PyObject *place = PyList_GetItem(list, (Py_ssize_t)i);
+        ok = place && PyArg_Parse(place, "(Onn)", &array, &offset, &pitch) &&
+             get_plane(array, &views[held++], PyBUF_STRIDED_RO, &planes[i].plane);
+        planes[i].offset = offset;
+        planes[i].pitch = pitch;
+    }
+    if (ok) {
+        PyThreadState *state = PyEval_SaveThread();
+        const char *why = yk_stage(memory.buf, memory.len, planes, count, threads);
+        PyEval_RestoreThread(state);
+        ok = passes(why);
+    }
+    while (held)
+        PyBuffer_Release(&views[--held]);
+    PyBuffer_Release(&memory);
+    PyMem_Free(views);
+    PyMem_Free(planes);
+    return ok ? Py_NewRef(Py_None) : NULL;
+}
+
 static PyObject *tiers(PyObject *module, PyObject *unused)
 {
     const Kernels *const *all = yk_tiers();
@@ -308,6 +343,7 @@ static PyMethodDef methods[] = {
     {"make_program", make_program, METH_VARARGS, NULL},
     {"paint", (PyCFunction)(void (*)(void))paint, METH_FASTCALL, NULL},
     {"copy_plane", copy_plane, METH_VARARGS, NULL},
+    {"stage", stage, METH_VARARGS, NULL},
     {"unpack", unpack, METH_VARARGS, NULL},
     {"tiers", tiers, METH_NOARGS, NULL},
     {"configure", configure, METH_VARARGS, NULL},

@@ -107,6 +107,9 @@ def check(data):
         target = np.empty(plane.shape, plane.dtype)
         cpu.copy_plane(target, plane)
         assert np.array_equal(target, plane)
+        staged = np.empty_like(target)
+        cpu.stage(staged.reshape(-1).view(np.uint8).data, [(target, 0, target[0].nbytes)])
+        assert np.array_equal(staged, plane)
 
 
 def use_core(path):

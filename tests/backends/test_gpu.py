@@ -62,6 +62,41 @@ def test_large_planes_survive_the_reuse_of_staging_memory(gpu):
         assert np.array_equal(gpu.render(frame, (16, 16), view=view)[:8, :8, 0], plane[-8:, 2039:2047])
 
 
+def test_a_wall_of_unlike_tiles_goes_up_together_as_it_grows_and_shrinks(gpu):
+    view = yk.View(fit="none", pan=(1, 1), filter="nearest")
+    for seed, count in enumerate([3, 3, 3, 1, 6, 2, 6]):
+        random = np.random.default_rng(seed)
+        planes = [random.integers(0, 256, (700 + n, 1000), np.uint8)[:, : 900 + 7 * n] for n in range(count)]
+        planes[-1] = planes[-1].repeat(2, axis=1)[:, ::2]  # which has to go by way of the spare buffer
+        tiles = [
+            yk.Tile(yk.Frame.from_planes([p], "gray"), (16 * n, 0, 16, 16)) for n, p in enumerate(planes)
+        ]
+        drawn = gpu.render(tiles, (16 * count, 16), view=view)
+        for n, plane in enumerate(planes):
+            assert np.array_equal(drawn[:8, 16 * n : 16 * n + 8, 0], plane[-8:, -8:])
+
+
+def test_frames_that_differ_only_in_how_they_lie_in_memory_follow_one_another(gpu):
+    for seed, (padding, bottom_up) in enumerate([(0, False), (0, False), (5, False), (5, True), (0, False)]):
+        picture = noise("nv12", (37, 19), seed)
+        assert_draws(gpu, picture, frame_of(picture, padding, bottom_up=bottom_up), (50, 30), "bicubic")
+
+
+def test_pixels_whose_upload_failed_are_not_taken_for_uploaded(gpu, monkeypatch):
+    def draw(level):
+        frame = frame_of(flat("gray", (9, 9), y=level))
+        return gpu.backend.render(plan(frame, (5, 5), keys=[("failing", level)]))[2, 2, 0]
+
+    def fail(writes):
+        raise yk.BackendError("out of memory")
+
+    assert draw(10) == 10
+    with monkeypatch.context() as patch, pytest.raises(yk.BackendError):
+        patch.setattr(gpu.backend._device, "write_textures", fail)
+        draw(20)
+    assert draw(20) == 20
+
+
 def test_idle_textures_are_bounded(gpu):
     frame = frame_of(noise("gray", (3, 3)))
     for stream in range(400):

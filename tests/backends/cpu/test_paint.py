@@ -198,6 +198,50 @@ def test_copy_plane_takes_any_strides(cpu, dtype):
         cpu.copy_plane(np.empty((1100, 1101), dtype), whole)
 
 
+@pytest.mark.parametrize("start", [0, 4, 16, 48])
+@pytest.mark.parametrize("rotation", [90, 270])
+def test_a_large_turned_picture_is_right_wherever_its_rows_start_in_a_cache_line(cpu, rotation, start):
+    pixels = np.random.default_rng(0).integers(0, 256, (540, 500, 4), np.uint8)
+    memory = np.zeros(pixels.size + 128, np.uint8)
+    start += -memory.ctypes.data % 64
+    out = memory[start : start + pixels.size].reshape(500, 540, 4)
+    yk.to_rgb(yk.Frame.from_buffer(pixels, "rgba", (500, 540), rotation=rotation), order="rgba", out=out)
+    assert np.array_equal(out, np.rot90(pixels, -rotation // 90))
+    assert not memory[:start].any() and not memory[start + pixels.size :].any()
+
+
+@pytest.mark.parametrize("start", [0, 3])
+def test_stage_puts_each_plane_in_its_place_and_nothing_between(cpu, start):
+    noisy = np.random.default_rng(0).integers(1, 256, (1500, 1500), np.uint8)
+    planes = [noisy, noisy[:1, :1], noisy[::-2, 5:70], noisy.view(">u2")[:700, :333], noisy[:3, :64]]
+    places, expected = [], [np.zeros(start, np.uint8)]
+    for plane in planes:
+        rows = np.pad(plane.copy().view(np.uint8), [(0, 0), (0, 16 + -plane[0].nbytes % 16)])
+        places.append((plane, sum(map(len, expected)), rows.shape[1]))
+        expected.append(rows.ravel())
+    for host in (cpu, numpy_backend):
+        memory = np.zeros(sum(map(len, expected)), np.uint8)
+        host.stage(memory.data, places)
+        assert np.array_equal(memory, np.concatenate(expected))
+
+
+def test_stage_refuses_what_would_not_fit(cpu):
+    memory, plane = np.zeros(64, np.uint8), np.ones((4, 8), np.uint8)
+    wrong = [
+        (plane, 33, 8),
+        (plane, -1, 8),
+        (plane, 0, 7),
+        (plane, 0, 17),
+        (plane, 0, 1 << 62),
+        (plane, 65, 8),
+    ]
+    wrong += [(plane[:, ::2], 0, 8), (plane[:0], 0, 8), (plane[0], 0, 8), (memory.reshape(8, 8)[:2], 32, 8)]
+    for place in wrong:
+        with pytest.raises(ValueError):
+            cpu.stage(memory.data, [(plane, 0, 8), place])
+    assert not memory.any()
+
+
 def test_unpack_reads_every_format(cpu):
     for format in FORMATS:
         picture = noise(format, (53, 3))

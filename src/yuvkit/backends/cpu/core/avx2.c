@@ -173,11 +173,63 @@ INLINE AVX2 void transpose_as(Output out, ptrdiff_t out_stride, const uint8_t *i
     }
 }
 
+typedef uint8_t TurnedLine[4 * TILE_HEIGHT];
+
+INLINE AVX2 void turn_eight(TurnedLine lines[8], const uint8_t *in, ptrdiff_t in_stride, int rows)
+{
+    FOR_BLOCKS(y, rows, 8) {
+        for (int side = 0; side < 2; side++) {
+            const uint8_t *at = in + y * in_stride + 16 * side;
+            __m256i r[4];
+            for (int k = 0; k < 4; k++)
+                r[k] = load_halves(at + k * in_stride, at + (k + 4) * in_stride);
+            const __m256i top[2] = {_mm256_unpacklo_epi32(r[0], r[1]), _mm256_unpackhi_epi32(r[0], r[1])};
+            const __m256i bottom[2] = {_mm256_unpacklo_epi32(r[2], r[3]), _mm256_unpackhi_epi32(r[2], r[3])};
+            for (int j = 0; j < 2; j++) {
+                store32(lines[4 * side + 2 * j] + 4 * y, _mm256_unpacklo_epi64(top[j], bottom[j]));
+                store32(lines[4 * side + 2 * j + 1] + 4 * y, _mm256_unpackhi_epi64(top[j], bottom[j]));
+            }
+        }
+    }
+}
+
+/* Streams the whole cache lines of a short run. Streaming a part of one costs more than reading it. */
+INLINE AVX2 void stream_run(uint8_t *out, const uint8_t *in, int bytes)
+{
+    const int head = MIN(bytes, (int)(-(uintptr_t)out % 64)), tail = head + (bytes - head) / 64 * 64;
+    for (int i = 0; i < head; i += 16)
+        store16(out + i, load16(in + i));
+    for (int i = head; i < tail; i += 64) {
+        _mm256_stream_si256((__m256i *)(out + i), load32(in + i));
+        _mm256_stream_si256((__m256i *)(out + i + 32), load32(in + i + 32));
+    }
+    for (int i = tail; i < bytes; i += 16)
+        store16(out + i, load16(in + i));
+}
+
+static AVX2 void transpose_streaming(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in,
+                                     ptrdiff_t in_stride, int columns, int rows)
+{
+    _Alignas(32) TurnedLine lines[8];
+    FOR_BLOCKS(x, columns, 8) {
+        turn_eight(lines, in + 4 * x, in_stride, rows);
+        for (int j = 0; j < 8; j++) {
+            uint8_t *at = out + (x + j) * out_stride;
+            if ((uintptr_t)(at + 4 * rows) % 64)
+                prefetch(at + 4 * rows, 16 * out_stride);
+            stream_run(at, lines[j], 4 * rows);
+        }
+    }
+}
+
 static AVX2 void transpose(Output out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride,
                            int columns, int rows)
 {
     if (columns < 4 || rows < 16)
         yk_portable.transpose(out, out_stride, in, in_stride, columns, rows);
+    else if (out.bytes == 4 && can_stream(out, out.pixels) && out_stride % 16 == 0 && columns >= 8 &&
+             rows % 4 == 0)
+        transpose_streaming(out.pixels, out_stride, in, in_stride, columns, rows);
     else if (out.bytes == 4)
         transpose_as(out, out_stride, in, in_stride, columns, rows, 4);
     else

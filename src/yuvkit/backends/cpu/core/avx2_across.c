@@ -129,11 +129,13 @@ AVX2 void yk_avx2_across(int16_t *out, const int16_t *in, const Axis *axis, int 
         yk_portable.across(out, in, axis, from, count);
 }
 
+/* No `loads` stands for halving. */
 INLINE AVX2 void across_bytes_as(const ByteRows *rows, int from, int count, int row_count, int loads,
                                  bool has_fine)
 {
     const Windows *windows = rows->windows;
     const int32_t *starts = windows->starts + from / 8 * loads;
+    const ptrdiff_t origin = windows->starts[0] + 2 * from;
     const uint8_t *shuffles = windows->shuffles + 2 * from * loads;
     const uint8_t *coarse = windows->coarse + 2 * from, *fine = windows->fine + 2 * from;
     const uint8_t *const in[2] = {rows->in[0], rows->in[row_count - 1]};
@@ -142,8 +144,9 @@ INLINE AVX2 void across_bytes_as(const ByteRows *rows, int from, int count, int 
     for (ptrdiff_t i = 0; i < count; i += GROUP, starts += 2 * loads) {
         __m256i samples[2];
         for (int r = 0; r < row_count; r++) {
-            __m256i pairs = _mm256_setzero_si256();
-            prefetch(in[r] + starts[0], ahead);
+            const uint8_t *first = in[r] + (loads ? starts[0] : origin + 2 * i);
+            __m256i pairs = loads ? _mm256_setzero_si256() : load32(first);
+            prefetch(first, ahead);
             for (int k = 0; k < loads; k++) {
                 const __m256i bytes = load_halves(in[r] + starts[2 * k], in[r] + starts[2 * k + 1]);
                 const __m256i shuffle = load32(shuffles + 2 * (i * loads + GROUP * k));
@@ -159,7 +162,9 @@ INLINE AVX2 void across_bytes_as(const ByteRows *rows, int from, int count, int 
 INLINE AVX2 void across_bytes_by(const ByteRows *rows, int from, int count, int row_count)
 {
     const Windows *windows = rows->windows;
-    if (windows->loads == 1 && !windows->has_fine)
+    if (windows->halving && !windows->has_fine)
+        across_bytes_as(rows, from, count, row_count, 0, false);
+    else if (windows->loads == 1 && !windows->has_fine)
         across_bytes_as(rows, from, count, row_count, 1, false);
     else if (windows->loads == 1)
         across_bytes_as(rows, from, count, row_count, 1, true);

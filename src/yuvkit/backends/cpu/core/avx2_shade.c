@@ -37,9 +37,12 @@ INLINE AVX2 void shade_as(Output out, const Line lines[4], const Matrix *matrix,
     const __m256i alpha_gain = words(matrix->alpha_gain), alpha_bias = words(matrix->alpha_bias);
     const Levels own = {words(matrix->gains[0][0]), words(matrix->gains[1][1]), words(matrix->gains[2][2])};
     const Levels bias = {words(matrix->biases[0]), words(matrix->biases[1]), words(matrix->biases[2])};
+    const Later later = lines[0].later;
     FOR_BLOCKS(i, count, 32) {
         Levels levels[2];
         __m256i alpha = opacity;
+        for (int k = 0; later.row && k < 2; k++)
+            prefetch(later.row, later.ahead[k] + (i >> 5) * later.step);
         for (ptrdiff_t k = 0, at = i; k < 2; k++, at += 16) {
             const Levels in = {sample(&a, at, mix_first), sample(&b, at, mix_others),
                                sample(&c, at, mix_others)};

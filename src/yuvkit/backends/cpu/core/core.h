@@ -126,6 +126,7 @@ typedef struct {
 typedef struct {
     int loads; /* 1, 2 or 4; or 0 if there are no such tables */
     bool has_fine;
+    bool halving;      /* each group's taps are 32 bytes in a row, which need no shuffle */
     int32_t *starts;   /* [group][load][half] */
     uint8_t *shuffles; /* [group][load][pixel][tap] */
     uint8_t *coarse, *fine;

@@ -15,6 +15,8 @@ enum { ROW_SLACK = 32 };
 
 enum { MAX_VECTOR_TAPS = 512 };
 
+enum { TILE_HEIGHT = 96 }; /* the most rows that are transposed at once */
+
 /* The source rows of one output row, with no zero weight at either end. */
 typedef struct {
     const uint8_t *row;
@@ -24,10 +26,18 @@ typedef struct {
     ptrdiff_t ahead; /* from each of those to a row that will be needed soon, for prefetching */
 } Column;
 
+/* Source that a later row needs. Shading may prefetch it, since memory stands idle while that works. */
+typedef struct {
+    const uint8_t *row; /* the source of the first pixel of this one, or NULL */
+    ptrdiff_t ahead[2]; /* from there to two later rows */
+    ptrdiff_t step;     /* for every 32 pixels */
+} Later;
+
 /* A channel's samples for one output row: `above`, moved towards `below` by `share` unless that is 0. */
 typedef struct {
     const int16_t *above, *below;
     int share; /* in WEIGHT_BITS */
+    Later later;
 } Line;
 
 /* Rows of bytes that scale alike. Two at once share the loads of their tables. */

@@ -5,7 +5,6 @@
 
 enum {
     TILE_WIDTH = 1024, /* a transposed quad is made in tiles, which stay in cache until they are turned */
-    TILE_HEIGHT = 64,
     TILE_STRIDE = 4 * TILE_WIDTH + 64, /* not a power of two, which would crowd a few cache sets */
     WORK_A_THREAD = 1 << 17,           /* in pixels: less does not repay waking one */
     BANDS_A_THREAD = 12

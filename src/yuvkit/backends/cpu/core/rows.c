@@ -93,6 +93,17 @@ INLINE const int16_t *scaled_row(Strip *strip, int c, ptrdiff_t ahead, int index
     return samples + lead_of(strip, c);
 }
 
+/* Of the first channel, two rows on: `across_bytes` prefetches for the next. */
+INLINE Later find_later(const Strip *strip, const Column *column)
+{
+    const Source *source = &strip->quad->sources[0];
+    const Axis *x = strip->quad->program->channels[0].x;
+    const ptrdiff_t ahead = 2 * column->ahead, second = column->fresh_rows > 1 ? source->row_stride : 0;
+    return (Later){column->row + x->first[strip->from] * source->step,
+                   {ahead, ahead + second},
+                   32 * (x->high - x->low + 1) / x->count * source->step};
+}
+
 INLINE void resample(Strip *strip, int c, int row, Line *line)
 {
     int first;
@@ -101,6 +112,8 @@ INLINE void resample(Strip *strip, int c, int row, Line *line)
         line->above = scaled_row(strip, c, column.ahead, first, first + 1);
         line->below = column.taps == 2 ? scaled_row(strip, c, column.ahead, first + 1, first) : NULL;
         line->share = column.taps == 2 ? column.weights[1] : 0;
+        if (c == 0)
+            line->later = find_later(strip, &column);
     } else {
         scale(strip, c, &column, strip->samples[c][0]);
         line->above = strip->samples[c][0] + lead_of(strip, c);

@@ -54,9 +54,9 @@ static void stage_share(void *context, int index, int seat)
     for (const Staged *staged = staging->planes; staged < staging->planes + staging->count; staged++) {
         const Grid *plane = &staged->plane;
         const int64_t bytes = row_bytes(plane), to = from + staging->bytes_a_task;
-        for (ptrdiff_t y = (ptrdiff_t)((MAX(from, 0) + bytes - 1) / bytes); y < plane->rows && y * bytes < to; y++)
-            copy_row(staging->memory + staged->offset + y * staged->pitch, plane->data + y * plane->row_stride,
-                     (size_t)bytes);
+        uint8_t *out = staging->memory + staged->offset;
+        for (int64_t y = (MAX(from, 0) + bytes - 1) / bytes; y < plane->rows && y * bytes < to; y++)
+            copy_row(out + y * staged->pitch, plane->data + y * plane->row_stride, (size_t)bytes);
         from -= bytes * plane->rows;
     }
     fence();

@@ -86,11 +86,13 @@ const char *yk_lay_out_windows(Windows *windows, const Axis *axis, int step)
     if (!windows->starts || !windows->shuffles || !windows->coarse || !windows->fine)
         return yk_no_memory;
     windows->loads = loads;
+    windows->halving = step == 1 && axis->taps == 2;
     memset(windows->shuffles, ZERO, (size_t)pixels * loads * 2);
     for (int i = 0; i < pixels; i++) {
         const int load = i / GROUP * loads + i % 8 * loads / 8;
         const int start = MIN(axis->first[i - i % (8 / loads)] * step, last_start);
         windows->starts[2 * load + i % GROUP / 8] = start;
+        windows->halving &= axis->first[i] == axis->first[0] + 2 * i;
         for (int tap = 0; tap < axis->taps; tap++) {
             const int32_t weight = weight_at(axis, i, tap);
             windows->shuffles[2 * (load * GROUP + i % GROUP) + tap] =

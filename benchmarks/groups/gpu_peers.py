@@ -17,8 +17,8 @@ from benchmarks.results import CannotRunError, Entry, Faster, Row, Wanted
 from benchmarks.timing import race
 from support.screen import Screen
 
-_GL_BACKENDS = ("gles3", "gl", "gles2")
-_TURNS, _BURST = 3, 4
+_BACKENDS = ("vulkan", "gles3", "gl", "gles2")
+_TURNS, _BURST = 5, 4
 
 
 def _against_pygfx(wanted: Wanted) -> Iterator[Row]:
@@ -40,14 +40,14 @@ def _against_players(display: str) -> list[Row]:
     os.environ["DISPLAY"] = display
     os.environ.pop("WAYLAND_DISPLAY", None)
     (width, height), (clip, judge) = FULL_HD, _clip_and_judge()
-    names = (*_GL_BACKENDS, "SDL GL", "mpv gpu")
+    names = (*_BACKENDS, "SDL GL", "mpv gpu")
     rects = {name: (n % 3 * width, n // 3 * height, width, height) for n, name in enumerate(names)}
     with ExitStack() as stack:
         windows = {
             name: stack.enter_context(
                 yk.Window(name, FULL_HD, position=rects[name][:2], backend=name, vsync=False)
             )
-            for name in _GL_BACKENDS
+            for name in _BACKENDS
         }
         draws = {name: window.draw for name, window in windows.items()}
         draws["SDL GL"] = stack.enter_context(gl_players.sdl_renderer(FULL_HD, rects["SDL GL"]))
@@ -72,16 +72,16 @@ def _against_players(display: str) -> list[Row]:
             entries[name],
             peers,
             None,
-            Faster(1),
+            None if name == "vulkan" else Faster(1),  # whose driver is not the one that the peers use
             note=driver_note(caps),
         )
-        for name in _GL_BACKENDS
+        for name in _BACKENDS
     ]
 
 
 def run(wanted: Wanted) -> Iterator[Row]:
     yield from _against_pygfx(wanted)
-    if not any(wanted(f"{name}, in a window (software driver)") for name in _GL_BACKENDS):
+    if not any(wanted(f"{name}, in a window (software driver)") for name in _BACKENDS):
         return
     if not shutil.which("Xvfb"):
         raise CannotRunError("install Xvfb")

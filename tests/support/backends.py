@@ -2,6 +2,7 @@
 
 import os
 import sys
+from unittest import mock
 
 import numpy as np
 
@@ -15,10 +16,17 @@ _BY_PLATFORM = {
     "darwin": ["numpy", "cpu", "metal"],
 }
 NAMES = os.environ.get("YUVKIT_TEST_BACKENDS", "").split() or _BY_PLATFORM.get(sys.platform, ["numpy", "cpu"])
+# llvmpipe has shaders and textures of its own, so the conformance tests also run those that a GPU gets.
+AS_ON_A_GPU = [
+    f"{name}:untuned" for name in ("vulkan", "gles3", "gles2") if {name, f"{name}:planes"} & set(NAMES)
+]
 HARDWARE_SAMPLER = {"gles2", "d3d9"}
 
 
 def open_renderer(name):
+    if name.endswith(":untuned"):
+        with mock.patch("yuvkit.backends.shaders.is_llvmpipe", return_value=False):
+            return open_renderer(name.removesuffix(":untuned"))
     backend, _, upload = name.partition(":")
     try:
         return yk.Renderer(backend, upload=upload or None)

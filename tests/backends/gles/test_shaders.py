@@ -10,7 +10,6 @@ from support import needs
 from support.backends import assert_draws, open_renderer
 from support.opengl import intercepted, shaders
 from support.pictures import frame_of, noise
-from yuvkit.backends.gles import driver
 from yuvkit.backends.gles.driver import DIALECTS
 from yuvkit.backends.gles.programs import legacy_switches, sources
 from yuvkit.backends.gpu.uploads import shared_span
@@ -47,7 +46,7 @@ def all_switches(dialect):
             legacy_switches(step, *flags) for step in steps for flags in itertools.product((0, 1), repeat=3)
         }
     filters = [("bilinear", scaled), ("bicubic", unscaled), ("lanczos", scaled)]
-    profiles = [Profile("modern", single=single) for single in (False, True)]
+    profiles = [Profile("modern"), Profile("modern", single=True), Profile("modern", pairs=True)]
     steps = [step for profile in profiles for step in passes_and_sizes(profile, filters)]
     ways = itertools.product(steps, (False, True), (False, True))
     return {switches for step, *flags in ways for switches in modern.programs(*step, *flags)}
@@ -99,15 +98,11 @@ def test_nearest_is_snapped_wherever_it_may_come_near_an_edge(start, step, snaps
     assert legacy.needs_snapping(one._replace(fetches=(fetch,))) == snaps
 
 
-@pytest.mark.parametrize("name", ["gles3", "gl", "gles2"])
-@pytest.mark.parametrize("hardware", [False, True])
-def test_constants_reach_the_pixels_as_uniforms_and_as_varyings(name, hardware, monkeypatch):
-    monkeypatch.setattr(driver, "is_hardware", lambda renderer: hardware)
+@pytest.mark.parametrize("name", ["gles3", "gles2", "gles3:untuned", "gles2:untuned"])
+def test_only_llvmpipe_gets_constants_as_varyings_and_chroma_in_one_texture(name):
+    picture = noise("i420", (37, 18))
     with intercepted() as calls, open_renderer(name) as renderer:
-        for format in ("i420", "nv12", "yuyv", "yuva420p10le"):
-            picture = noise(format, (37, 18), rotation=90, crop=(3, 1, 30, 15))
-            for size, filter in [(None, "bilinear"), (None, "nearest"), ((50, 31), "bilinear")]:
-                assert_draws(renderer, picture, frame_of(picture), size, filter)
-        assert_draws(renderer, picture, frame_of(picture), (11, 23), "lanczos")
-        carried = not hardware and "llvmpipe" in renderer.backend.caps.adapter
-    assert {"#define CARRIED 1" in shader for shader in shaders(calls)} == {carried}
+        assert_draws(renderer, picture, frame_of(picture))
+    tuned = ":" not in name and "llvmpipe" in renderer.backend.caps.adapter
+    assert {"#define CARRIED 1" in shader for shader in shaders(calls)} == {tuned}
+    assert renderer.stats.textures_made == (2 if tuned else 3)

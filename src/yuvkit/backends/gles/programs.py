@@ -9,7 +9,7 @@ from yuvkit.backends.gles import enums as GL
 from yuvkit.backends.gles.driver import Dialect, Driver
 from yuvkit.backends.gles.functions import Functions
 from yuvkit.backends.interface import Stats
-from yuvkit.backends.shaders import Switches, has_slow_uniforms, legacy, modern, shader_source
+from yuvkit.backends.shaders import Switches, legacy, modern, shader_source
 from yuvkit.errors import BackendError
 from yuvkit.scene.lowering import Pass, TextureShape
 
@@ -46,8 +46,9 @@ class Program:
 
 
 class Programs:
-    def __init__(self, gl: Functions, driver: Driver, stats: Stats) -> None:
+    def __init__(self, gl: Functions, driver: Driver, stats: Stats, carried: bool) -> None:
         self._gl = gl
+        self._carried = carried
         self._driver = driver
         self._stats = stats
         self._linked: dict[Switches, Program] = {}
@@ -56,7 +57,7 @@ class Programs:
 
     def prepare(self, step: Pass, shapes: Sequence[TextureShape]) -> tuple[Program, bytes]:
         """A pass's program and constants."""
-        driver, carried = self._driver, has_slow_uniforms(self._driver.caps)
+        driver, carried = self._driver, self._carried
         if driver.dialect.modern:
             sizes = [shape[:2] for shape in shapes]
             wanted = modern.programs(step, sizes, driver.can_gather, carried)

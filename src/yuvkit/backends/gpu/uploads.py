@@ -9,7 +9,9 @@ from yuvkit.backends.gpu.device import Device, Write
 from yuvkit.backends.gpu.slots import Slot
 from yuvkit.backends.host import host
 from yuvkit.picture.memory import Planes
-from yuvkit.scene.lowering import Source, Span
+from yuvkit.picture.pixel_format import Component
+from yuvkit.picture.samples import read_codes
+from yuvkit.scene.lowering import Source, Span, TextureShape
 
 
 class Uploader:
@@ -20,7 +22,7 @@ class Uploader:
     def add(self, writes: list[Write], slot: Slot, planes: Planes, whole: NDArray[Any] | None) -> None:
         """Add the writes that fill a slot. Those that need the one spare buffer are made at once instead."""
         for texture, source in zip(slot.textures, slot.sources, strict=True):
-            (width, _, lanes, word), plane, bottom_up, unpack, _ = source
+            (width, _, lanes, word), plane, bottom_up, unpack, _, partner = source
             if plane is None and whole is not None:
                 rows, rest = divmod(len(whole), width)
                 if rows:
@@ -31,8 +33,19 @@ class Uploader:
             words = planes[plane or 0][::-1] if bottom_up else planes[plane or 0]
             if unpack is None and self._goes_as_it_lies(words, lanes * word):
                 writes.append((texture, words, 0))
-            else:
-                self._device.write_textures([(texture, self._tight(words, source), 0)])
+                continue
+            words = (
+                self._paired(planes, source.shape, unpack, partner)
+                if unpack and partner
+                else self._tight(words, source)
+            )
+            self._device.write_textures([(texture, words, 0)])
+
+    def _paired(self, planes: Planes, shape: TextureShape, *components: Component) -> NDArray[Any]:
+        pairs = self._spare((shape.height, 2 * shape.width), np.uint8)
+        for lane, component in enumerate(components):
+            pairs[:, lane::2] = read_codes(planes[component.plane], component, shape.width)
+        return pairs.view(f"u{shape.word}")
 
     def _tight(self, words: NDArray[Any], source: Source) -> NDArray[Any]:
         if source.unpack is None:

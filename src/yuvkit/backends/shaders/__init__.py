@@ -8,8 +8,11 @@ from yuvkit.backends.interface import Caps
 Switches = tuple[tuple[str, int], ...]  # the constants that a shader's source expects ahead of it
 
 
-def has_slow_uniforms(caps: Caps) -> bool:
-    """llvmpipe loads uniforms afresh for every eight pixels, but varyings once, and has enough of those."""
+def is_llvmpipe(caps: Caps) -> bool:
+    """Mesa's software driver, which virtual machines draw with, and whose costs are not a GPU's.
+
+    It loads uniforms afresh for every eight pixels but varyings once, and a fetch costs more than a copy.
+    """
     return not caps.hardware and "llvmpipe" in caps.adapter
 
 

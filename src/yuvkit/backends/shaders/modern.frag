@@ -11,7 +11,7 @@ struct Storage {
     int stride, offset, pitch;
     uint shift, mask, swap;
     float reach;
-    bool whole_buffer;
+    bool whole_buffer, paired;
 };
 
 uniform usampler2D texture_0, texture_1, texture_2, texture_3;
@@ -37,7 +37,7 @@ Storage read_storage(int index) {
     ivec4 address = constants[index * VECTORS_IN_FETCH + 2], field = constants[index * VECTORS_IN_FETCH + 3];
     return Storage(
         address.x, address.y, address.z, uint(field.x), uint(field.y), uint(field.z), intBitsToFloat(field.w),
-        (WHOLE_BUFFER >> index & 1) == 1
+        (WHOLE_BUFFER >> index & 1) == 1, (PAIRED >> index & 1) == 1
     );
 }
 
@@ -47,6 +47,10 @@ vec4 codes_in(uvec4 words, Storage storage) {
     words = ((storage.swap != 0u ? swapped : words) >> storage.shift) & storage.mask;
 #endif
     return vec4(ivec4(words));
+}
+
+vec4 lanes_in(uvec4 texel, Storage storage) {
+    return codes_in(storage.paired ? uvec4(texel.x & 255u, texel.x >> 8u, 0u, 0u) : texel, storage);
 }
 
 vec4 load(usampler2D source, Sampling sampling, Storage storage, vec2 index) {
@@ -59,7 +63,7 @@ vec4 load(usampler2D source, Sampling sampling, Storage storage, vec2 index) {
         texel = ivec2(number & (width - 1), number >> ((floatBitsToInt(float(width)) >> 23) - 127));
     }
 #endif
-    return codes_in(texelFetch(source, texel, 0), storage);
+    return lanes_in(texelFetch(source, texel, 0), storage);
 }
 
 #if WIDE != 0
@@ -113,10 +117,14 @@ float blended(vec4 taps, vec2 part) {
 vec4 gathered(usampler2D source, Sampling sampling, Storage storage, vec2 at, int lanes, bool unfiltered) {
     at = clamp(at, sampling.bounds.xy, sampling.bounds.zw);
     vec2 corner = floor(at), part = (at - corner) * sampling.texel.z;
-    if (unfiltered) return codes_in(texture(source, (corner + 0.5) * sampling.texel.xy), storage);
+    if (unfiltered) return lanes_in(texture(source, (corner + 0.5) * sampling.texel.xy), storage);
     vec2 between = (corner + 1.0) * sampling.texel.xy;
-    vec4 codes = vec4(blended(codes_in(textureGather(source, between, 0), storage), part), 0.0, 0.0, 0.0);
-    if (lanes > 1) codes.y = blended(codes_in(textureGather(source, between, 1), storage), part);
+    uvec4 taps = textureGather(source, between, 0);
+    vec4 codes = vec4(blended(codes_in(storage.paired ? taps & 255u : taps, storage), part), 0.0, 0.0, 0.0);
+    if (lanes > 1) {
+        taps = storage.paired ? taps >> 8u : textureGather(source, between, 1);
+        codes.y = blended(codes_in(taps, storage), part);
+    }
     return codes;
 }
 #endif

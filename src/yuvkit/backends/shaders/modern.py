@@ -25,6 +25,7 @@ class Variant(NamedTuple):
     prepass: bool  # filters along x, and writes integers
     whole_buffer: int = 0  # a bit for each fetch that has a pitch
     gather: int = 0  # and for each whose samples lie side by side, so that one read can give four taps
+    paired: int = 0  # and for each whose lanes are the two bytes of a word
 
     def switches(self) -> dict[str, int]:
         """The constants that a shader's source expects ahead of it."""
@@ -48,6 +49,7 @@ def variant(step: Pass) -> Variant:
         _bits(
             not wide and f.lanes <= 2 and (f.stride, f.offset, f.pitch) == (1, 0, None) for f in step.fetches
         ),
+        _bits(fetch.paired for fetch in step.fetches),
     )
 
 

@@ -60,9 +60,14 @@ fn codes_in(stored: vec4u, fetch: Fetch) -> vec4f {
     return vec4f(vec4i(words));
 }
 
-fn load(source: texture_2d<u32>, sampling: Sampling, fetch: Fetch, index: vec2f) -> vec4f {
+fn lanes_in(texel: vec4u, fetch: Fetch, paired: bool) -> vec4f {
+    return codes_in(select(texel, vec4u(texel.x & 255u, texel.x >> 8u, 0u, 0u), paired), fetch);
+}
+
+fn load(source: texture_2d<u32>, sampling: Sampling, fetch: Fetch, paired: bool, index: vec2f) -> vec4f {
     let inside = vec2i(clamp(index, sampling.bounds.xy, sampling.bounds.zw));
-    return codes_in(textureLoad(source, vec2i(fetch.offset + inside.x * fetch.stride, inside.y), 0), fetch);
+    let texel = vec2i(fetch.offset + inside.x * fetch.stride, inside.y);
+    return lanes_in(textureLoad(source, texel, 0), fetch, paired);
 }
 
 // The weight of a sample at a distance of x, in units of the kernel's radius.
@@ -78,7 +83,7 @@ fn wide_weight(x: f32) -> f32 {
 }
 
 // No branch depends on the constant block alone: Mesa's lavapipe would compile afresh for every draw.
-fn filtered(source: texture_2d<u32>, sampling: Sampling, fetch: Fetch, at: vec2f) -> vec4f {
+fn filtered(source: texture_2d<u32>, sampling: Sampling, fetch: Fetch, paired: bool, at: vec2f) -> vec4f {
     let blurs = sampling.texel.z;
     if WIDE != 0 {
         let along = vec2f(f32(PREPASS), f32(1 - PREPASS));
@@ -88,18 +93,18 @@ fn filtered(source: texture_2d<u32>, sampling: Sampling, fetch: Fetch, at: vec2f
         var total = 0.0;
         for (var tap = floor(center - fetch.reach + 0.5); tap <= center + fetch.reach - 0.5; tap += 1.0) {
             let weight = select(1.0, wide_weight(abs(tap + 0.5 - center) / fetch.reach), blurs > 0.0);
-            sum += weight * load(source, sampling, fetch, floor(position) * along.yx + tap * along);
+            sum += weight * load(source, sampling, fetch, paired, floor(position) * along.yx + tap * along);
             total += weight;
         }
         return sum / total;
     }
     let corner = floor(at);
     let part = (at - corner) * blurs;
-    var codes = load(source, sampling, fetch, corner);
+    var codes = load(source, sampling, fetch, paired, corner);
     if part.x + part.y > 0.0 {
-        let right = load(source, sampling, fetch, corner + vec2f(1.0, 0.0));
-        let below = load(source, sampling, fetch, corner + vec2f(0.0, 1.0));
-        let opposite = load(source, sampling, fetch, corner + 1.0);
+        let right = load(source, sampling, fetch, paired, corner + vec2f(1.0, 0.0));
+        let below = load(source, sampling, fetch, paired, corner + vec2f(0.0, 1.0));
+        let opposite = load(source, sampling, fetch, paired, corner + 1.0);
         codes = mix(mix(codes, right, part.x), mix(below, opposite, part.x), part.y);
     }
     return codes;
@@ -111,16 +116,21 @@ fn blended(taps: vec4f, part: vec2f) -> f32 {
 }
 
 // What `filtered` gives, where samples lie side by side, with one read for a lane's four taps.
-fn gathered(source: texture_2d<u32>, sampling: Sampling, fetch: Fetch, at: vec2f, lanes: i32, unfiltered: bool) -> vec4f {
+fn gathered(
+    source: texture_2d<u32>, sampling: Sampling, fetch: Fetch, paired: bool, at: vec2f, lanes: i32, unfiltered: bool
+) -> vec4f {
     let inside = clamp(at, sampling.bounds.xy, sampling.bounds.zw);
     if unfiltered {
-        return codes_in(textureLoad(source, vec2i(inside), 0), fetch);
+        return lanes_in(textureLoad(source, vec2i(inside), 0), fetch, paired);
     }
     let corner = floor(inside);
     let part = (inside - corner) * sampling.texel.z;
     let between = (corner + 1.0) * sampling.texel.xy;
-    var codes = vec4f(blended(codes_in(textureGather(0, source, plain, between), fetch), part), 0.0, 0.0, 0.0);
-    if lanes > 1 {
+    let taps = textureGather(0, source, plain, between);
+    var codes = vec4f(blended(codes_in(select(taps, taps & vec4u(255u), paired), fetch), part), 0.0, 0.0, 0.0);
+    if paired {
+        codes.y = blended(codes_in(taps >> vec4u(8u), fetch), part);
+    } else if lanes > 1 {
         codes.y = blended(codes_in(textureGather(1, source, plain, between), fetch), part);
     }
     return codes;
@@ -132,11 +142,12 @@ fn share(source: texture_2d<u32>, corner: Corner, index: u32, lanes: i32) -> vec
     let sampling = sampling_at(corner, select(index, 1u, TWINS == 1 && index == 2u));
     let weights = sampling_at(corner, index).weights;
     let at = sampling.walk.xy + floor(corner.from_anchor) * sampling.walk.zw;
+    let paired = ((u32(PAIRED) >> index) & 1u) == 1u;
     var codes: vec4f;
     if ((u32(GATHER) >> index) & 1u) == 1u {
-        codes = gathered(source, sampling, fetch, at, lanes, UNFILTERED == 1 && index == 0u);
+        codes = gathered(source, sampling, fetch, paired, at, lanes, UNFILTERED == 1 && index == 0u);
     } else {
-        codes = filtered(source, sampling, fetch, at);
+        codes = filtered(source, sampling, fetch, paired, at);
     }
     var sum = weights[0] * codes.x;
     if lanes > 1 {

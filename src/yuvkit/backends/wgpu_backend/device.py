@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from yuvkit.backends import shaders
 from yuvkit.backends.gpu import staging
 from yuvkit.backends.gpu.device import Draw, Job, Write
 from yuvkit.backends.gpu.uploads import as_flat_bytes
@@ -54,7 +55,6 @@ class _Offscreen:
 
 
 class WgpuDevice:
-    profile = Profile("modern")
     pitches: Literal["bytes", "texels", "tight"] = "bytes"
 
     def __init__(self, request: Request) -> None:
@@ -74,6 +74,8 @@ class WgpuDevice:
                 self._swap_chain.close()
             raise
         self.name, self.caps = self._gpu.name, self._gpu.caps
+        self._llvmpipe = shaders.is_llvmpipe(self.caps)
+        self.profile = Profile("modern", pairs=self._llvmpipe)
         self._device = self._gpu.device
         self._encoder: Any = None  # open from the first staged upload until the job is submitted
         self._ring = StagingRing(self._device)
@@ -115,7 +117,7 @@ class WgpuDevice:
             ]
             bind_group = self._device.create_bind_group(layout=self._gpu.bindings, entries=entries)
             format = _format(step.target) if step.target else self._color_format
-            programs = modern.programs(step, sizes, True, self._gpu.slow_uniforms)
+            programs = modern.programs(step, sizes, True, self._llvmpipe)
             pipelines = [self._gpu.pipeline(switches, format, blend, self._stats) for switches in programs]
             return _Material(pipelines[0], bind_group)
 

@@ -14,7 +14,7 @@ from wgpu.backends.wgpu_native.extras import set_instance_extras
 from yuvkit.backends.gpu.adapters import choose_adapter
 from yuvkit.backends.gpu.device import VERTEX_BYTES
 from yuvkit.backends.interface import Caps, Request, Stats
-from yuvkit.backends.shaders import Switches, has_slow_uniforms, modern
+from yuvkit.backends.shaders import Switches, modern
 from yuvkit.backends.shaders.wgsl import wgsl
 from yuvkit.backends.wgpu_backend.c_types import look_up_simple_types
 from yuvkit.errors import BackendError, BackendUnavailableError, DeviceLostError, Error
@@ -48,7 +48,6 @@ class Gpu:
         self.caps = Caps(
             info["device"], info["description"] or info["vendor"], _is_hardware(adapter), max_texture=limit
         )
-        self.slow_uniforms = has_slow_uniforms(self.caps)
         self.largest_buffer: int = adapter.limits["max-buffer-size"]
         self.lost = False
         self._lock = threading.RLock()

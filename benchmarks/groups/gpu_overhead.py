@@ -45,7 +45,9 @@ def _bare_gl(backend: str, frame: yk.Frame) -> Callable[[], np.ndarray]:
 
 
 def _bare_wgpu(backend: str, frame: yk.Frame) -> Callable[[], np.ndarray]:
-    """Borrows the textures and the pipeline that a frame made."""
+    """wgpu's C functions, on the textures, the pipeline and the structs that a frame made."""
+    from wgpu.backends.wgpu_native import ffi, lib
+
     renderer = open_renderer(backend)
     ours = renderer.backend._device
     with (
@@ -53,32 +55,42 @@ def _bare_wgpu(backend: str, frame: yk.Frame) -> Callable[[], np.ndarray]:
         mock.patch.object(ours, "render", wraps=ours.render) as render,
     ):
         renderer.render(frame)
+    transfers = [(texture.last_write[1], words) for texture, words, _ in write.call_args.args[0]]
     uploads = [
-        ({"texture": texture.texture}, words, {"bytes_per_row": words.strides[0]}, texture.texture.size)
-        for texture, words, _ in write.call_args.args[0]
+        (t.texture, ffi.from_buffer(words), words.nbytes, t.layout, t.extent) for t, words in transfers
     ]
     ((material, first, vertices),) = render.call_args.args[0].draws
-    device, target = ours._device, ours._offscreen
-    attachments = [
-        {"view": target.view, "load_op": "clear", "store_op": "store", "clear_value": (0, 0, 0, 1)}
-    ]
-    readback = {"texture": target.texture}, {"buffer": target.readback, "bytes_per_row": target.pitch}
+    back, readback = ours._offscreen.transfer, ours._offscreen.readback
+    owners = (
+        ours._device,
+        ours._device.queue,
+        ours._vertex_buffer,
+        readback.buffer,
+        material.pipeline,
+        material.bind_group,
+    )
+    device, queue, vertex_buffer, buffer, pipeline, bind_group = (owner._internal for owner in owners)
 
-    def bare() -> np.ndarray:
+    def bare(keep_alive: object = renderer) -> np.ndarray:
         for upload in uploads:
-            device.queue.write_texture(*upload)
-        encoder = device.create_command_encoder()
-        commands = encoder.begin_render_pass(color_attachments=attachments)
-        commands.set_vertex_buffer(0, ours._vertex_buffer)
-        commands.set_pipeline(material.pipeline)
-        commands.set_bind_group(0, material.bind_group)
-        commands.draw(vertices, 1, first)
-        commands.end()
-        encoder.copy_texture_to_buffer(*readback, (*_SIZE, 1))
-        device.queue.submit([encoder.finish()])
-        target.readback.map_sync("READ")
-        memory = target.readback.read_mapped()
-        target.readback.unmap()
+            lib.wgpuQueueWriteTexture(queue, *upload)
+        encoder = lib.wgpuDeviceCreateCommandEncoder(device, ffi.NULL)
+        commands = lib.wgpuCommandEncoderBeginRenderPass(encoder, ours._commands._pass)
+        lib.wgpuRenderPassEncoderSetVertexBuffer(commands, 0, vertex_buffer, 0, ours._vertex_buffer.size)
+        lib.wgpuRenderPassEncoderSetPipeline(commands, pipeline)
+        lib.wgpuRenderPassEncoderSetBindGroup(commands, 0, bind_group, 0, ffi.NULL)
+        lib.wgpuRenderPassEncoderDraw(commands, vertices, 1, first, 0)
+        lib.wgpuRenderPassEncoderEnd(commands)
+        lib.wgpuRenderPassEncoderRelease(commands)
+        lib.wgpuCommandEncoderCopyTextureToBuffer(encoder, back.texture, back.buffer, back.extent)
+        finished = lib.wgpuCommandEncoderFinish(encoder, ffi.NULL)
+        lib.wgpuQueueSubmit(queue, 1, [finished])
+        lib.wgpuCommandBufferRelease(finished)
+        lib.wgpuCommandEncoderRelease(encoder)
+        lib.wgpuBufferMapAsync(buffer, lib.WGPUMapMode_Read, 0, readback.size, readback._request[0])
+        lib.wgpuDevicePoll(device, True, ffi.NULL)
+        memory = ffi.buffer(lib.wgpuBufferGetMappedRange(buffer, 0, readback.size), readback.size)[:]
+        lib.wgpuBufferUnmap(buffer)
         return np.ndarray((*_SIZE, 4), np.uint8, memory)
 
     return bare

@@ -54,6 +54,27 @@ def test_a_lost_device_is_rebuilt_for_everyone_who_shared_it(screen):
     assert run_python(program, env=screen.env).split() == ["2", "2"]
 
 
+@pytest.mark.parametrize("next_call", ["a staged upload", "a redraw"])
+def test_no_call_reaches_a_lost_device_that_would_abort_on_it(screen, next_call):
+    open_renderer("vulkan").close()
+    program = """
+        import sys, numpy as np, yuvkit as yk
+        from yuvkit.scene.plan import plan
+
+        large = yk.Frame.from_planes([np.full((1100, 1100), 77, "u1")], "gray")
+        version = 0 if sys.argv[1] == "a redraw" else None
+        with yk.Window(size=(64, 64), backend="vulkan") as window:
+            for turn in range(5):
+                if turn == 4:
+                    device = window.backend._device._device
+                    device.destroy()
+                    device._poll_wait()  # which frees its buffers
+                window._supervisor.present(plan(large, (64, 64), keys=[(0, version)]))
+            print(window.stats.recoveries, window.backend.read_pixels()[9, 9, 0])
+    """
+    assert run_python(program, next_call, env=screen.env).split() == ["1", "77"]
+
+
 def test_the_type_look_up_agrees_with_cffi():
     program = """
         from wgpu.backends.wgpu_native import ffi

@@ -208,7 +208,7 @@ def _read_integers(
 
 
 def _pair(shading: Shading, profile: Profile) -> tuple[Channel, ...]:
-    """The two chroma channels, if the host is to interleave them."""
+    """The two chroma channels, if they are to share a texel."""
     if not profile.pairs or len(shading.color) < 3:
         return ()
     u, v = (channel.component for channel in shading.color[1:])
@@ -221,8 +221,11 @@ def _read_pair(
 ) -> _Reading:
     (u, v), modern = (other.component for other in pair), profile.family == "modern"
     shape = TextureShape(*_unpacked_size(channel.component, plane), *((1, 2) if modern else (2, 1)))
-    lanes = _one_lane(pair.index(channel), 1 if modern else 255)
-    return Source(shape, u.plane, unpack=u, partner=v), _fetch(channel, 2, paired=modern), lanes
+    if u.plane == v.plane and u.step == 2:  # they lie in pairs already
+        source, lane = Source(shape, u.plane, plane.strides[0] < 0), channel.component.places[0][0]
+    else:
+        source, lane = Source(shape, u.plane, unpack=u, partner=v), pair.index(channel)
+    return source, _fetch(channel, 2, paired=modern), _one_lane(lane, 1 if modern else 255)
 
 
 def _read_span(channel: Channel, plane: NDArray[Any], span: Span) -> _Reading:

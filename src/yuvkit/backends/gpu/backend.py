@@ -23,6 +23,7 @@ class GpuBackend:
         self._device = device
         self._stats = stats
         self._limit = device.caps.max_texture or MAX_SIDE
+        self._piece_side = min(self._limit, _LARGEST_READBACK)
         self._arranger = Arranger(device, stats, self._limit)
         self._uploader = Uploader(device)
         self._shown: Job | None = None
@@ -30,15 +31,15 @@ class GpuBackend:
 
     def render(self, plan: Plan) -> Image:
         self._shown = None
-        side = min(self._limit, _LARGEST_READBACK)
-        if max(plan.size) <= self._limit and plan.size[0] * plan.size[1] <= 2 * side * side:
+        (width, height), side = plan.size, self._piece_side
+        if width <= self._limit and height <= self._limit and width * height <= 2 * side * side:
             job, start = self._job(plan), time.perf_counter()
             image = self._device.render(job)
             self._stats.draw_ms = 1000 * (time.perf_counter() - start)
             return image
-        image = np.empty((plan.size[1], plan.size[0], 4), np.uint8)
-        for (x, y, width, height), piece in pieces(plan, side):
-            image[y : y + height, x : x + width] = self.render(piece)
+        image = np.empty((height, width, 4), np.uint8)
+        for (x, y, across, down), piece in pieces(plan, side):
+            image[y : y + down, x : x + across] = self.render(piece)
         return image
 
     def present(self, plan: Plan) -> None:

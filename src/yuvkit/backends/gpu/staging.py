@@ -18,7 +18,10 @@ ALIGNMENT = 256  # of offsets and pitches, as WebGPU demands
 
 
 def worth_staging(writes: list[Write]) -> bool:
-    return sum([words.nbytes for _, words, _ in writes]) >= WORTH_IT_BYTES
+    total = 0
+    for write in writes:  # a small frame would notice the cost of `sum` and a comprehension
+        total += write[1].nbytes
+    return total >= WORTH_IT_BYTES
 
 
 def aligned(length: int) -> int:

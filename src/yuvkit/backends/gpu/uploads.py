@@ -9,9 +9,10 @@ from yuvkit.backends.gpu.device import Device, Write
 from yuvkit.backends.gpu.slots import Slot
 from yuvkit.backends.host import host
 from yuvkit.picture.memory import Planes
-from yuvkit.picture.pixel_format import Component
 from yuvkit.picture.samples import read_codes
-from yuvkit.scene.lowering import Source, Span, TextureShape
+from yuvkit.scene.lowering import Source, Span
+
+_WORDS = {1: np.uint8, 2: np.uint16}
 
 
 class Uploader:
@@ -22,7 +23,7 @@ class Uploader:
     def add(self, writes: list[Write], slot: Slot, planes: Planes, whole: NDArray[Any] | None) -> None:
         """Add the writes that fill a slot. Those that need the one spare buffer are made at once instead."""
         for texture, source in zip(slot.textures, slot.sources, strict=True):
-            (width, _, lanes, word), plane, bottom_up, unpack, _, partner = source
+            (width, _, lanes, word), plane, bottom_up, unpack, _, _ = source
             if plane is None and whole is not None:
                 rows, rest = divmod(len(whole), width)
                 if rows:
@@ -31,33 +32,30 @@ class Uploader:
                     writes.append((texture, whole[None, -rest:], rows))
                 continue
             words = planes[plane or 0][::-1] if bottom_up else planes[plane or 0]
-            if unpack is None and self._goes_as_it_lies(words, lanes * word):
-                writes.append((texture, words, 0))
-                continue
-            words = (
-                self._paired(planes, source.shape, unpack, partner)
-                if unpack and partner
-                else self._tight(words, source)
-            )
-            self._device.write_textures([(texture, words, 0)])
+            as_it_lies = unpack is None and self._goes_as_it_lies(words, lanes * word)
+            if not as_it_lies:
+                words = self._tight(words, source, planes)
+            write = (texture, words if words.itemsize == word else words.view(_WORDS[word]), 0)
+            if as_it_lies:
+                writes.append(write)
+            else:
+                self._device.write_textures([write])
 
-    def _paired(self, planes: Planes, shape: TextureShape, *components: Component) -> NDArray[Any]:
-        pairs = self._spare((shape.height, 2 * shape.width), np.uint8)
-        for lane, component in enumerate(components):
-            pairs[:, lane::2] = read_codes(planes[component.plane], component, shape.width)
-        return pairs.view(f"u{shape.word}")
-
-    def _tight(self, words: NDArray[Any], source: Source) -> NDArray[Any]:
+    def _tight(self, words: NDArray[Any], source: Source, planes: Planes) -> NDArray[Any]:
+        width, height, lanes, word = source.shape
         if source.unpack is None:
             tight = self._spare(words.shape, words.dtype)
             host().copy_plane(tight, words)
-            return tight
-        width, height, lanes, word = source.shape
-        codes = self._spare((height, width), f"u{lanes * word}")
-        host().unpack(codes, words, source.unpack)
-        if source.unpack_shift:
-            codes <<= source.unpack_shift
-        return codes.view(f"u{word}")
+        elif source.partner is None:
+            tight = self._spare((height, width), _WORDS[lanes * word])
+            host().unpack(tight, words, source.unpack)
+            if source.unpack_shift:
+                tight <<= source.unpack_shift
+        else:
+            tight = self._spare((height, 2 * width), np.uint8)
+            for lane, component in enumerate((source.unpack, source.partner)):
+                tight[:, lane::2] = read_codes(planes[component.plane], component, width)
+        return tight
 
     def _goes_as_it_lies(self, words: NDArray[Any], texel: int) -> bool:
         (pitch, step), row_bytes = words.strides, words.shape[1] * words.itemsize
@@ -95,9 +93,9 @@ def shared_span(planes: Planes) -> tuple[Span, NDArray[Any]] | tuple[None, None]
     return Span(len(words), tuple((top - low) // word for top in tops)), words
 
 
-def as_flat_bytes(words: NDArray[Any]) -> NDArray[np.uint8]:
+def as_one_run(words: NDArray[Any]) -> NDArray[Any]:
     """From the first byte of rows that a `Write` holds to their last, padding included."""
     if words.flags.c_contiguous:
-        return words.reshape(-1).view(np.uint8)
+        return words
     length = (len(words) - 1) * words.strides[0] + words.shape[1] * words.itemsize
     return np.lib.stride_tricks.as_strided(words[0].view(np.uint8), (length,), (1,))

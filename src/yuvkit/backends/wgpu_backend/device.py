@@ -1,7 +1,6 @@
 """The wgpu calls."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from math import prod
 from typing import Any, Literal
@@ -11,11 +10,13 @@ from numpy.typing import NDArray
 
 from yuvkit.backends import shaders
 from yuvkit.backends.gpu import staging
-from yuvkit.backends.gpu.device import Draw, Job, Write
-from yuvkit.backends.gpu.uploads import as_flat_bytes
+from yuvkit.backends.gpu.device import Job, Write
+from yuvkit.backends.gpu.uploads import as_one_run
 from yuvkit.backends.interface import Image, Request
 from yuvkit.backends.shaders import modern
+from yuvkit.backends.wgpu_backend.commands import Commands, Transfer
 from yuvkit.backends.wgpu_backend.gpu import find_gpu
+from yuvkit.backends.wgpu_backend.mapped import MappedBuffer
 from yuvkit.backends.wgpu_backend.staging import StagingRing
 from yuvkit.backends.wgpu_backend.swap_chain import SwapChain
 from yuvkit.errors import BackendError
@@ -32,11 +33,14 @@ class _Texture:
     shape: TextureShape
     texture: Any
     view: Any
+    last_write: tuple[Any, Transfer] | None = None
 
-
-def _area(texture: _Texture, words: NDArray[Any], top: int) -> tuple[dict[str, Any], tuple[int, int, int]]:
-    rows, count = words.shape
-    return {"texture": texture.texture, "origin": (0, top, 0)}, (count // texture.shape.lanes, rows, 1)
+    def transfer(self, words: NDArray[Any], top: int, pitch: int) -> Transfer:
+        key = (words.shape, top, pitch)
+        if self.last_write is None or self.last_write[0] != key:
+            size = (words.shape[1] // self.shape.lanes, len(words))
+            self.last_write = (key, Transfer(self.texture, top, size, pitch))
+        return self.last_write[1]
 
 
 @dataclass(slots=True)
@@ -50,8 +54,9 @@ class _Offscreen:
     size: Size
     texture: Any
     view: Any
-    readback: Any
+    readback: MappedBuffer
     pitch: int
+    transfer: Transfer
 
 
 class WgpuDevice:
@@ -69,6 +74,8 @@ class WgpuDevice:
 
         try:
             self._gpu = find_gpu(request, open_window if surface else None)
+            with self._gpu:
+                self._commands = Commands(self._gpu.device)
         except BaseException:
             if self._swap_chain is not None:
                 self._swap_chain.close()
@@ -77,7 +84,6 @@ class WgpuDevice:
         self._llvmpipe = shaders.is_llvmpipe(self.caps)
         self.profile = Profile("modern", pairs=self._llvmpipe)
         self._device = self._gpu.device
-        self._encoder: Any = None  # open from the first staged upload until the job is submitted
         self._ring = StagingRing(self._device)
         self._vertices: NDArray[np.float32] | None = None
         self._vertex_buffer: Any = None
@@ -90,21 +96,19 @@ class WgpuDevice:
             return _Texture(shape, texture, texture.create_view())
 
     def write_textures(self, writes: list[Write]) -> None:
+        commands = self._commands
         with self._gpu:
-            # A direct write would overtake the copies in an open encoder.
-            staged = self._encoder is not None or staging.worth_staging(writes)
-            places, length = staging.lay_out(writes) if staged else ([], 0)
-            if 0 < length <= self._gpu.largest_buffer:
-                buffer = self._ring.fill(places, length)
-                self._encoder = self._encoder or self._device.create_command_encoder()
-                for (texture, words, top), (_, offset, pitch) in zip(writes, places, strict=True):
-                    source = {"buffer": buffer, "offset": offset, "bytes_per_row": pitch}
-                    self._encoder.copy_buffer_to_texture(source, *_area(texture, words, top))
-                return
+            # A direct write would overtake the copies that wait to be submitted.
+            if commands.encoder is not None or staging.worth_staging(writes):
+                places, length = staging.lay_out(writes)
+                if length <= self._gpu.largest_buffer:
+                    commands.begin()
+                    buffer = self._ring.fill(places, length)
+                    for (texture, words, top), (_, offset, pitch) in zip(writes, places, strict=True):
+                        commands.copy_to_texture(texture.transfer(words, top, pitch), buffer, offset)
+                    return
             for texture, words, top in writes:
-                destination, extent = _area(texture, words, top)
-                layout = {"bytes_per_row": words.strides[0]}
-                self._device.queue.write_texture(destination, as_flat_bytes(words), layout, extent)
+                commands.write_texture(texture.transfer(words, top, words.strides[0]), as_one_run(words))
 
     def make_material(self, step: Pass, textures: list[_Texture], blend: bool) -> _Material:
         views, sizes = [texture.view for texture in textures], [texture.shape[:2] for texture in textures]
@@ -124,21 +128,20 @@ class WgpuDevice:
     def release(self, resource: _Texture | _Material) -> None:
         # The rest goes with its last reference: submitting work that uses a destroyed texture aborts.
         if isinstance(resource, _Texture) and prod(resource.shape) >= staging.WORTH_IT_BYTES:
-            with self._gpu:
-                self._ring.empty()
+            self._ring.empty()
 
     def render(self, job: Job) -> Image:
         with self._gpu:
             if self._offscreen is None or self._offscreen.size != job.size:
                 self._offscreen = self._make_offscreen(job.size)
             target, (width, height) = self._offscreen, job.size
-            encoder = self._encode(job, target.view)
-            layout = {"buffer": target.readback, "bytes_per_row": target.pitch}
-            encoder.copy_texture_to_buffer({"texture": target.texture}, layout, (width, height, 1))
-            self._submit(encoder)
+            self._commands.begin()
+            self._record(job, target.view)
+            self._commands.copy_to_buffer(target.transfer, target.readback.buffer)
+            self._submit()
             self._offscreen = None  # until its buffer is unmapped again
-            target.readback.map_sync("READ")
-            memory = target.readback.read_mapped(copy=False)
+            target.readback.ask_back()
+            memory = target.readback.memory()
             image = np.ndarray((height, width, 4), np.uint8, memory, 0, (target.pitch, 4, 1)).copy()
             target.readback.unmap()
             self._offscreen = target
@@ -148,10 +151,9 @@ class WgpuDevice:
         if self._swap_chain is None:
             raise BackendError(f"this {self.name} back end has no window to present to")
         with self._gpu:
-            # Made first, since it raises on a lost device where asking for the next view would abort.
-            self._encoder = self._encoder or self._device.create_command_encoder()
-            view = self._swap_chain.next_view(self._device, job.size)
-            self._submit(self._encode(job, view))
+            self._commands.begin()
+            self._record(job, self._swap_chain.next_view(self._device, job.size))
+            self._submit()
             self._swap_chain.present()
 
     def read_screen(self, job: Job) -> Image:
@@ -159,9 +161,9 @@ class WgpuDevice:
         return self.render(job)
 
     def close(self) -> None:
-        self._encoder = self._offscreen = self._vertex_buffer = None
-        with suppress(BackendError), self._gpu:
-            self._ring.empty()
+        self._offscreen = self._vertex_buffer = None
+        self._commands.discard()
+        self._ring.empty()
         if self._swap_chain is not None:
             self._swap_chain.close()
 
@@ -172,11 +174,12 @@ class WgpuDevice:
     def _make_offscreen(self, size: Size) -> _Offscreen:
         usage, pitch = "RENDER_ATTACHMENT|COPY_SRC", staging.aligned(4 * size[0])
         texture = self._device.create_texture(size=(*size, 1), format=self._color_format, usage=usage)
-        readback = self._device.create_buffer(size=pitch * size[1], usage="COPY_DST|MAP_READ")
-        return _Offscreen(size, texture, texture.create_view(), readback, pitch)
+        readback = MappedBuffer(self._device, pitch * size[1], writing=False)
+        return _Offscreen(
+            size, texture, texture.create_view(), readback, pitch, Transfer(texture, 0, size, pitch)
+        )
 
-    def _encode(self, job: Job, view: Any) -> Any:
-        encoder, self._encoder = self._encoder or self._device.create_command_encoder(), None
+    def _record(self, job: Job, view: Any) -> None:
         if job.vertices is not self._vertices:
             if self._vertex_buffer is None or self._vertex_buffer.size < job.vertices.nbytes:
                 self._vertex_buffer = self._device.create_buffer(
@@ -185,24 +188,10 @@ class WgpuDevice:
             self._device.queue.write_buffer(self._vertex_buffer, 0, job.vertices)
             self._vertices = job.vertices
         for result, draw in job.prepasses:
-            self._encode_pass(encoder, result.view, [draw])
+            self._commands.draw(result.view, self._vertex_buffer, [draw])
         if view is not None:
-            self._encode_pass(encoder, view, job.draws)
-        return encoder
+            self._commands.draw(view, self._vertex_buffer, job.draws)
 
-    def _encode_pass(self, encoder: Any, view: Any, draws: list[Draw]) -> None:
-        attachment = {"view": view, "load_op": "clear", "store_op": "store", "clear_value": (0, 0, 0, 1)}
-        commands = encoder.begin_render_pass(color_attachments=[attachment])
-        commands.set_vertex_buffer(0, self._vertex_buffer)
-        current = None
-        for material, first, vertices in draws:
-            if material.pipeline is not current:
-                current = material.pipeline
-                commands.set_pipeline(current)
-            commands.set_bind_group(0, material.bind_group)
-            commands.draw(vertices, 1, first)
-        commands.end()
-
-    def _submit(self, encoder: Any) -> None:
-        self._device.queue.submit([encoder.finish()])
+    def _submit(self) -> None:
+        self._commands.submit()
         self._ring.submitted()

@@ -1,0 +1,106 @@
+"""The commands of one frame, given straight to wgpu's C functions.
+
+wgpu-py checks and builds each call's structs in Python, which takes several times as long as the call.
+Objects are still its own. `libf` raises a call's errors and `lib` does not, which serves for commands:
+theirs come when the encoder is finished.
+"""
+
+from typing import Any
+
+from wgpu.backends.wgpu_native import ffi, lib
+from wgpu.backends.wgpu_native._api import libf
+
+from yuvkit.backends.gpu.device import Draw
+from yuvkit.picture.pixel_format import Size
+
+_WHOLE_BUFFER = 2**64 - 1
+
+
+class Transfer:
+    """The structs of a copy between rows of memory and an area at a texture's left edge."""
+
+    __slots__ = ("buffer", "extent", "layout", "texture")
+
+    def __init__(self, texture: Any, top: int, size: Size, pitch: int) -> None:
+        place = {"texture": texture._internal, "origin": (0, top, 0), "aspect": lib.WGPUTextureAspect_All}
+        self.texture = ffi.new("WGPUTexelCopyTextureInfo *", place)
+        self.extent = ffi.new("WGPUExtent3D *", (*size, 1))
+        self.buffer = ffi.new("WGPUTexelCopyBufferInfo *", {"layout": (0, pitch, size[1])})
+        self.layout = ffi.addressof(self.buffer, "layout")
+
+
+class Commands:
+    """Records until `submit`, and then starts afresh. A material needs a `pipeline` and a `bind_group`."""
+
+    def __init__(self, device: Any) -> None:
+        self.encoder: Any = None  # from `begin` until `submit`
+        self._device, self._queue = device._internal, device.queue._internal
+        self._probe, self._no_bytes = device.create_buffer(size=4, usage="COPY_DST"), ffi.new("uint8_t *")
+        self._seen_alive = False  # since the last `begin`
+        attachment = {
+            "depthSlice": lib.WGPU_DEPTH_SLICE_UNDEFINED,
+            "loadOp": lib.WGPULoadOp_Clear,
+            "storeOp": lib.WGPUStoreOp_Store,
+            "clearValue": (0, 0, 0, 1),
+        }
+        self._attachment = ffi.new("WGPURenderPassColorAttachment *", attachment)
+        self._pass = ffi.new(
+            "WGPURenderPassDescriptor *", {"colorAttachmentCount": 1, "colorAttachments": self._attachment}
+        )
+
+    def write_texture(self, transfer: Transfer, data: Any) -> None:
+        """It needs no `begin`, and happens ahead of all that is recorded."""
+        memory = ffi.from_buffer(data)
+        libf.wgpuQueueWriteTexture(
+            self._queue, transfer.texture, memory, data.nbytes, transfer.layout, transfer.extent
+        )
+        self._seen_alive = True
+
+    def begin(self) -> None:
+        """Raises on a lost device, as any write does, so it goes ahead of the calls that would abort."""
+        if not self._seen_alive:
+            libf.wgpuQueueWriteBuffer(self._queue, self._probe._internal, 0, self._no_bytes, 0)
+        self._seen_alive = False
+        if self.encoder is None:
+            self.encoder = lib.wgpuDeviceCreateCommandEncoder(self._device, ffi.NULL)
+
+    def copy_to_texture(self, transfer: Transfer, buffer: Any, offset: int) -> None:
+        transfer.buffer.buffer, transfer.layout.offset = buffer._internal, offset
+        lib.wgpuCommandEncoderCopyBufferToTexture(
+            self.encoder, transfer.buffer, transfer.texture, transfer.extent
+        )
+        transfer.layout.offset = 0
+
+    def copy_to_buffer(self, transfer: Transfer, buffer: Any) -> None:
+        transfer.buffer.buffer = buffer._internal
+        lib.wgpuCommandEncoderCopyTextureToBuffer(
+            self.encoder, transfer.texture, transfer.buffer, transfer.extent
+        )
+
+    def draw(self, view: Any, vertex_buffer: Any, draws: list[Draw]) -> None:
+        self._attachment.view = view._internal
+        commands, current = lib.wgpuCommandEncoderBeginRenderPass(self.encoder, self._pass), None
+        try:
+            lib.wgpuRenderPassEncoderSetVertexBuffer(commands, 0, vertex_buffer._internal, 0, _WHOLE_BUFFER)
+            for material, first, vertices in draws:
+                if material.pipeline is not current:
+                    current = material.pipeline
+                    lib.wgpuRenderPassEncoderSetPipeline(commands, current._internal)
+                lib.wgpuRenderPassEncoderSetBindGroup(commands, 0, material.bind_group._internal, 0, ffi.NULL)
+                lib.wgpuRenderPassEncoderDraw(commands, vertices, 1, first, 0)
+        finally:  # an open pass would spoil the encoder for the next frame
+            lib.wgpuRenderPassEncoderEnd(commands)
+            lib.wgpuRenderPassEncoderRelease(commands)
+
+    def submit(self) -> None:
+        try:
+            finished = libf.wgpuCommandEncoderFinish(self.encoder, ffi.NULL)
+        finally:
+            self.discard()
+        lib.wgpuQueueSubmit(self._queue, 1, [finished])
+        lib.wgpuCommandBufferRelease(finished)
+
+    def discard(self) -> None:
+        encoder, self.encoder = self.encoder, None
+        if encoder is not None:
+            lib.wgpuCommandEncoderRelease(encoder)

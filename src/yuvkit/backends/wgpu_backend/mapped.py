@@ -1,0 +1,65 @@
+"""Buffers that the host maps over and over.
+
+wgpu-py would wake a thread to wait for each mapping. Here the thread that needs the memory asks for it.
+"""
+
+import itertools
+import weakref
+from functools import cache
+from typing import Any
+
+from wgpu.backends.wgpu_native import ffi, lib
+from wgpu.backends.wgpu_native._api import libf
+
+from yuvkit.errors import DeviceLostError
+
+_tickets = itertools.count(1)
+_statuses: dict[int, int | None] = {}  # of the mappings that someone still waits for, by ticket
+
+
+def _note_status(status: int, message: Any, ticket: Any, unused: Any) -> None:
+    if (number := int(ffi.cast("uintptr_t", ticket))) in _statuses:
+        _statuses[number] = status
+
+
+@cache
+def _callback() -> Any:
+    """One for all buffers, so that it outlives any mapping that is still pending."""
+    return ffi.callback("WGPUBufferMapCallback", _note_status)
+
+
+class MappedBuffer:
+    """One for writing starts mapped. Only touch it just after the device has been seen not to be lost."""
+
+    def __init__(self, device: Any, size: int, writing: bool) -> None:
+        usage = "MAP_WRITE|COPY_SRC" if writing else "MAP_READ|COPY_DST"
+        self.buffer = device.create_buffer(size=size, usage=usage, mapped_at_creation=writing)
+        self.size = size
+        self._device = device
+        self._mode = lib.WGPUMapMode_Write if writing else lib.WGPUMapMode_Read
+        self._ticket = next(_tickets)
+        self._request = ffi.new("WGPUBufferMapCallbackInfo *")
+        self._request.mode, self._request.callback = lib.WGPUCallbackMode_AllowProcessEvents, _callback()
+        self._request.userdata1 = ffi.cast("void *", self._ticket)
+        _statuses[self._ticket] = lib.WGPUMapAsyncStatus_Success if writing else None
+        weakref.finalize(self, _statuses.pop, self._ticket).atexit = False
+
+    def ask_back(self) -> None:
+        """Map it once the GPU is done with it. What uses it must have been submitted."""
+        _statuses[self._ticket] = None
+        lib.wgpuBufferMapAsync(self.buffer._internal, self._mode, 0, self.size, self._request[0])
+
+    def memory(self) -> memoryview:
+        """Waits for the mapping. Drop every view of it before `unmap`."""
+        wait = self._mode == lib.WGPUMapMode_Read  # a writer looks first, as it would wait for later work too
+        while (status := _statuses[self._ticket]) is None:
+            lib.wgpuDevicePoll(self._device._internal, wait, ffi.NULL)
+            wait = True
+        if status != lib.WGPUMapAsyncStatus_Success:
+            raise DeviceLostError("wgpu could not map a buffer")
+        return memoryview(
+            ffi.buffer(lib.wgpuBufferGetMappedRange(self.buffer._internal, 0, self.size), self.size)
+        )
+
+    def unmap(self) -> None:
+        libf.wgpuBufferUnmap(self.buffer._internal)

@@ -1,6 +1,7 @@
 """Drawing into arrays, with no display: `to_rgb` and `Renderer`."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from types import TracebackType
 from typing import Any, Self
 
@@ -67,6 +68,11 @@ def _output_size(size: Size) -> Size:
     return check_size(size, "the output size")
 
 
+@lru_cache(maxsize=256)
+def _own_size(spec: FrameSpec) -> Size:
+    return _output_size(spec.display_size)
+
+
 def _check_out(out: Any, shape: tuple[int, int, int]) -> None:
     if not isinstance(out, np.ndarray) or out.shape != shape or out.dtype != _BYTE:
         got = f"{out.dtype} {out.shape}" if isinstance(out, np.ndarray) else type(out).__name__
@@ -116,7 +122,10 @@ class Renderer:
         overlays: Iterable[Overlay] | None = None,
     ) -> Image:
         """A frame, or a list of frames and tiles, as opaque RGBA of (height, width, 4)."""
-        size = _output_size(natural_size(frame) if size is None else size)
+        if size is None and type(frame) is Frame:
+            size = _own_size(frame._spec)
+        else:
+            size = _output_size(natural_size(frame) if size is None else size)
         return self._supervisor.render(plan(frame, size, view, overlays))
 
     def close(self) -> None:

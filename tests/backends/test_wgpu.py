@@ -75,11 +75,34 @@ def test_no_call_reaches_a_lost_device_that_would_abort_on_it(screen, next_call)
     assert run_python(program, next_call, env=screen.env).split() == ["1", "77"]
 
 
+@pytest.mark.parametrize("side", [8, 1100], ids=["written", "staged"])
+def test_a_command_that_wgpu_refuses_is_an_error_and_the_next_frame_draws(side):
+    open_renderer("vulkan").close()
+    program = """
+        import sys, numpy as np, yuvkit as yk
+        from unittest import mock
+
+        frame = yk.Frame.from_planes([np.full((int(sys.argv[1]),) * 2, 77, "u1")], "gray")
+        with yk.Renderer("vulkan") as renderer:
+            device = renderer.backend._device
+            write = device.write_textures
+            too_low = lambda writes: write([(texture, words, 5) for texture, words, _ in writes])
+            try:
+                with mock.patch.object(device, "write_textures", too_low):
+                    renderer.render(frame, (4, 4))
+            except yk.BackendError as why:
+                level = renderer.render(frame, (4, 4))[1, 1, 0]
+                print("overrun" in str(why), level, renderer.stats.recoveries)
+    """
+    assert run_python(program, side).split() == ["True", "77", "0"]
+
+
 def test_the_type_look_up_agrees_with_cffi():
     program = """
         from wgpu.backends.wgpu_native import ffi
         from yuvkit.backends.wgpu_backend.c_types import look_up_simple_types
         names = ["WGPUExtent3D *", "WGPUExtent3D", "WGPUCommandBuffer[]", "uint32_t []", "char *", "void *"]
+        names.append("int (*)(int)")
         parsed = [ffi._parser.parse_type(name) for name in names]
         look_up_simple_types(ffi)
         calls, parse = [], ffi._parser._parse
@@ -87,7 +110,7 @@ def test_the_type_look_up_agrees_with_cffi():
         assert [ffi._parser.parse_type(name) for name in names] == parsed
         print(len(calls))
     """
-    assert run_python(program).strip() == "1"  # `void` is not in cffi's table
+    assert run_python(program).strip() == "1"  # the last is not simple
 
 
 def every_program():

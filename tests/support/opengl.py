@@ -20,7 +20,16 @@ ONLY_ES_2 = {
 }
 BARE_ES_3 = {"MESA_GLES_VERSION_OVERRIDE": "3.0", "MESA_EXTENSION_OVERRIDE": "-GL_EXT_texture_norm16"}
 
-_TIMESTAMP, _SRGB8_ALPHA8 = 0x8E28, 0x8C43
+_SRGB8_ALPHA8 = 0x8C43
+# These change by themselves: the time, and the free video memory in AMD's and NVIDIA's terms.
+_NOT_STATE = {0x8E28, *range(0x87FB, 0x87FE), *range(0x9049, 0x904C)}
+
+
+def needs_mesa():
+    """For tests that restrict a driver through Mesa's variables, or count on llvmpipe."""
+    with Host("gles3") as host:
+        if "Mesa" not in (version := Functions(host.context.address_of).text(GL.VERSION)):
+            needs.missing(f"the OpenGL driver is not Mesa's: {version}")
 
 
 class Host:
@@ -86,7 +95,7 @@ class Host:
 
         if self._queries is None:
             names = [*range(0xB00, 0x4008), *range(0x8000, 0x9400)]
-            self._queries = [name for name in names if name != _TIMESTAMP and ask(get, name)]
+            self._queries = [name for name in names if name not in _NOT_STATE and ask(get, name)]
         state = {hex(name): ask(get, name) for name in self._queries}
         for index in range(8):
             self.ActiveTexture(GL.TEXTURE0 + index)

@@ -16,6 +16,9 @@ class Host(Protocol):
     def paint(self, quads: list[Quad], image: Image, order: str, threads: int | None) -> None:
         """Draw into an image whose order is "rgb", "bgr", "rgba" or "bgra". None: as many threads as help."""
 
+    def address(self, array: NDArray[Any], /) -> int:
+        """`array.ctypes.data`, which NumPy works out slowly, in Python."""
+
     def copy_plane(self, target: NDArray[Any], source: NDArray[Any]) -> None:
         """Copy between 2-D arrays of one shape and type. The target's rows are contiguous."""
 

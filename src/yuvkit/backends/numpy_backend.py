@@ -78,6 +78,10 @@ def _shade(shading: Shading, codes: list[NDArray[Any]], target: Image, order: st
         target[..., 3] = 255 * alpha + 0.5
 
 
+def address(array: NDArray[Any]) -> int:
+    return array.ctypes.data
+
+
 def copy_plane(target: NDArray[Any], source: NDArray[Any]) -> None:
     target[...] = source
 

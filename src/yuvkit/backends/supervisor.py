@@ -2,17 +2,14 @@
 
 import sys
 import time
-from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, Literal
 
 from yuvkit.backends import registry
 from yuvkit.backends.interface import Backend, Image, Request, Stats, Surface
 from yuvkit.errors import BackendError, BackendUnavailableError, DeviceLostError
 from yuvkit.options import choice, switch
 from yuvkit.scene.quad import Plan
-
-_T = TypeVar("_T")
 
 UPLOADS = ("planes", "single", "surface")
 _LOSSES_FORGIVEN = 2  # within the time below; one more, and the back end is given up
@@ -58,12 +55,12 @@ class Supervisor:
         self.backend = self._start_next()
 
     def render(self, plan: Plan) -> Image:
-        image = self._run(lambda: self.backend.render(plan))
+        image: Image = self._run("render", plan)
         self.stats.frames += 1
         return image
 
     def present(self, plan: Plan) -> None:
-        self._run(lambda: self.backend.present(plan))
+        self._run("present", plan)
         self.stats.frames += 1
 
     def read_pixels(self) -> Image:
@@ -79,11 +76,11 @@ class Supervisor:
         if self._closed:
             raise BackendError("the back end is closed; make a new Renderer or Window to draw again")
 
-    def _run(self, work: Callable[[], _T]) -> _T:
+    def _run(self, method: Literal["render", "present"], plan: Plan) -> Any:
         self._check_open()
         while True:
             try:
-                return work()
+                return getattr(self.backend, method)(plan)
             except DeviceLostError as why:
                 self._recover(why)
             except BackendError as why:

@@ -25,6 +25,7 @@ Key = tuple[Hashable, Hashable | None]  # the slot and version of a tile's `Pixe
 _SEVERAL = (list, tuple, Tile)
 _ALONE = View()
 _AMONG_OTHERS = View(filter="auto")
+_make: Any = tuple.__new__  # for every frame: a named tuple's own constructor takes three times as long
 
 
 class Framing(NamedTuple):
@@ -48,6 +49,10 @@ def plan(
     `view` serves tiles that have none. `overlays` lie over the whole target; their "picture" space is that
     of a lone frame or tile. Without `keys`, a tile's slot is its index and its pixels are read afresh.
     """
+    if type(content) is Frame and view is None and overlays is None:  # the commonest case, by a short cut
+        quads = frame_quads(_lone_framing(content._spec, size), content, keys[0] if keys else (0, None))
+        lone: Plan = _make(Plan, (size, quads))
+        return lone
     target, view, overlays = (0, 0, *size), check_view(view), check_overlays(overlays)
     if isinstance(content, _SEVERAL):
         tiles = as_tiles([content] if isinstance(content, Tile) else content)
@@ -121,13 +126,16 @@ def frame_area(spec: FrameSpec | None, view: View, area: Rect, target: Rect, opa
     return Framing(_fill(subtract(clip, covered), view.background, opaque), picture, placement)
 
 
+@lru_cache(maxsize=64)
+def _lone_framing(spec: FrameSpec, size: Size) -> Framing:
+    return frame_area(spec, _ALONE, (0, 0, *size), (0, 0, *size), True)
+
+
 def frame_quads(framing: Framing, frame: Frame | None, key: Key) -> list[Quad]:
     if framing.picture is None or frame is None:
         return list(framing.background)
     planes = tuple([plane[::-1] for plane in frame._planes]) if frame._spec.flip else frame._planes
-    # This runs for every frame, and a named tuple's own constructor takes three times as long.
-    make: Any = tuple.__new__
-    return [*framing.background, make(Quad, (*framing.picture, make(Pixels, (planes, *key))))]
+    return [*framing.background, _make(Quad, (*framing.picture, _make(Pixels, (planes, *key))))]
 
 
 def _overlay_quads(overlays: tuple[Overlay, ...], stage: Stage) -> list[Quad]:

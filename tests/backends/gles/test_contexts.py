@@ -9,7 +9,7 @@ import pytest
 
 import yuvkit as yk
 from support.backends import assert_draws, open_renderer
-from support.opengl import Host, intercepted
+from support.opengl import Host, intercepted, needs_mesa
 from support.pictures import frame_of, noise
 from support.processes import run_python
 from yuvkit.backends.gles import enums as GL
@@ -109,7 +109,7 @@ def test_any_other_error_is_raised_once():
     ("fragment", "message"),
     [
         ("void main() { gl_FragColor = undeclared; }", "cannot compile a fragment shader: .*undeclared"),
-        ("varying lowp vec4 unmatched; void main() { gl_FragColor = unmatched; }", "cannot link .*unmatched"),
+        ("void undefined(); void main() { undefined(); }", "(?s)cannot link .*undefined"),
     ],
 )
 def test_shader_failures_carry_the_drivers_log(monkeypatch, fragment, message):
@@ -140,6 +140,7 @@ def test_the_context_goes_with_its_renderer(closed):
 
 
 def test_an_adapter_is_chosen_among_the_devices():
+    needs_mesa()
     with open_renderer("gles3"), yk.Renderer("gles3", adapter="llvmpipe") as renderer:
         assert "llvmpipe" in renderer.backend.caps.adapter and not renderer.backend.caps.hardware
         assert_works(renderer)

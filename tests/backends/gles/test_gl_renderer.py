@@ -6,10 +6,11 @@ import pytest
 import yuvkit as yk
 from support import needs, qt, windows
 from support.hostile_gl import assert_draws_in_spoiled_context, use_a_program
-from support.opengl import ONLY_ES_2, Host
+from support.opengl import ONLY_ES_2, Host, needs_mesa
 from support.pictures import frame_of, noise
 from support.processes import python, run_python
 from yuvkit.backends.gles import enums as GL
+from yuvkit.backends.gles.functions import Functions
 from yuvkit.gl import GLRenderer
 
 PICTURE = noise("nv12", (20, 14))
@@ -33,6 +34,7 @@ def test_any_state_is_overridden_and_then_restored(api, dialect):
     [("gles2", "gles2", ONLY_ES_2), ("compatibility", "gl2", {"MESA_GL_VERSION_OVERRIDE": "2.1"})],
 )
 def test_so_it_is_in_old_contexts(api, dialect, variables):
+    needs_mesa()
     program = "import sys, support.hostile_gl as h; h.assert_draws_in_spoiled_context(*sys.argv[1:])"
     run_python(program, api, dialect, **variables)
 
@@ -95,8 +97,10 @@ def test_it_needs_a_current_context():
         GLRenderer()
 
 
-@pytest.mark.parametrize("size", [(0, 5), "big", (20000, 4)])
+@pytest.mark.parametrize("size", [(0, 5), "big", "past the limit"])
 def test_a_wrong_size_leaves_the_state_alone(host, size):
+    if size == "past the limit":
+        size = (Functions(host.context.address_of).integer(GL.MAX_TEXTURE_SIZE) + 1, 4)
     state = host.state()
     with GLRenderer() as renderer, pytest.raises(yk.Error):
         renderer.draw(FRAME, size)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from support.backends import assert_draws, open_renderer
-from support.opengl import BARE_ES_3, ONLY_ES_2, intercepted, shaders
+from support.opengl import BARE_ES_3, ONLY_ES_2, intercepted, needs_mesa, shaders
 from support.pictures import frame_of, noise
 from support.processes import run_python
 from yuvkit.backends.gles import enums as GL
@@ -48,6 +48,7 @@ BEYOND_ES_2 = {
 
 
 def test_es_2_uses_nothing_newer():
+    needs_mesa()
     formats = ("i420", "nv12", "yuyv", "p010", "v210", "bgr24", "bgra", "rgb565")
     used = json.loads(run_python(DRAW_AND_REPORT, "gles2", *formats, **ONLY_ES_2))
     assert used["driver"].startswith("OpenGL ES 2.0")
@@ -66,6 +67,7 @@ def test_es_2_uses_nothing_newer():
     ],
 )
 def test_the_least_modern_contexts_are_enough(name, variables, driver, version):
+    needs_mesa()
     used = json.loads(run_python(DRAW_AND_REPORT, name, "nv12", "p010", **variables))
     assert used["driver"].startswith(driver)
     assert used["versions"] == [version]
@@ -81,6 +83,7 @@ def test_the_least_modern_contexts_are_enough(name, variables, driver, version):
     ],
 )
 def test_a_driver_that_falls_short_is_refused_with_the_reason(name, variables, reason):
+    needs_mesa()
     program = """
         import sys, yuvkit as yk
         try:

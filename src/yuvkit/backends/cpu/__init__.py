@@ -32,6 +32,8 @@ _STREAM_BYTES = 3 << 20  # an output this large would mostly have left the cache
 _RED_FIRST, _BLUE_FIRST = f"{__name__} rgb", f"{__name__} bgr"  # keys in `Shading.derived`
 _tier = TIERS[-1]
 
+address = _core.address
+
 
 def tier() -> str:
     return _tier

@@ -14,6 +14,7 @@ from yuvkit.backends.gles.functions import Functions
 from yuvkit.backends.gles.programs import ATTRIBUTES, Program, Programs
 from yuvkit.backends.gles.textures import Texture, Textures
 from yuvkit.backends.gpu.device import VERTEX_BYTES, Draw, Job, Write
+from yuvkit.backends.host import host
 from yuvkit.backends.interface import Image, Stats
 from yuvkit.errors import BackendError
 from yuvkit.picture.pixel_format import Size
@@ -106,7 +107,7 @@ class GlDevice:
         gl.Clear(GL.COLOR_BUFFER_BIT)
         self._draw(job.draws, job.size, _FOR_MEMORY)
         image = np.empty((height, width, 4), np.uint8)
-        gl.ReadPixels(0, 0, width, height, GL.RGBA, GL.UNSIGNED_BYTE, image.ctypes.data)
+        gl.ReadPixels(0, 0, width, height, GL.RGBA, GL.UNSIGNED_BYTE, host().address(image))
         return image
 
     def present(self, job: Job) -> None:

@@ -71,7 +71,7 @@ class Textures:
             return
         for write in writes:
             words = write[1]
-            self._copy(*write, words.ctypes.data, 0 if words.flags.c_contiguous else words.strides[0])
+            self._copy(*write, host().address(words), 0 if words.flags.c_contiguous else words.strides[0])
 
     def release(self, texture: Texture) -> None:
         gl = self._gl

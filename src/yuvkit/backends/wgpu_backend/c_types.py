@@ -24,6 +24,8 @@ def look_up_simple_types(ffi: Any) -> None:
                 base, qualifiers = declared[f"typedef {name}"]
             elif name in model.PrimitiveType.ALL_PRIMITIVE_TYPES:
                 base, qualifiers = model.PrimitiveType(name), 0
+            elif name == "void":
+                base, qualifiers = model.void_type, 0
             else:
                 return parse(text)
             if suffix == "*":

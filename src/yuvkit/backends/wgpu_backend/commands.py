@@ -1,16 +1,15 @@
 """The commands of one frame, given straight to wgpu's C functions.
 
 wgpu-py checks and builds each call's structs in Python, which takes several times as long as the call.
-Objects are still its own. `libf` raises a call's errors and `lib` does not, which serves for commands:
-theirs come when the encoder is finished.
+Objects are still its own.
 """
 
 from typing import Any
 
 from wgpu.backends.wgpu_native import ffi, lib
-from wgpu.backends.wgpu_native._api import libf
 
 from yuvkit.backends.gpu.device import Draw
+from yuvkit.backends.wgpu_backend.gpu import Gpu
 from yuvkit.picture.pixel_format import Size
 
 _WHOLE_BUFFER = 2**64 - 1
@@ -30,9 +29,10 @@ class Transfer:
 
 
 class Commands:
-    """Records until `submit`, and then starts afresh. A material needs a `pipeline` and a `bind_group`."""
+    """Records until `submit`, and then starts afresh. Use it in the GPU's `with` block."""
 
-    def __init__(self, device: Any) -> None:
+    def __init__(self, gpu: Gpu) -> None:
+        device, self._gpu = gpu.device, gpu
         self.encoder: Any = None  # from `begin` until `submit`
         self._device, self._queue = device._internal, device.queue._internal
         self._probe, self._no_bytes = device.create_buffer(size=4, usage="COPY_DST"), ffi.new("uint8_t *")
@@ -51,7 +51,7 @@ class Commands:
     def write_texture(self, transfer: Transfer, data: Any) -> None:
         """It needs no `begin`, and happens ahead of all that is recorded."""
         memory = ffi.from_buffer(data)
-        libf.wgpuQueueWriteTexture(
+        lib.wgpuQueueWriteTexture(
             self._queue, transfer.texture, memory, data.nbytes, transfer.layout, transfer.extent
         )
         self._seen_alive = True
@@ -59,8 +59,9 @@ class Commands:
     def begin(self) -> None:
         """Raises on a lost device, as any write does, so it goes ahead of the calls that would abort."""
         if not self._seen_alive:
-            libf.wgpuQueueWriteBuffer(self._queue, self._probe._internal, 0, self._no_bytes, 0)
+            lib.wgpuQueueWriteBuffer(self._queue, self._probe._internal, 0, self._no_bytes, 0)
         self._seen_alive = False
+        self._gpu.raise_any_error()
         if self.encoder is None:
             self.encoder = lib.wgpuDeviceCreateCommandEncoder(self._device, ffi.NULL)
 
@@ -93,12 +94,13 @@ class Commands:
             lib.wgpuRenderPassEncoderRelease(commands)
 
     def submit(self) -> None:
+        finished = lib.wgpuCommandEncoderFinish(self.encoder, ffi.NULL)
         try:
-            finished = libf.wgpuCommandEncoderFinish(self.encoder, ffi.NULL)
+            self._gpu.raise_any_error()
+            lib.wgpuQueueSubmit(self._queue, 1, [finished])
         finally:
+            lib.wgpuCommandBufferRelease(finished)
             self.discard()
-        lib.wgpuQueueSubmit(self._queue, 1, [finished])
-        lib.wgpuCommandBufferRelease(finished)
 
     def discard(self) -> None:
         encoder, self.encoder = self.encoder, None

@@ -75,7 +75,7 @@ class WgpuDevice:
         try:
             self._gpu = find_gpu(request, open_window if surface else None)
             with self._gpu:
-                self._commands = Commands(self._gpu.device)
+                self._commands = Commands(self._gpu)
         except BaseException:
             if self._swap_chain is not None:
                 self._swap_chain.close()

@@ -9,6 +9,8 @@ from typing import Any
 
 import wgpu
 from wgpu.backends.wgpu_native import ffi
+from wgpu.backends.wgpu_native._api import error_handler
+from wgpu.backends.wgpu_native._helpers import ErrorSlot
 from wgpu.backends.wgpu_native.extras import set_instance_extras
 
 from yuvkit.backends.gpu.adapters import choose_adapter
@@ -40,7 +42,10 @@ _VERTEX_LAYOUT = {
 
 
 class Gpu:
-    """Use it in a `with` block, which takes its lock and turns wgpu's errors into ours."""
+    """Use it in a `with` block, which takes its lock and turns wgpu's errors into ours.
+
+    That includes those of its C functions, which raise nothing themselves.
+    """
 
     def __init__(self, adapter: Any) -> None:
         info, limit = adapter.info, adapter.limits["max-texture-dimension-2d"]
@@ -51,6 +56,7 @@ class Gpu:
         self.largest_buffer: int = adapter.limits["max-buffer-size"]
         self.lost = False
         self._lock = threading.RLock()
+        self._reported = ErrorSlot(__name__)
         self._pipelines: dict[tuple[Switches, str, bool], Any] = {}
         with self:
             self.device = adapter.request_device_sync(required_limits={"max-texture-dimension-2d": limit})
@@ -81,17 +87,31 @@ class Gpu:
             stats.shaders_compiled += 1
         return self._pipelines[key]
 
+    def raise_any_error(self) -> None:
+        """Ahead of a call that would abort the process after one."""
+        if message := self._reported.message:
+            self._reported.message = None
+            raise wgpu.GPUError(message)
+
     def __enter__(self) -> None:
         self._lock.acquire()
         if self.lost:  # any further submit would abort the process
             self._lock.release()
             raise DeviceLostError(f"the {self.name} device on {self.caps.adapter} was lost")
+        error_handler._get_proxy_stack().append(self._reported)
 
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         try:
-            if isinstance(error, wgpu.GPUError | RuntimeError) and not isinstance(error, Error):
+            error_handler._get_proxy_stack().pop()
+            if message := self._reported.message:
+                self._reported.message, error = None, error or wgpu.GPUError(message)
+            if (
+                error is not None
+                and isinstance(error, wgpu.GPUError | RuntimeError)
+                and not isinstance(error, Error)
+            ):
                 # wgpu has no working signal for a lost device but the failure of the next call.
                 self.lost = self._is_lost()
                 detail = " ".join(str(error).split())

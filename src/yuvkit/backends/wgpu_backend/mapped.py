@@ -9,7 +9,6 @@ from functools import cache
 from typing import Any
 
 from wgpu.backends.wgpu_native import ffi, lib
-from wgpu.backends.wgpu_native._api import libf
 
 from yuvkit.errors import DeviceLostError
 
@@ -62,4 +61,4 @@ class MappedBuffer:
         )
 
     def unmap(self) -> None:
-        libf.wgpuBufferUnmap(self.buffer._internal)
+        lib.wgpuBufferUnmap(self.buffer._internal)

@@ -314,6 +314,17 @@ static PyObject *stage(PyObject *module, PyObject *args)
     return ok ? Py_NewRef(Py_None) : NULL;
 }
 
+static PyObject *address(PyObject *module, PyObject *array)
+{
+    Py_buffer view;
+    (void)module;
+    if (PyObject_GetBuffer(array, &view, PyBUF_STRIDED_RO) < 0)
+        return NULL;
+    PyObject *number = PyLong_FromVoidPtr(view.buf);
+    PyBuffer_Release(&view);
+    return number;
+}
+
 static PyObject *tiers(PyObject *module, PyObject *unused)
 {
     const Kernels *const *all = yk_tiers();
@@ -342,6 +353,7 @@ static PyObject *configure(PyObject *module, PyObject *args)
 static PyMethodDef methods[] = {
     {"make_program", make_program, METH_VARARGS, NULL},
     {"paint", (PyCFunction)(void (*)(void))paint, METH_FASTCALL, NULL},
+    {"address", address, METH_O, NULL},
     {"copy_plane", copy_plane, METH_VARARGS, NULL},
     {"stage", stage, METH_VARARGS, NULL},
     {"unpack", unpack, METH_VARARGS, NULL},

@@ -13,14 +13,23 @@ import numpy as np
 from PIL import Image
 
 import yuvkit as yk
+from benchmarks.guess_habits import habitual_dump
 from benchmarks.guess_pictures import SETS, fetch
-from support.dumps import judge, random_dump
+from support.dumps import Dump, judge, random_dump
+
+GENERATORS = {"first": random_dump, "second": habitual_dump}
+
+
+def make_dump(sources: list[Path], seed: int, generator: str, largest: int = 4096) -> Dump:
+    pictures = [Image.fromarray(frame) for frame in np.load(sources[seed % len(sources)])]
+    return GENERATORS[generator](pictures, seed, largest)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("cache", type=Path, help="where the pictures are kept, outside the checkout")
     parser.add_argument("--set", choices=SETS, default="held-out")
+    parser.add_argument("--generator", choices=GENERATORS, default="first")
     parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0, help="of the first dump")
     parser.add_argument("--largest", type=int, default=4096, help="the widest dump, in pixels")
@@ -31,7 +40,7 @@ def main() -> None:
     sources, results, slowest = fetch(args.set, args.cache), defaultdict(list), (0.0, "")
     for seed in range(args.seed, args.seed + args.count):
         source = sources[seed % len(sources)]
-        dump = random_dump([Image.fromarray(frame) for frame in np.load(source)], seed, args.largest)
+        dump = make_dump(sources, seed, args.generator, args.largest)
         started = time.process_time()
         candidates = yk.guess(dump.data)
         slowest = max(slowest, (time.process_time() - started, "{format} {size}".format(**dump.options)))

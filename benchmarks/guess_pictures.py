@@ -55,6 +55,7 @@ SETS = {
     },
 }
 _VIDEOS = (".mp4", ".avi", ".mpeg")
+_NOT_PICTURES = (".py", ".html", ".so", ".csv", ".ttf", ".afm", ".xml", ".wav", ".pdf")
 _SMALLEST_FILE = 25_000  # bytes; below that are icons and formulas
 _LONGEST_SIDE = 2048
 
@@ -106,3 +107,13 @@ def fetch(name: str, cache: Path) -> list[Path]:
                         np.save(arrays / f"{label}.npy", np.stack(frames))
         done.touch()
     return sorted(arrays.glob("*.npy"))
+
+
+def other_files(cache: Path) -> list[Path]:
+    """Text, programs and tables from the tuning packages, once fetched: things that are not video."""
+    found = []
+    for package in SETS["tuning"]:
+        paths = (cache / package.removeprefix("pypi:")).rglob("*")
+        paths = sorted(p for p in paths if p.suffix in _NOT_PICTURES and 4000 < p.lstat().st_size < 2_000_000)
+        found += paths[:: max(1, len(paths) // 40)][:40]
+    return found

@@ -10,6 +10,11 @@ from PIL import Image
 
 import yuvkit as yk
 from support import dumps, needs
+from yuvkit.analysis.guess.clues import weigh
+from yuvkit.analysis.guess.dump import open_dump
+from yuvkit.analysis.guess.fixed import check_fixed
+from yuvkit.analysis.guess.search import search
+from yuvkit.analysis.guess.weights import CURVES
 
 SIZE = (190, 122)
 RGB = dumps.scene(SIZE)
@@ -114,6 +119,58 @@ def test_android_buffers_when_tiny_or_after_a_header(size, stride, header):
     assert (options["size"], options["pixel_strides"], options.get("offset", 0)) == (size, (1, 2, 2), header)
 
 
+@pytest.mark.parametrize("format", ["nv12", "yuyv422", "rgba", "yuv420p10le"])
+@pytest.mark.parametrize("header", [b"FRM0\xbe\0\0\0z\0\0\0\1\0\0\0\7\1\0\0", b"frame of 190 by 122 pixels"])
+def test_short_header_before_each_frame(format, header):
+    candidate = yk.guess(b"".join(header + frame for frame in clip(format, 4)))[0]
+    found = (candidate.options["size"], candidate.options["offset"], candidate.frames)
+    assert found == (SIZE, len(header), 4)
+
+
+@pytest.mark.parametrize("format", ["yuv420p", "gray", "rgb24"])
+def test_header_before_each_frame_of_enlarged_pixels(format):
+    frame = dumps.frame_bytes(dumps.treat(RGB, "blocky", 0.5, None), format)
+    candidate = yk.guess((bytes(1024) + frame) * 5)[0]
+    assert (candidate.options["size"], candidate.options["offset"], candidate.frames) == (SIZE, 1024, 5)
+
+
+def test_header_longer_than_a_tiny_frame():
+    dice, frame = random.Random(0), dumps.frame_bytes(dumps.scene((46, 38)), "nv12")
+    candidate = yk.guess(b"".join(dice.randbytes(3001) + frame for _ in range(4)))[0]
+    assert (candidate.options["size"], candidate.options["offset"], candidate.frames) == ((46, 38), 3001, 4)
+
+
+@pytest.mark.parametrize("format", ["nv12", "yuv420p", "yuv422p", "nv16"])
+def test_noise_shows_the_layout_of_gray_chroma(format):
+    gray = dumps.treat(dumps.treat(RGB, "gray", 0, None), "noisy", 0.3, np.random.default_rng(0))
+    formats = [candidate.options["format"] for candidate in yk.guess(dumps.frame_bytes(gray, format))]
+    assert format in formats[:2]
+
+
+def test_chroma_rows_aligned_on_their_own_before_a_gap():
+    data = dumps.frame_bytes(dumps.scene((600, 122)), "i420", strides=(768, 512, 512)) + bytes(400)
+    options = best(data)
+    assert (options["size"], options["strides"]) == ((600, 122), (768, 512, 512))
+
+
+def test_a_given_size_costs_no_confidence():
+    data = dumps.frame_bytes(RGB, "nv12", strides=(256, 256), rows=128)
+    assert sum(candidate.confidence for candidate in yk.guess(data, size=SIZE)) > 0.9
+
+
+def test_curves_are_straight_between_knots_and_level_beyond():
+    for name, (knots, odds) in CURVES.items():
+        for value in np.linspace(knots[0] - 1, knots[-1] + 1, 9):
+            assert weigh({name: value}) == pytest.approx(np.interp(value, knots, odds))
+
+
+def test_every_clue_to_an_ordinary_clip_has_a_curve():
+    data = bytes(64) + b"".join(clip("nv12", strides=(256, 256), rows=128))
+    with open_dump(data) as dump:
+        reading = search(dump, check_fixed({})).readings[0]
+    assert {name for clues in reading.clues for name in clues} <= CURVES.keys()
+
+
 def test_clip_that_opens_in_black():
     black = dumps.frame_bytes(np.zeros_like(RGB), "i420")
     assert best(black * 4 + b"".join(clip("i420"))) == {"format": "yuv420p", "size": SIZE}
@@ -141,7 +198,7 @@ def test_noise_and_compressed_data_are_not_video():
     png = io.BytesIO()
     Image.fromarray(RGB).save(png, "PNG")
     noise = random.Random(0).randbytes(460800)
-    for data in (b"", b"abc", noise, noise[:3000], zlib.compress(RGB.tobytes()), png.getvalue()):
+    for data in (b"", b"abc", noise, noise[:3000], noise[:136], zlib.compress(RGB.tobytes()), png.getvalue()):
         assert yk.guess(data) == []
 
 

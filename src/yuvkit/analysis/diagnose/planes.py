@@ -10,7 +10,7 @@ from yuvkit.analysis.diagnose.sampling import activity, format_where, levels, me
 from yuvkit.analysis.guess.dump import Dump
 from yuvkit.analysis.guess.edges import left_strength
 from yuvkit.analysis.guess.families import family_of
-from yuvkit.analysis.guess.padding import column_ends
+from yuvkit.analysis.guess.padding import column_profile
 from yuvkit.analysis.guess.pitch import find_pitches, gain
 from yuvkit.analysis.guess.texture import Texture, scattered
 from yuvkit.analysis.naturalness import correlation
@@ -51,7 +51,7 @@ def wrong_stride(frame: Frame) -> Finding | None:
     if not stride / 4.5 < pitch < stride * 4.5 + 256:
         return None
     rows = memory[: len(memory) // pitch * pitch].reshape(-1, pitch)
-    end = max(column_ends(rows, pattern.length), key=lambda end: end.odds - 5 * bool(end.filling))
+    end = max(column_profile(rows, pattern.length).ends, key=lambda end: end.odds - 5 * bool(end.filling))
     width = family.width(0, end.lines * pattern.length if end.filling else pitch)
     cause = f"Rows resemble each other {pitch:,} bytes apart, not {stride:,}, so the picture slants"
     if pitch < frame.format.planes[0].row_bytes(frame.size[0]):

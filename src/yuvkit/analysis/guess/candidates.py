@@ -1,6 +1,7 @@
 """Turning readings into the answer: options for `open`, a confidence, and the evidence in words."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -20,9 +21,9 @@ from yuvkit.sources.description import only
 _MOST = 8
 _LEAST_SHOWN = 3
 _FAR_BEHIND = 4.0
+_TWIN_BEHIND = 3.5
 _TILE = 24  # pixels; a smaller "frame" is more often one tile of a format that the table lacks
-_TEMPERATURE = 1.3  # the scores count some evidence twice, so they are surer than they should be
-_NO_PICTURE = -2.0  # the score with which "none of these" competes
+_REPEAT = 2.0  # taken from a reading's odds for each better one that shows the same gray picture
 
 _Described = tuple[Reading, dict[str, Any]]  # with its options
 
@@ -38,25 +39,27 @@ class Candidate:
 
 
 def candidates(findings: Findings, fixed: Fixed, length: int) -> list[Candidate]:
+    if not findings.readings:
+        return []
     distinct: dict[str, _Described] = {}
-    for reading in findings.readings:
+    for reading in _without_repeats(_with_twin(findings.readings)):
         if len(distinct) < 2 * _MOST and _can_be_opened(reading, fixed):
-            options = _options(reading, fixed)
+            options = options_of(reading, fixed)
             places = (reading.format, reading.extent.size, _frames(reading), _spans(reading))
             distinct.setdefault(repr(places), (reading, options))
     if not distinct:
         return []
-    ranked = _with_whole(_with_twin(list(distinct.values())), findings.readings, fixed)
-    top = max(_NO_PICTURE, ranked[0][0].odds)
-    weights = [math.exp((reading.odds - top) / _TEMPERATURE) for reading, _ in ranked]
-    scale = findings.likeness / (sum(weights) + math.exp((_NO_PICTURE - top) / _TEMPERATURE))
+    ranked = _with_whole(list(distinct.values()), findings.readings, fixed)
+    top = max(0.0, ranked[0][0].odds)  # "none of these" competes at odds of 0
+    weights = [math.exp(reading.odds - top) for reading, _ in ranked]
+    scale = findings.likeness / (sum(weights) + math.exp(-top))
     if min(ranked[0][0].extent.size) < _TILE and not fixed.size:
         scale *= 0.2
     return [
         Candidate(
             math.floor(weight * scale * 1000) / 1000,
             options,
-            _count(reading, length),
+            count_frames(reading, length),
             tuple(_evidence(reading, fixed, findings.flat, length)),
         )
         for rank, (weight, (reading, options)) in enumerate(zip(weights, ranked, strict=True))
@@ -64,16 +67,28 @@ def candidates(findings: Findings, fixed: Fixed, length: int) -> list[Candidate]
     ]
 
 
-def _with_twin(ranked: list[_Described]) -> list[_Described]:
-    """The colors could always be the other way round, so that reading is among the first three."""
-    best = ranked[0][0]
-    if not best.colorless and (twin := _twin(best.format)) in FORMATS:
-        for rank, (reading, options) in enumerate(ranked[3:], 3):
-            if (reading.format, reading.geometry, reading.extent) == (twin, best.geometry, best.extent):
-                del ranked[rank]
-                ranked.insert(2, (reading._replace(odds=ranked[2][0].odds), options))
-                break
-    return ranked
+def _without_repeats(readings: list[Reading]) -> list[Reading]:
+    """Where there is no color, its arrangements must not crowd out readings that show another picture."""
+    seen, lowered = Counter[Any](), []
+    for reading in readings:
+        format, pitch = reading.format, reading.geometry.storage.strides[0]
+        picture = (format.depth, format.subsampling, reading.extent.size, pitch, _frames(reading))
+        lowered.append(reading._replace(odds=reading.odds - _REPEAT * seen[picture] * reading.colorless))
+        seen[picture] += reading.colorless
+    return sorted(lowered, key=lambda reading: -reading.odds)
+
+
+def _with_twin(readings: list[Reading]) -> list[Reading]:
+    """The colors could always be the other way round, so that reading is never far behind the best."""
+    best = readings[0]
+    if best.colorless or (twin := _twin(best.format)) not in FORMATS:
+        return readings
+    return [
+        reading._replace(odds=max(reading.odds, best.odds - _TWIN_BEHIND))
+        if (reading.format, reading.geometry, reading.extent) == (twin, best.geometry, best.extent)
+        else reading
+        for reading in readings
+    ]
 
 
 def _with_whole(ranked: list[_Described], readings: list[Reading], fixed: Fixed) -> list[_Described]:
@@ -89,7 +104,7 @@ def _with_whole(ranked: list[_Described], readings: list[Reading], fixed: Fixed)
     if whole is None or whole is ranked[1][0] or not _can_be_opened(whole, fixed):
         return ranked
     rest = [described for described in ranked[2:] if described[0] is not whole]
-    return [*ranked[:2], (whole._replace(odds=third.odds), _options(whole, fixed)), *rest]
+    return [*ranked[:2], (whole._replace(odds=third.odds), options_of(whole, fixed)), *rest]
 
 
 def _twin(format: PixelFormat) -> PixelFormat | None:
@@ -101,7 +116,7 @@ def _twin(format: PixelFormat) -> PixelFormat | None:
     return next((row for row in FORMATS if (row.word, row.components) == (format.word, parts)), None)
 
 
-def _count(reading: Reading, length: int) -> int:
+def count_frames(reading: Reading, length: int) -> int:
     """As `open` counts frames: the last needs no padding after its last pixel."""
     geometry = reading.geometry
     return (
@@ -120,7 +135,7 @@ def _spans(reading: Reading) -> Any:
 
 def _can_be_opened(reading: Reading, fixed: Fixed) -> bool:
     """Fixed options can rule a reading out: a crop past its edge, or strides that make its frames overlap."""
-    format, size, options = reading.format, reading.extent.size, _options(reading, fixed)
+    format, size, options = reading.format, reading.extent.size, options_of(reading, fixed)
     try:
         describe(format, size, crop=fixed.options.get("crop"))
         return reading.geometry.frame_bytes >= buffer_layout(format, size, **only(options, IN_FRAME)).needs
@@ -128,7 +143,7 @@ def _can_be_opened(reading: Reading, fixed: Fixed) -> bool:
         return False
 
 
-def _options(reading: Reading, fixed: Fixed) -> dict[str, Any]:
+def options_of(reading: Reading, fixed: Fixed) -> dict[str, Any]:
     """Only those that differ from what `open` would assume."""
     geometry, format, size = reading.geometry, reading.format, reading.extent.size
     storage = geometry.storage
@@ -169,7 +184,7 @@ def _evidence(reading: Reading, fixed: Fixed, flat: bool, length: int) -> Iterat
     yield _planes(reading)
     if geometry.offset and fixed.offset is None:
         yield f"The picture starts after a header of {geometry.offset:,} bytes."
-    frames = _count(reading, length)
+    frames = count_frames(reading, length)
     left = length - geometry.offset - frames * geometry.frame_bytes
     count = f"{frames:,} frames of" if frames > 1 else "one frame of"
     ending = f", and {left:,} bytes more" if left > 0 else ""
@@ -210,7 +225,7 @@ def _doubts(reading: Reading, fixed: Fixed) -> Iterator[str]:
     format = reading.format
     if "format" not in fixed.options:
         if reading.colorless:
-            yield "The picture has no color, so the bytes cannot settle how its chroma is arranged."
+            yield "The picture has no color, so the bytes cannot settle how its colors are arranged."
         elif twin := _twin(format):
             pair = "U and V" if format.model == "yuv" else "red and blue"
             yield f"The bytes cannot settle the order of {pair}: if faces look blue, it is {twin}."

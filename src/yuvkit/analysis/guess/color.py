@@ -1,9 +1,11 @@
 """How much the bytes look like a picture when read in one particular format."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from yuvkit.analysis.guess.clues import Clues, named
 from yuvkit.analysis.guess.dump import Dump
 from yuvkit.analysis.guess.texture import Floats, scattered
 from yuvkit.analysis.naturalness import correlation, hue_odds, out_of_gamut
@@ -12,6 +14,7 @@ from yuvkit.picture.pixel_format import Component, PixelFormat, Size
 from yuvkit.picture.samples import read_codes
 
 _ROWS, _COLUMNS = 40, 64
+_MOST_SPARE = 0.3
 
 
 class Sampler:
@@ -43,7 +46,8 @@ class Sampler:
             )
             here, below = np.split(levels, 2)
             level = here[:, 0].ravel()
-            self._samples[key] = Samples(level, here[:, 1].ravel() - level, below[:, 0].ravel() - level)
+            right, down = here[:, 1].ravel() - level, below[:, 0].ravel() - level
+            self._samples[key] = Samples(level, right, down, np.log1p(np.abs(right) + np.abs(down)))
         return self._samples[key]
 
     def spare_bits(self, format: PixelFormat) -> float:
@@ -71,76 +75,107 @@ class Samples(NamedTuple):
     level: Floats
     right: Floats
     down: Floats
+    activity: Floats  # the size of both changes
 
     @property
-    def activity(self) -> Floats:
-        change: Floats = np.log1p(np.abs(self.right) + np.abs(self.down))
-        return change
+    def slopes(self) -> Floats:
+        """Both changes, with the large ones tamed."""
+        slopes: Floats = np.arcsinh(np.concatenate([self.right, self.down]))
+        return slopes
 
 
-def color_odds(sampler: Sampler, format: PixelFormat) -> float:
-    odds = -_curve(sampler.spare_bits(format), (0, 0.01, 0.1, 0.5), (0, 3, 12, 30))
-    if odds < -20:
-        return odds
+def color_clues(sampler: Sampler, format: PixelFormat) -> Clues | None:
+    """None where the bytes use bits that the format has no place for."""
+    if (spare := sampler.spare_bits(format)) > _MOST_SPARE:
+        return None
     parts = [sampler.samples(component) for component in format.color]
-    odds += _evenness_odds(parts[0])
+    clues = _evenness(parts[0]) | ({"spare bits in use": spare} if spare else {})
     if format.depth > 8:  # too deep a reading leaves the picture black
-        odds -= _curve(max(float(part.level.max()) for part in parts), (4, 64, 65), (6, 3, 0))
+        clues["brightest"] = math.log2(1 + max(float(part.level.max()) for part in parts))
         if format.depth > 10 and not any((part.level * 4 % 1).any() for part in parts):
-            odds -= 3  # and one that is needlessly fine finds its low bits empty
+            clues["needlessly deep"] = 1.0
     if format.alpha:
-        odds += _alpha_odds(sampler.samples(format.alpha), parts[0])
+        clues |= named("alpha", _alpha_clues(sampler.samples(format.alpha), parts[0]))
     if format.model == "yuv":
-        return odds + _yuv_odds(*parts)
+        return clues | named("yuv", _yuv_clues(*parts))
     if format.model == "rgb":
-        return odds + _rgb_odds(parts, planar=len(format.planes) > 1)
-    return odds + 4
+        return clues | named("rgb", _rgb_clues(parts, planar=len(format.planes) > 1))
+    return clues | named("gray", _gray_clues(parts[0], format.depth))
 
 
-def _curve(value: Any, points: tuple[float, ...], values: tuple[float, ...]) -> float:
-    return float(np.interp(value, points, values))
+def is_colorless(sampler: Sampler, format: PixelFormat) -> bool:
+    """Whether a format that has color shows none."""
+    first, *others = (sampler.samples(component).level for component in format.color)
+    if format.model == "yuv":
+        return all(np.ptp(level) < 1 and abs(level[0] - 128) < 2 for level in others)
+    return format.model == "rgb" and np.array_equal(first, others[1])
 
 
-def _evenness_odds(part: Samples) -> float:
-    """Pictures change about as fast across as down; a wrong pixel width stretches them."""
-    across, down = (float(np.log1p(np.abs(change)).mean()) + 0.03 for change in (part.right, part.down))
-    return -_curve(abs(np.log(across / down)), (0.3, 0.7, 1.2), (0, 2, 4))
+def _log_ratio(a: Floats, b: Floats, floor: float) -> float:
+    """Of the means."""
+    return math.log((float(a.sum()) / len(a) + floor) / (float(b.sum()) / len(b) + floor))
 
 
-def _alpha_odds(alpha: Samples, first: Samples) -> float:
-    opaque = float((alpha.level > 254.9).mean())
-    clear = float((alpha.level == 0).mean())
-    busy = float(alpha.activity.mean() / (first.activity.mean() + 0.05))
-    if opaque == 1:
-        return 0.5
-    return -3 - _curve(opaque + clear, (0, 0.6), (7, 0)) - _curve(busy, (0.4, 1), (0, 6)) - 4 * (clear == 1)
+def _evenness(part: Samples) -> Clues:
+    """Pictures change about as fast and as often across as down; a wrong pixel width stretches them."""
+    across, down = np.abs(part.right), np.abs(part.down)
+    return {
+        "stretch": _log_ratio(np.log1p(across), np.log1p(down), 0.03),
+        "stretch of repeats": _log_ratio(np.sign(across), np.sign(down), 0.01),
+    }
 
 
-def _yuv_odds(y: Samples, u: Samples, v: Samples) -> float:
+def _alpha_clues(alpha: Samples, first: Samples) -> Clues:
+    opaque, clear = float((alpha.level > 254.9).mean()), float((alpha.level == 0).mean())
+    if 1 in (opaque, clear):
+        return {"opaque": opaque}
+    return {"extremes": opaque + clear, "busy": _log_ratio(alpha.activity, first.activity, 0.05)}
+
+
+def _yuv_clues(y: Samples, u: Samples, v: Samples) -> Clues:
     """Chroma stays near the middle, varies less than luma, and has its edges in the same places."""
-    tint = max(float(np.abs(part.level - 128).mean()) for part in (u, v))
-    odds = _curve(tint, (0, 15, 35, 60, 95, 128), (5, 3.5, 1.5, -1.5, -7, -16))
-    odds -= 14 * out_of_gamut(y.level, u.level, v.level, 24)
-    luma, chroma = y.activity, (u.activity + v.activity) / 2
-    busiest = max(u.activity.mean(), v.activity.mean())
-    odds += _curve((busiest + 0.05) / (luma.mean() + 0.05), (0.5, 0.8, 1, 1.4, 3), (1, 0, -4, -7, -12))
-    # Three frames of gray video would give U and V that copy Y.
-    odds -= _curve(min(correlation(y.level, part.level) or 0 for part in (u, v)), (0.7, 0.95), (0, 8))
-    if (together := correlation(luma, chroma)) is not None:
-        agreement = _curve(together, (0, 0.1, 0.25, 0.5, 0.9), (-3, -1, 1.5, 4, 6))
-        odds += agreement * min(1.0, 0.3 + 5 * float(chroma.mean()))
-    odds += _curve(tint, (0, 1, 3), (3.5, 2, 0))  # a gray picture has no edges in chroma to show for itself
-    return odds + hue_odds(y.level, u.level, v.level, luma)
+    clues = {
+        "tint": math.log1p(max(float(np.abs(part.level - 128).mean()) for part in (u, v))),
+        "out of gamut": out_of_gamut(y.level, u.level, v.level, 24),
+        "busy": max(_log_ratio(part.activity, y.activity, 0.05) for part in (u, v)),
+        "hue": hue_odds(y.level, u.level, v.level, y.activity),
+    }
+    if (together := correlation(y.activity, u.activity + v.activity)) is None:
+        return clues | {"flat": 1.0}
+    luma, slopes = y.slopes, (u.slopes, v.slopes)
+    return clues | {
+        "shared edges": together,
+        "shared slopes": max(abs(correlation(luma, part) or 0) for part in slopes),
+        # Three frames of gray video would give U and V that copy Y.
+        "copies of luma": min(correlation(y.level, part.level) or 0 for part in (u, v)),
+        "U and V share edges": correlation(u.activity, v.activity) or 0,
+        "U and V share slopes": correlation(*slopes) or 0,
+        # Neighbors in one plane, taken for a pair, are closer to each other than to the next pair.
+        "U near V": _log_ratio(np.abs(u.level - v.level), np.abs(u.right), 0.02),
+        "U busier than V": abs(_log_ratio(u.activity, v.activity, 0.02)),
+        "stretch": _evenness(u)["stretch"] + _evenness(v)["stretch"] - 2 * _evenness(y)["stretch"],
+    }
 
 
-def _rgb_odds(parts: list[Samples], planar: bool) -> float:
+def _rgb_clues(parts: list[Samples], planar: bool) -> Clues:
     """Red, green and blue rise and fall together."""
     r, g, b = parts
-    slopes = [np.arcsinh(np.r_[part.right, part.down]) for part in (r, g, b)]
-    pairs = [correlation(slopes[1], other) for other in (slopes[0], slopes[2])]
-    odds = _curve(min(0.5 if pair is None else pair for pair in pairs), (0, 0.3, 0.6, 0.9), (-4, 2, 7, 9))
-    if planar:  # three frames of gray video also do, but differ by noise and motion and not by color
-        tint = np.abs(r.level - b.level).mean() / (np.abs(r.right - b.right).mean() + 0.3)
-        odds -= _curve(tint, (1.2, 2.5), (12, 0))
+    pairs = [correlation(g.slopes, other.slopes) for other in (r, b)]
     luma = 0.299 * r.level + 0.587 * g.level + 0.114 * b.level
-    return odds + hue_odds(luma, 128 + (b.level - luma) / 2, 128 + (r.level - luma) / 1.6, g.activity)
+    clues = {
+        "shared slopes": min(0.5 if pair is None else pair for pair in pairs),
+        "hue": hue_odds(luma, 128 + (b.level - luma) / 2, 128 + (r.level - luma) / 1.6, g.activity),
+    }
+    # Frames or neighbors of a gray picture also do, but differ by noise and motion and not by color.
+    if not (tint := r.level - b.level).any():
+        return clues | {"gray planes" if planar else "gray pixels": 1.0}
+    change = np.abs(r.down - b.down)
+    return clues | {"tint of planes" if planar else "tint": _log_ratio(np.abs(tint), change, 0.1)}
+
+
+def _gray_clues(y: Samples, depth: int) -> Clues:
+    """Chroma taken for luma shows as samples, or low bytes of words, that stay near the middle."""
+    if depth == 16:
+        return {"low byte off the middle": float(np.abs(y.level % 1 - 0.5).mean())}
+    lowest = y.level[-len(y.level) // 4 :]
+    return {"bottom off the middle": math.log1p(float(np.abs(lowest - 128).mean()))}

@@ -5,6 +5,7 @@ The strength of such an edge is near 0 inside a picture, and 1 to 3 where a plan
 
 import numpy as np
 
+from yuvkit.analysis.guess.clues import Clues
 from yuvkit.analysis.guess.dump import MOST_AT_ONCE, Bytes, Dump, Places
 from yuvkit.analysis.guess.texture import Floats, scattered, unlikeness
 
@@ -24,7 +25,7 @@ def left_odds(strength: float) -> float:
     return float(np.interp(strength, (0, 0.2, 0.5, 1.2, 4), (-2.5, -0.5, 3, 6.5, 10)))
 
 
-def _some_columns(rows: Bytes) -> Bytes:
+def some_columns(rows: Bytes) -> Bytes:
     return rows if rows.shape[-1] <= _SAMPLES else rows[..., scattered(_SAMPLES, rows.shape[-1])]
 
 
@@ -36,12 +37,27 @@ def _strength(costs: list[float]) -> float | None:
     return over - under if over > _FLAT else None
 
 
-def top_edge(dump: Dump, starts: Places, stride: int) -> float:
-    """The odds that planes start at `starts`, on average."""
+def _lines_around(dump: Dump, starts: Places, stride: int) -> tuple[Bytes, Floats]:
+    """Samples of the row before each start and of those after, and the cost of each step between them."""
     rows = dump.take((starts[:, None] + np.arange(-1, _LINES - 1) * stride).ravel(), stride)
-    rows = _some_columns(rows).reshape(len(starts), _LINES, -1)
-    strengths = map(_strength, unlikeness(rows[:, 1:], rows[:, :-1]).mean(axis=2).tolist())
-    return sum(-1.0 if strength is None else top_odds(strength) for strength in strengths) / len(starts)
+    rows = some_columns(rows).reshape(len(starts), _LINES, -1)
+    return rows, unlikeness(rows[:, 1:], rows[:, :-1]).mean(axis=2)
+
+
+def top_strengths(dump: Dump, starts: Places, stride: int) -> list[float]:
+    return [_strength(costs) or 0.0 for costs in _lines_around(dump, starts, stride)[1].tolist()]
+
+
+def top_clues(dump: Dump, starts: Places, stride: int) -> Clues:
+    """Whether planes start at `starts`: on average, and where that is least clear."""
+    rows, costs = _lines_around(dump, starts, stride)
+    strengths = map(_strength, costs.tolist())
+    odds = sum(-1.0 if strength is None else top_odds(strength) for strength in strengths) / len(starts)
+    # Rows of different pictures are no more alike in the same column than in different ones.
+    astray = float(unlikeness(rows[:, 0], rows[:, 1, ::-1]).mean())
+    if astray < _FLAT:
+        return {"top edge": odds, "plain top": 1.0}
+    return {"top edge": odds, "top break": float(costs[:, 0].min()) / astray}
 
 
 def left_strength(dump: Dump, starts: Places, step: int) -> float | None:
@@ -68,22 +84,18 @@ def left_strength(dump: Dump, starts: Places, step: int) -> float | None:
     return strength
 
 
-def left_edge(dump: Dump, starts: Places, step: int) -> float:
-    strength = left_strength(dump, starts, step)
-    return 1.5 if strength is None else left_odds(strength)
-
-
 def row_edges(dump: Dump, start: int, pitch: int, most_rows: int) -> Floats:
     """The strength of the edge above each row from `start` on."""
     count = min(most_rows, (dump.length - start) // pitch, MOST_AT_ONCE // pitch)
     strengths = np.zeros(max(count, 0), np.float32)
     if count > 2:
-        rows = _some_columns(dump.read(start, count * pitch).reshape(count, pitch))
+        rows = some_columns(dump.read(start, count * pitch).reshape(count, pitch))
         costs = unlikeness(rows[1:], rows[:-1]).mean(axis=1)
-        strengths[1:-1] = costs[:-1] - costs[1:]
-        # A plane of another pitch is rough all the way down, so its start shows only against padded rows.
-        padded = (rows[:-2] == rows[:-2, :1]).all(axis=1) & (costs[:-1] > 0.3)
-        strengths[1:-1][padded] = np.maximum(strengths[1:-1][padded], 0.35)
+        strengths[1:-1] = _drops(costs, 1)
+        # A plane of another pitch is rough all the way down, so it starts with no drop in cost: only a rise.
+        rises = (rows[:-2] == rows[:-2, :1]).all(axis=1) & (costs[:-1] > 0.3)
+        rises[2:] |= np.minimum(costs[2:-1], costs[3:]) > np.maximum(costs[:-3], costs[1:-2]) + 0.7
+        strengths[1:-1][rises] = np.maximum(strengths[1:-1][rises], 0.35)
     return strengths
 
 
@@ -92,18 +104,27 @@ def ends_picture(dump: Dump, end: int, pitch: int) -> bool:
     count = min(end // pitch, 12)
     if count < 3:
         return False
-    rows = _some_columns(dump.read(end - count * pitch, count * pitch).reshape(count, pitch))
+    rows = some_columns(dump.read(end - count * pitch, count * pitch).reshape(count, pitch))
     return bool(rows.any()) and float(unlikeness(rows[1:], rows[:-1]).mean()) < 2
 
 
 def column_edges(dump: Dump, pitch: int, step: int, rows: int, samples: int = _SAMPLES) -> Floats:
     """The strength of the edge before each byte of a row, over the first `rows` rows."""
     starts = (1 + scattered(samples, rows)) * pitch - step
-    lines = dump.take(starts, pitch + 3 * step)
+    lines = dump.take(starts, pitch + _LINES * step)
     costs = unlikeness(lines[:, step:], lines[:, :-step]).mean(axis=0)
     pixels = np.convolve(costs, np.ones(step) / step, "valid")
-    strengths: Floats = pixels[:pitch] - pixels[step : pitch + step]
-    return strengths
+    return _drops(pixels, step)[:pitch]
+
+
+def _drops(costs: Floats, step: int) -> Floats:
+    """`_strength` at every place but the last `step`."""
+    under = costs[step:].copy()
+    for ahead in range(2 * step, (_LINES - 1) * step, step):
+        later = costs[ahead:]
+        np.copyto(under[: len(later)], later, where=under[: len(later)] == 0)
+    drops: Floats = costs[:-step] - under
+    return drops
 
 
 def strongest(strengths: Floats, count: int, least: float) -> list[int]:

@@ -6,90 +6,160 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from yuvkit.analysis.guess.clues import Clues, named, weigh
 from yuvkit.analysis.guess.dump import MOST_AT_ONCE, Bytes, Dump
 from yuvkit.analysis.guess.edges import BLACK_BYTES
 from yuvkit.analysis.guess.filler import PAGE
-from yuvkit.analysis.guess.padding import NOISE, ONE_VALUE, ZEROS, End, column_ends, row_ends
-from yuvkit.analysis.guess.priors import USUAL_SIDES, padding_odds, ragged_odds, side_odds, size_odds
+from yuvkit.analysis.guess.padding import (
+    COPIES,
+    NOISE,
+    ONE_VALUE,
+    ZEROS,
+    End,
+    Profile,
+    column_profile,
+    row_profile,
+)
+from yuvkit.analysis.guess.priors import (
+    USUAL_SIDES,
+    is_rounded_up,
+    padding_odds,
+    ragged_odds,
+    side_odds,
+    size_clues,
+    size_odds,
+)
 from yuvkit.analysis.guess.proposals import Geometry
+from yuvkit.analysis.guess.sides import inside_clues, padding_clues, support
 from yuvkit.picture.pixel_format import Size, divide_up
 from yuvkit.picture.samples import read_codes
 
-_KEPT = 8  # widths, and as many heights
+_KEPT = 4  # widths of each kind, and as many heights
+_SIZES = 12
 _CERTAIN = 15.0
-_MOST_SPARE_ROWS = 64  # more are likelier to be another plane
 
 
 class Extent(NamedTuple):
-    odds: float
     size: Size
+    clues: Clues
     column_filling: str = ""
     row_filling: str = ""
+
+
+class _Side(NamedTuple):
+    end: End
+    clues: Clues
+    odds: float
 
 
 class Measurer:
     """Measures each plane once, however many geometries share it."""
 
-    def __init__(self, dump: Dump) -> None:
-        self._dump = dump
-        self._ends: dict[Any, list[End]] = {}
+    def __init__(self, dump: Dump, size: Size | None) -> None:
+        """Given a size, it is the only one that is weighed."""
+        self._dump, self._size = dump, size
+        self._profiles: dict[Any, Profile] = {}
         self._planes: dict[tuple[int, int, int], Bytes] = {}
 
     def extents(self, geometry: Geometry, frame: int) -> list[Extent]:
         """The likeliest sizes of the frame that starts at `frame`, best first."""
         family, pitch, rows = geometry.storage.family, geometry.storage.strides[0], geometry.rows
-        if pitch * rows > MOST_AT_ONCE or pitch < family.patterns[0].length:
-            return [Extent(0.0, (family.width(0, pitch), rows))]
-        if not (widths := _likeliest(self._widths(geometry, frame))):
+        strides = zip(geometry.storage.strides, geometry.storage.patterns, strict=True)
+        if pitch * rows > MOST_AT_ONCE or any(stride < pattern.length for stride, pattern in strides):
+            size = self._size or (max(1, family.width(0, pitch)), rows)
+            return [Extent(size, size_clues(size))]
+        if not (widths := self._sides(geometry, frame, None)):
             return []
-        best: dict[Size, Extent] = {}
-        for height in _likeliest(self._heights(geometry, frame, widths[0].lines)):
-            for width in widths:
-                size = (width.lines, height.lines)
-                odds = width.odds + height.odds + size_odds(size)
-                if size not in best or odds > best[size].odds:
-                    best[size] = Extent(odds, size, width.filling, height.filling)
-        ranked = sorted(best.values(), reverse=True)
-        # Padding tells for one size against another. It must not tell for a geometry: any can end in some.
-        excess = max(0.0, ranked[0].odds - size_odds(ranked[0].size))
-        excess += 3.0 * (rows - ranked[0].size[1] > _MOST_SPARE_ROWS)
-        return [extent._replace(odds=extent.odds - excess) for extent in ranked]
+        heights = self._sides(geometry, frame, widths[0].end.lines)
+        pairs = sorted(
+            ((width, height) for width in widths for height in heights),
+            key=lambda p: -p[0].odds - p[1].odds - size_odds((p[0].end.lines, p[1].end.lines)),
+        )
+        whole = [(width, height) for width, height in pairs[_SIZES:] if height.end.lines == rows][:1]
+        return sorted((_extent(*pair) for pair in pairs[:_SIZES] + whole), key=lambda e: -weigh(e.clues))
+
+    def _sides(self, geometry: Geometry, frame: int, width: int | None) -> list[_Side]:
+        """The likeliest widths, or given a width, heights."""
+        rows, shape = width is not None, geometry.storage.family.shape
+        ends = list(self._widths(geometry, frame) if width is None else self._heights(geometry, frame, width))
+        if self._size:
+            given = End(self._size[rows], -1.5, "", seen=False)
+            ends = [end for end in (*ends, given) if end.lines == given.lines]
+        stored = geometry.rows if rows else geometry.storage.strides[0]
+        used = {end.lines: end.lines if rows else shape.planes[0].row_bytes(end.lines) for end in ends}
+        ranked = _likeliest([(_first_look(end, used[end.lines], stored, rows=rows), end) for end in ends])
+        sides = []
+        for odds, end in ranked:
+            clues = {"behind": odds - max(odds for odds, _ in ranked)}
+            clues |= padding_clues(end, used[end.lines], stored, rows=rows)
+            clues |= self._seen_clues(geometry, frame, width, end.lines)
+            if end.lines % shape.subsampling[rows]:
+                clues["half a chroma sample"] = 1.0
+            clues = named("rows" if rows else "columns", clues)
+            sides.append(_Side(end, clues, weigh(clues)))
+        return sorted(sides, key=lambda side: -side.odds - side_odds(side.end.lines))
+
+    def _seen_clues(self, geometry: Geometry, frame: int, width: int | None, pixels: int) -> Clues:
+        """Padding is in every plane and every frame, where a plain margin seldom ends in the same place."""
+
+        def lines(index: int) -> int:
+            return divide_up(pixels, self._pixels_per_line(geometry, index, rows=width is not None))
+
+        clues = inside_clues(self._profile(geometry, frame, 0, width), lines(0))
+        if len(geometry.storage.strides) > 1:
+            second = self._profile(geometry, frame, 1, width)
+            found = inside_clues(second, lines(1)) | {"agrees": support(second, lines(1))}
+            clues |= {f"second plane {name}": value for name, value in found.items()}
+        if geometry.frames > 1:
+            later = geometry.offset + min(geometry.frames - 1, 7) * geometry.frame_bytes
+            other = self._profile(geometry, geometry.offset if later == frame else later, 0, width)
+            clues["another frame agrees"] = support(other, lines(0))
+        return clues
+
+    @staticmethod
+    def _pixels_per_line(geometry: Geometry, index: int, *, rows: bool) -> int:
+        shape = geometry.storage.family.shape
+        if rows:
+            return shape.planes[index].lines
+        return 1 if shape.components[0].bit_packed and not index else shape.planes[index].pixels
 
     def _plane(self, geometry: Geometry, frame: int, index: int) -> Bytes:
         storage = geometry.storage
         start, stride = frame + storage.bounds(geometry.rows)[index], storage.strides[index]
         rows = min(storage.family.shape.planes[index].rows(geometry.rows), MOST_AT_ONCE // stride)
         if (start, stride, rows) not in self._planes:
-            self._planes = dict(list(self._planes.items())[-1:])
+            self._planes = dict(list(self._planes.items())[-2:])
             self._planes[start, stride, rows] = self._dump.read(start, stride * rows).reshape(rows, stride)
         return self._planes[start, stride, rows]
 
-    def _seen(self, geometry: Geometry, frame: int, index: int, width: int | None) -> list[End]:
-        """The ends of one plane in its own samples: of its columns, or given a width, of its rows."""
+    def _profile(self, geometry: Geometry, frame: int, index: int, width: int | None) -> Profile:
+        """Of one plane's columns, or given a width, of its rows."""
         storage = geometry.storage
-        pattern, kind = storage.family.patterns[index], storage.family.shape.planes[index]
-        key = (
+        pattern, kind = storage.patterns[index], storage.family.shape.planes[index]
+        start, stride, step = (
             frame + storage.bounds(geometry.rows)[index],
             storage.strides[index],
-            geometry.rows,
-            pattern,
-            width,
+            pattern.length,
         )
-        if key not in self._ends:
-            plane, step = self._plane(geometry, frame, index), pattern.length
-            if plane.shape[1] < step:
-                self._ends[key] = []
-            elif width is not None:
-                groups = max(1, min(plane.shape[1], kind.row_bytes(width)) // step)
-                self._ends[key] = row_ends(plane, step, groups)
+        groups = width and max(1, min(stride, kind.row_bytes(width)) // storage.family.patterns[index].length)
+        key = (start, stride, kind.rows(geometry.rows), pattern, groups)
+        if key not in self._profiles:
+            plane = self._plane(geometry, frame, index)
+            if groups:
+                self._profiles[key] = row_profile(plane, step, min(groups, stride // step))
             elif index == 0 and (luma := storage.family.shape.components[0]).bit_packed:
-                words = np.ascontiguousarray(plane[:256, : plane.shape[1] // step * step]).view(pattern.word)
+                words = np.ascontiguousarray(plane[:256, : stride // step * step]).view(pattern.word)
                 codes = read_codes(words, luma, words.shape[1] // pattern.words * len(luma.places))
-                self._ends[key] = column_ends((codes >> luma.depth - 8).astype(np.uint8), 1)
+                self._profiles[key] = column_profile((codes >> luma.depth - 8).astype(np.uint8), 1)
             else:
-                pixels = 2 if pattern.paired else 1
-                self._ends[key] = [end._replace(lines=end.lines * pixels) for end in column_ends(plane, step)]
-        return self._ends[key]
+                self._profiles[key] = column_profile(plane, step)
+        return self._profiles[key]
+
+    def _seen(self, geometry: Geometry, frame: int, index: int, width: int | None) -> list[End]:
+        """The ends of one plane, in pixels."""
+        pixels = self._pixels_per_line(geometry, index, rows=width is not None)
+        ends = self._profile(geometry, frame, index, width).ends
+        return ends if pixels == 1 else [end._replace(lines=end.lines * pixels) for end in ends]
 
     def _weighed(self, geometry: Geometry, frame: int, width: int | None) -> Iterator[End]:
         """A plain tail is padding if it is black or was filled byte by byte; else it is likelier a margin."""
@@ -102,7 +172,7 @@ class Measurer:
         fills = [self._fill(geometry, frame, index, width) for index in range(1 + has_chroma)]
         filled = len(set().union(*fills)) == 1
         unnatural = filled and (has_chroma or plain.filling == ZEROS)
-        odds = 3.0 if unnatural else 0.0 if filled or fills[0] <= BLACK_BYTES else -5.5
+        odds = 3.0 if unnatural else 0.0 if filled or fills[0] <= BLACK_BYTES else -9.0
         yield from (
             end._replace(odds=end.odds + odds) if end.filling == plain.filling else end for end in ends
         )
@@ -112,8 +182,8 @@ class Measurer:
             luma_ends = [end.lines for end in ends if end.filling == plain.filling]
             for end in self._seen(geometry, frame, 1, width):
                 if end.filling == plain.filling:
-                    agreeing = [lines for lines in luma_ends if divide_up(lines, factor) == end.lines]
-                    yield End(min(agreeing, default=end.lines * factor), _CERTAIN, plain.filling)
+                    agreeing = [lines for lines in luma_ends if 0 <= end.lines - lines < factor]
+                    yield End(min(agreeing, default=end.lines), _CERTAIN, plain.filling)
 
     def _fill(self, geometry: Geometry, frame: int, index: int, width: int | None) -> set[int]:
         """The bytes of a plane's last column, or given a width, of its last row."""
@@ -132,9 +202,10 @@ class Measurer:
         if storage.cuts and storage.cuts[0]:  # the first plane ends with its last pixel
             yield End(pitch - storage.cuts[0], 0.0, "")
             return
-        for end in self._weighed(geometry, frame, None):
-            if 0 < end.lines <= widest:
-                yield _padded(end, family.shape.planes[0].row_bytes(end.lines), pitch, rows=False)
+        yield from (end for end in self._weighed(geometry, frame, None) if 0 < end.lines <= widest)
+        for width in USUAL_SIDES:  # a decoder's padding can look just like picture
+            if width < widest and is_rounded_up(family.shape.planes[0].row_bytes(width), pitch, 256):
+                yield End(width, -1.5, "", seen=False)
         if 0 < widest < family.width(0, pitch):
             yield End(widest, -5.0, "")
 
@@ -144,27 +215,46 @@ class Measurer:
             yield End(rows, 0.0, "")
             return
         # A decoder's padding can look just like picture.
-        unseen = [End(lines, -1.5, "") for lines in range(rows - 2, max(1, rows - 32), -2)]
+        unseen = [
+            End(lines, -1.5, "", seen=False)
+            for lines in range(rows - 2, max(1, rows - 64), -2)
+            if rows - lines < 32 or lines in USUAL_SIDES
+        ]
         ends = [end for end in self._weighed(geometry, frame, width) if end.lines <= rows]
-        yield from (_padded(end, end.lines, rows, rows=True) for end in (*ends, *unseen))
+        yield from (*ends, *unseen)
         # What follows a lone plane is counted among its rows, and may hide the plane's own padding.
         tail, strides = max(ends, key=lambda end: end.odds), geometry.storage.strides
         alone = len(strides) == 1 and geometry.frames == 1 and geometry.frame_bytes > rows * strides[0]
         if alone and tail.filling in (NOISE, ZEROS) and (rows - tail.lines) * strides[0] <= PAGE:
             for end in self._weighed(geometry._replace(rows=tail.lines), frame, width):
                 if end.lines <= tail.lines:
-                    end = _padded(end, end.lines, tail.lines, rows=True)
                     yield end._replace(odds=end.odds + tail.odds - 3, filling=end.filling or tail.filling)
 
 
-def _padded(end: End, used: int, stored: int, *, rows: bool) -> End:
+def _first_look(end: End, used: int, stored: int, *, rows: bool) -> float:
     """Nobody pads to a ragged count, so there only a filling that no picture has is believed."""
     odds = padding_odds(used, stored)
     if used < stored:
         odds += ragged_odds(used, stored, rows=rows) * (0.25 if end.filling == ZEROS or end.odds >= 12 else 1)
-    return end._replace(odds=end.odds + odds)
+    if end.filling == COPIES and stored % 2:  # only coders copy the edge, and they fill whole blocks
+        odds -= _CERTAIN
+    return end.odds + odds
 
 
-def _likeliest(ends: Iterator[End]) -> list[End]:
-    ranked = sorted(ends, key=lambda end: -end.odds - side_odds(end.lines))
-    return ranked[:_KEPT] + heapq.nlargest(_KEPT, (end for end in ranked[_KEPT:] if end.lines in USUAL_SIDES))
+def _likeliest(ends: list[tuple[float, End]]) -> list[tuple[float, End]]:
+    """Of ends with their odds: the best, the best seen, usual ones and the longest, each length once."""
+    ends.sort(key=lambda pair: pair[0])
+    distinct = {end.lines: (odds, end) for odds, end in ends}
+    ranked = sorted(distinct, key=lambda lines: -distinct[lines][0] - side_odds(lines))
+    seen = [lines for lines in ranked if distinct[lines][1].seen]
+    usual = [lines for lines in ranked if lines in USUAL_SIDES]
+    kept = [*ranked[:_KEPT], *seen[: _KEPT + 2], *usual[:_KEPT], *heapq.nlargest(1, ranked)]
+    return [distinct[lines] for lines in dict.fromkeys(kept)]
+
+
+def _extent(width: _Side, height: _Side) -> Extent:
+    size, fillings = (width.end.lines, height.end.lines), (width.end.filling, height.end.filling)
+    clues = width.clues | height.clues | size_clues(size)
+    if all(fillings):
+        clues["padded alike"] = float(fillings[0] == fillings[1])
+    return Extent(size, clues, *fillings)

@@ -61,12 +61,12 @@ def _rounds_up(stored: int, period: int) -> bool:
 
 
 def _divisors_between(number: int, least: int, most: int) -> list[int]:
-    divisors = _divisors(number)
-    return divisors[bisect_left(divisors, least) : bisect_right(divisors, most)][:6]
+    found = divisors(number)
+    return found[bisect_left(found, least) : bisect_right(found, most)][:6]
 
 
 @lru_cache(maxsize=32)
-def _divisors(number: int) -> list[int]:
+def divisors(number: int) -> list[int]:
     small = np.arange(1, min(math.isqrt(max(0, number)), 1 << 21) + 1)
     small = small[number % small == 0]
     return sorted({*small.tolist(), *(number // small).tolist()})

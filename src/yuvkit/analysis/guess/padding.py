@@ -9,7 +9,7 @@ import numpy as np
 from yuvkit.analysis.guess.dump import Bytes
 from yuvkit.analysis.guess.texture import Floats, scattered, unlikeness
 
-ZEROS, ONE_VALUE, NOISE = "zeros", "one value", "noise"
+ZEROS, ONE_VALUE, NOISE, COPIES = "zeros", "one value", "noise", "copies of the edge"
 
 _SAMPLES = 80
 
@@ -18,38 +18,54 @@ class End(NamedTuple):
     lines: int  # the columns or rows that show
     odds: float
     filling: str  # what the others hold
+    seen: bool = True  # whether the lines change here, or only might have ended here
 
 
-def column_ends(plane: Bytes, step: int) -> list[End]:
+class Profile(NamedTuple):
+    """A plane's columns or rows, with one measure of each in every array."""
+
+    ends: list[End]
+    across: Floats  # its unlikeness to the line before
+    along: Floats  # between neighbors within it
+    far: Floats  # between distant samples within it
+    changed: Floats  # the share of its samples that differ from those of the line before
+
+
+def column_profile(plane: Bytes, step: int) -> Profile:
     """Counted in groups of `step` bytes. Only upper rows are used, since lower ones may be padding too."""
     rows = scattered(_SAMPLES, max(1, len(plane) * 2 // 3))
     both = plane[np.minimum([rows, rows + 1], len(plane) - 1), : plane.shape[1] // step * step]
     here, beside = both.reshape(2, len(rows), -1, step).transpose(0, 2, 1, 3)
-    return _ends(here, beside)
+    return _profile(np.ascontiguousarray(here), np.ascontiguousarray(beside))
 
 
-def row_ends(plane: Bytes, step: int, groups: int) -> list[End]:
+def row_profile(plane: Bytes, step: int, groups: int) -> Profile:
     """Judged by the first `groups` groups of `step` bytes in each row."""
     columns = scattered(_SAMPLES, max(1, groups - 1))
-    pixels = plane[:, : groups * step].reshape(len(plane), groups, step)
-    return _ends(pixels[:, columns], pixels[:, np.minimum(columns + 1, groups - 1)])
+    here, beside = (
+        plane.take(at[:, None] * step + np.arange(step), axis=1)
+        for at in (columns, np.minimum(columns + 1, groups - 1))
+    )
+    return _profile(here, beside)
 
 
-def _ends(here: Bytes, beside: Bytes) -> list[End]:
+def _profile(here: Bytes, beside: Bytes) -> Profile:
     """`here` is (lines, samples, bytes), and `beside` holds each sample's neighbor in its own line."""
     count = len(here)
-    ends = [End(count, 0.0, "")]
-    if count < 3 or here.shape[1] < 2:
-        return ends
     along = _mean(unlikeness(here, beside))
     far = _mean(unlikeness(here, np.roll(here, here.shape[1] // 2, axis=1)))
-    across = np.r_[0, _mean(unlikeness(here[1:], here[:-1]))]
-    ends += _repeated(here, across, far)
-    ends += _patterned(across, far)
-    ends += _noisy(along, far)
-    ends += _stale(across)
-    ends += _smeared(across)
-    return [end for end in ends if end.lines >= max(2, count // 8)]
+    steps = unlikeness(here, np.concatenate([here[:1], here[:-1]]))
+    across, ends = _mean(steps), [End(count, 0.0, "")]
+    if count >= 3 and here.shape[1] >= 2:
+        found = (
+            *_repeated(here, across, far),
+            *_patterned(across, far),
+            *_noisy(along, far),
+            *_stale(across),
+            *_smeared(across),
+        )
+        ends += [end for end in found if end.lines >= max(2, count // 8)]
+    return Profile(ends, across, along, far, _mean(np.sign(steps)))
 
 
 def _mean(costs: Floats) -> Floats:
@@ -88,10 +104,12 @@ def _repeated(here: Bytes, across: Floats, far: Floats) -> Iterator[End]:
         detail = across[max(1, first - 2) : first + 1].mean() / across[1 : first + 1].mean()
         least = 0.3 if inside.any() else 0.6
         odds = odds * float(np.interp(detail, (0.1, 0.5), (least, 1))) - 6 * (framed or margin > 2)
-        yield End(first + 1, odds, "copies of the edge")
-        yield End(first, odds - 3.5, "copies of the edge")
+        yield End(first + 1, odds, COPIES)
+        yield End(first, odds - 3.5, COPIES)
+        for spare in range(1, min(3, count - first - 1)):  # compression can make the last lines equal
+            yield End(first + 1 + spare, odds - 3.5 - spare, COPIES)
     for lines in range(max(first + 2, count - 130), count):  # the picture may have ended in plain lines
-        yield End(lines, 1.0, "copies of the edge")
+        yield End(lines, 1.0, COPIES, seen=False)
 
 
 def _patterned(across: Floats, far: Floats) -> Iterator[End]:
@@ -119,10 +137,11 @@ def _stale(across: Floats) -> Iterator[End]:
     """A break right across the plane, sharper than any other, with the remains of something else beyond."""
     half = len(across) // 2
     breaks = across[1:] - across[:-1]
-    first = half + int(breaks[half - 1 :].argmax())
-    rival = float(breaks[1 : first - 1].max(initial=0))
-    if breaks[first - 1] > 0.5:
-        yield End(first, float(np.interp(breaks[first - 1] - rival, (0, 0.5, 1.5), (-3, 1, 5))), "other data")
+    for first in (half + np.argsort(-breaks[half - 1 :])[:2]).tolist():
+        rival = float(breaks[1 : first - 1].max(initial=0))
+        if breaks[first - 1] > 0.25:
+            odds = np.interp(breaks[first - 1] - rival, (-1, 0, 0.5, 1.5), (-5, -2, 2, 6))
+            yield End(first, float(odds), "other data")
 
 
 def _smeared(across: Floats) -> Iterator[End]:

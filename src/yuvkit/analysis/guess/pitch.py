@@ -1,24 +1,31 @@
 """The distance from one row to the next, found as the lag at which the bytes resemble themselves."""
 
+import heapq
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from yuvkit.analysis.guess.edges import column_edges, left_odds
+from yuvkit.analysis.guess.clues import Clues, named, weigh
+from yuvkit.analysis.guess.edges import column_edges
 from yuvkit.analysis.guess.families import Family, Pattern
-from yuvkit.analysis.guess.priors import USUAL_SIZES, family_odds
+from yuvkit.analysis.guess.priors import USUAL_SIZES, family_odds, roundness
 from yuvkit.analysis.guess.texture import Floats, Texture
 
 _WINDOWS = 8
 _SHORTEST = 4
+_EXAMINED = 20
+_LONGEST_SEAM = 1 << 15
+_MOST_KEPT = 5
+_LEAST_ODDS = -6.0  # against the likeliest
 
 
 class Pitches(NamedTuple):
-    first: dict[int, float]  # for the first plane, best first, each with odds to add to those of its texture
+    first: dict[int, float]  # for the first plane, best first, each with its odds against the best
     others: list[int]  # each the best over some part of the dump, as a chroma plane's is
-    gain: float  # how much better the best one predicts than a lag that means nothing
+    gain: float  # how much better the clearest one predicts than a lag that means nothing
+    clues: dict[int, Clues]  # to each pitch that was examined
 
 
 def down_weight(gain: float) -> float:
@@ -32,44 +39,80 @@ def find_pitches(texture: Texture, pattern: Pattern, phase: int, hints: Iterable
     hinted = {pitch for pitch in hints if pitch <= longest}
     gains = {pitch: gain(texture, pitch) for pitch in {*hinted, *_peaks(texture, pattern, phase)}}
     if not gains:
-        return Pitches({}, [], 0.0)
-    best = _ranked(texture, gains)[0]
-    nearby = {best + sign * n for n in (pattern.word.itemsize, step, 2 * step, 3 * step) for sign in (-1, 1)}
-    parts = {best // part for part in range(2, 9) if best % part == 0}
-    gains |= {pitch: gain(texture, pitch) for pitch in nearby | parts if _SHORTEST <= pitch <= longest}
+        return Pitches({}, [], 0.0, {})
+    leaders = _ranked(texture, gains)[:2]
+    related = _related(texture, leaders, pattern)
+    gains |= {pitch: gain(texture, pitch) for pitch in related if _SHORTEST <= pitch <= longest}
     ranked = _ranked(texture, gains)
-    best = ranked[0]
-    weight = down_weight(gains[best])
-    behind = {p: weight * float((texture.credited(p) - texture.credited(best)).mean()) for p in ranked}
-    odds = {}
-    for pitch in ranked:
-        # Slanted stripes follow a pitch that is slightly wrong, so there the edges must decide.
-        odds[pitch] = min(12, 0.8 * max(0, behind[pitch])) if abs(pitch - best) <= 3 * step else 0.0
-        # Along horizontal stripes any short lag predicts well, which is no merit of its own.
-        ease = gains[best] - gains[pitch] + float((texture.down(best) - texture.down(pitch)).mean())
-        if pitch < 0.9 * best and gains[pitch] < 0.6 * gains[best]:
-            odds[pitch] -= min(15, weight * max(0.0, ease))
-        odds[pitch] -= 7 * any(_is_harmonic(texture, pitch, other, gains) for other in ranked)
-    promise = {p: odds[p] - max(0, behind[p]) + 4 * (p in hinted) for p in ranked[:16]}
-    promise = {
-        p: so_far + _seam_odds(texture, p, step) + _width_odds(p // step) for p, so_far in promise.items()
+    best, others = ranked[0], _local_winners(texture, gains, ranked[0])
+
+    def promise(pitch: int) -> float:
+        odd = pitch < 24 * step or _is_strip(texture, pitch, step)
+        return gains[pitch] / (abs(gains[best]) + 0.01) * (0.3 if odd else 1) + 0.3 * (pitch in hinted)
+
+    examined = dict.fromkeys([*ranked[:4], *others, *heapq.nlargest(_EXAMINED, gains, key=promise)])
+    clues = {pitch: _clues(texture, pitch, step, gains, best) for pitch in examined}
+    for pitch in hinted & clues.keys():
+        clues[pitch]["usual"] = 1.0
+    _compare_seams(clues)
+    clues = {pitch: named("pitch", found) for pitch, found in clues.items()}
+    odds = {pitch: weigh(found) for pitch, found in clues.items()}
+    kept = heapq.nlargest(_MOST_KEPT, odds, key=lambda pitch: odds[pitch])
+    first = {pitch: behind for pitch in kept if (behind := odds[pitch] - odds[kept[0]]) > _LEAST_ODDS}
+    return Pitches(first, others, gains[best], clues)
+
+
+def _related(texture: Texture, leaders: list[int], pattern: Pattern) -> Iterator[int]:
+    """Slanted stripes favor a pitch that is slightly off, and chroma or tiles a part or a multiple of it."""
+    step = pattern.length
+    for near in (pattern.word.itemsize, 2 * pattern.word.itemsize, step, 2 * step, 3 * step):
+        yield from (leaders[0] - near, leaders[0] + near)
+    for pitch in leaders:
+        yield from (2 * pitch, 2 * pitch - pattern.word.itemsize)
+        yield from (pitch // part for part in range(2, 9) if pitch % part == 0)
+        if _is_strip(texture, pitch, step):  # it spans frames or lines of text
+            yield from (pitch // n for n in range(9, 129) if pitch % n == 0 and pitch // n >= 16 * step)
+
+
+def _clues(texture: Texture, pitch: int, step: int, gains: dict[int, float], best: int) -> Clues:
+    length, scale, costs = texture.dump.length, max(0.0, gains[best]) + 0.02, texture.down(pitch)
+    opening = slice(max(8, len(costs) // 3))  # the first plane, if there is one frame
+    beside = np.minimum(texture.down(pitch - step), texture.down(pitch + step))
+    clues = {
+        "gain": gains[pitch] / scale,
+        "cost": float((texture.credited(pitch) - texture.credited(best)).mean()) / scale,
+        "cost at the start": float((costs - texture.down(best))[opening].mean()) / scale,
+        "saving": float(np.maximum(texture.down(best) - costs, 0).mean()) / scale,
+        "peak": float((beside - costs).mean()) / scale,
+        "width": math.log2(pitch / step),
+        "width over rows": max(-3.0, math.log2(pitch / step / (length // pitch))),
+        "roundness": min(6, roundness(pitch)),
+        "fills the length": float(2 * length % pitch == 0),
+        "whole pixels": float(pitch % step == 0),
     }
-    first = sorted(promise, key=lambda p: -promise[p])[:3]
-    first = [best, *(p for p in first if promise[p] > promise[best] - 8)]
-    # Chroma rows may be wider than luma's, and interlaced video is more alike two rows apart.
-    if best % 2 == 0 and gains.get(best // 2, -math.inf) > 0.2 * gains[best]:
-        first.append(best // 2)
-    # Where luma has little detail, the rows that stand out may be those of chroma.
-    if gains[best] < 0.3 and 2 * best <= longest and gain(texture, 2 * best) > 0.5 * gains[best]:
-        first.append(2 * best)
-    # A multiple of the pitch can suit luma and chroma at once, and so predict better than the pitch itself.
-    bases = [pitch for pitch in ranked if _is_harmonic(texture, best, pitch, gains)]
-    first += [pitch for pitch in bases if not any(_is_harmonic(texture, pitch, p, gains) for p in bases)][:1]
-    first += _instead_of_strip(texture, ranked[:3], step)
-    others = _local_winners(texture, gains, best)
-    # With an odd width, a row of U and V pairs is one sample longer than a row of luma.
-    first += [pitch for pitch in others if abs(best - pitch) <= pattern.word.itemsize * 2]
-    return Pitches({pitch: odds.get(pitch, 0.0) for pitch in first}, others, gains[best])
+    if pitch <= _LONGEST_SEAM:
+        rows = max(1, min(pitch // step // 3 + 4, length // pitch // 2))
+        seams = column_edges(texture.dump, pitch, step, rows, 48)
+        clues |= {"seam": math.asinh(4 * seams.max()), "seam at the start": math.asinh(4 * seams[0])}
+    for name, kin in (
+        (
+            "gain of a part",
+            [other for other in gains if other < pitch and pitch % other == 0 and other > 16 * step],
+        ),
+        ("gain of the double", [other for other in gains if 0 <= 2 * pitch - other <= 2]),
+        ("gain of the half", [other for other in gains if 0 <= 2 * other - pitch <= 2]),
+    ):
+        if kin:
+            clues[name] = (max(gains[other] for other in kin) - gains[pitch]) / scale
+    return clues
+
+
+def _compare_seams(clues: dict[int, Clues]) -> None:
+    """Only the true pitch, and its multiples, line up the ends of the rows."""
+    seams = {pitch: found["seam"] for pitch, found in clues.items() if "seam" in found}
+    for pitch, seam in seams.items():
+        if near := [seams[other] for other in seams if 0 < abs(other - pitch) <= 16]:
+            clues[pitch]["seam against its neighbors"] = seam - max(near)
 
 
 def gain(texture: Texture, pitch: int) -> float:
@@ -92,31 +135,8 @@ def _ranked(texture: Texture, gains: dict[int, float]) -> list[int]:
     return sorted(clear, key=lambda pitch: (gains[pitch] < 0.5 * most, cost(pitch)))
 
 
-def _is_harmonic(texture: Texture, pitch: int, other: int, gains: dict[int, float]) -> bool:
-    tiled = texture.down(other).mean() < 0.5 * texture.down(pitch).mean()
-    return other < pitch and pitch % other == 0 and gains[other] > 0.6 * gains[pitch] and not tiled
-
-
-def _instead_of_strip(texture: Texture, pitches: list[int], step: int) -> list[int]:
-    """Where the best lag leaves only a few rows, it spans frames or lines of text: try its divisors."""
-
-    def is_strip(pitch: int) -> bool:
-        return pitch // step > 6 * (texture.dump.length // pitch)
-
-    if not is_strip(pitches[0]):
-        return []
-    parts = {pitch // n for pitch in pitches for n in range(2, 129) if pitch % n == 0}
-    parts = {part for part in parts if part >= 16 * step and not is_strip(part)}
-    return sorted(parts, key=lambda part: -gain(texture, part))[:3]
-
-
-def _seam_odds(texture: Texture, pitch: int, step: int) -> float:
-    rows = max(1, min(pitch // 3, texture.dump.length // pitch // 3))
-    return left_odds(float(column_edges(texture.dump, pitch, step, rows, 48).max()) - 0.2)
-
-
-def _width_odds(width: int) -> float:
-    return -4 * max(0.0, math.log(32 / max(1, width)))
+def _is_strip(texture: Texture, pitch: int, step: int) -> bool:
+    return pitch // step > 6 * (texture.dump.length // pitch)
 
 
 def usual_pitches(length: int, families: Iterable[Family]) -> set[int]:
@@ -164,6 +184,14 @@ def _peaks(texture: Texture, pattern: Pattern, phase: int) -> list[int]:
     found = _summits(lags.sum(axis=0), step, 6)
     for window in lags:
         found += _summits(window, step, 2)
+    # A fine pattern has many higher peaks than the rows do, so each octave gets its say.
+    total = lags.sum(axis=0)
+    sharp = total - (np.roll(total, 2 * step) + np.roll(total, -2 * step)) / 2
+    for octave in range(
+        5, int(math.log2(min(len(total) - 2 * step, 6 * math.sqrt(words * pattern.words)) + 1)) + 1
+    ):
+        if len(part := sharp[1 << octave : min(2 << octave, len(total) - 2 * step)]):
+            found += ((1 << octave) + np.argsort(-part)[:2]).tolist()
     return [lag * word for lag in found]
 
 

@@ -3,6 +3,7 @@
 import math
 from functools import cache
 
+from yuvkit.analysis.guess.clues import Clues
 from yuvkit.analysis.guess.families import Family
 from yuvkit.picture.format_names import find_format
 from yuvkit.picture.pixel_format import PixelFormat, Size
@@ -42,13 +43,13 @@ def family_odds(family: Family) -> float:
     return max(map(format_odds, family.formats))
 
 
-def _roundness(count: int) -> int:
+def roundness(count: int) -> int:
     """How many times two divides `count`."""
     return (count & -count).bit_length() - 1
 
 
 def side_odds(side: int) -> float:
-    return (-1.2, 0.0, 0.3, 0.9, 1.2)[min(_roundness(side), 4)] + 0.8 * (side in USUAL_SIDES)
+    return (-1.2, 0.0, 0.3, 0.9, 1.2)[min(roundness(side), 4)] + 0.8 * (side in USUAL_SIDES)
 
 
 def shape_odds(width: int, height: int) -> float:
@@ -64,11 +65,17 @@ def size_odds(size: Size) -> float:
     return shape_odds(*size) + side_odds(size[0]) + side_odds(size[1]) + 3.0 * (size in USUAL_SIZES)
 
 
+def size_clues(size: Size) -> Clues:
+    """The parts of `size_odds`."""
+    clues = {"prior: shape": shape_odds(*size), "prior: sides": side_odds(size[0]) + side_odds(size[1])}
+    return clues | ({"prior: usual size": 1.0} if size in USUAL_SIZES else {})
+
+
 def padding_odds(used: int, stored: int) -> float:
     """Of rows or bytes being padded from `used` to `stored`: mostly it is up to a power of two."""
     if used == stored:
         return 0.0
-    if _is_rounded_up(used, stored):
+    if is_rounded_up(used, stored):
         return -3.0
     return -4.5 if stored - used in (8, 16, 32, 64, 128) else -5.5 - 0.5 * math.log1p((stored - used) / 16)
 
@@ -77,15 +84,15 @@ def ragged_odds(used: int, stored: int, *, rows: bool) -> float:
     """More against padding that is not for alignment, or that ends at a count which nobody aligns to."""
     spare, least = stored - used, 8 if rows else 4
     odds = -6.5 if stored % 2 else -4.0 if stored % least else -1.0 if stored % 16 else 0.0
-    return odds - 2.0 * (not _is_rounded_up(used, stored) and (rows or spare > 128))
+    return odds - 2.0 * (not is_rounded_up(used, stored) and (rows or spare > 128))
 
 
-def _is_rounded_up(used: int, stored: int) -> bool:
-    return stored - used < 1 << min(_roundness(stored), 9) and stored % 4 == 0
+def is_rounded_up(used: int, stored: int, largest_unit: int = 512) -> bool:
+    return stored - used < min(stored & -stored, largest_unit) and stored % 4 == 0
 
 
 def filler_odds(count: int) -> float:
     """Of a header, a trailer or a gap being just so many bytes long."""
     if count == 0:
         return 0.0
-    return -5.0 - 0.45 * math.log(count) * (2 - min(1.0, 2 * _roundness(count) / count.bit_length()))
+    return -5.0 - 0.45 * math.log(count) * (2 - min(1.0, 2 * roundness(count) / count.bit_length()))

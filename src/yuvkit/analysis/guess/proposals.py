@@ -9,13 +9,17 @@ import numpy as np
 from yuvkit.analysis.guess.dump import Places
 from yuvkit.analysis.guess.edges import TOP_ODDS
 from yuvkit.analysis.guess.families import Family
-from yuvkit.analysis.guess.filler import PAGE, Sequence, given_sequence, sequences
+from yuvkit.analysis.guess.filler import PAGE, Sequence, divisors, given_sequence, sequences
 from yuvkit.analysis.guess.fixed import Fixed
 from yuvkit.analysis.guess.landmarks import Landmarks
 from yuvkit.analysis.guess.priors import family_odds, filler_odds, shape_odds, side_odds
 from yuvkit.analysis.guess.storage import Option, Storage, storages
 
-_BEAM = 21  # how far below the best so far a geometry may fall and still be proposed
+_BEAM = 19  # how far below the best so far a geometry may fall and still be proposed
+_LEAST_FOR_HEADERS = -5  # the odds of a storage under which no unseen header is looked for
+_SLIP = 3  # bytes by which the end of a header may be misjudged
+_EDGED_PERIOD = 3.0  # the odds in a top edge where the second frame would start
+_MOST_SEEN = 7.0  # in the edge at the end of a plane
 _AT_THE_END = 2.0  # the odds of a plane's end that has nothing after it to show an edge
 
 
@@ -42,6 +46,14 @@ class Proposer:
         self._seen: dict[int, tuple[list[int], list[float]]] = {}
         self._faint: dict[int, Places] = {}
         self._best = -math.inf
+        # These need no edge: round lengths, and those near where a header seems to end.
+        near = {end + slip for end in landmarks.header_ends for slip in range(-_SLIP, _SLIP + 1)}
+        self._usual_headers = np.array(sorted(near | {1 << bits for bits in range(3, 13)}))
+        self._is_usual_header = np.isin(np.arange(self._usual_headers[-1] + 2), self._usual_headers)
+        self._periods = [
+            p for p in divisors(self._length)[:-1] if 16 <= p // self._pitch <= 4 * landmarks.most_rows
+        ]
+        self._rests = np.array(self._periods, np.int64)[:, None] - self._usual_headers
 
     def propose(self, family: Family) -> Iterator[Geometry]:
         """The less usual a storage is, the fewer other oddities it is allowed."""
@@ -52,7 +64,7 @@ class Proposer:
             rare = option.odds < 0 or family_odds(family) < -3
             for offset, left in list(offsets.items())[: 2 if rare and not option.storage.cuts else None]:
                 yield from self._geometries(option, offset, lengths, left + family_odds(family))
-            if given is None and (not rare or option.storage.cuts or family_odds(family) > -1):
+            if given is None and option.odds + family_odds(family) > _LEAST_FOR_HEADERS:
                 yield from self._unseen_headers(option, lengths, family_odds(family))
 
     def _edges(self, offset: int) -> tuple[list[int], list[float]]:
@@ -73,25 +85,31 @@ class Proposer:
         storage, fixed, rest, least = option.storage, self._fixed, self._length - offset, int(self._counts[0])
         prior = self._odds + option.odds + (filler_odds(offset) if fixed.offset is None else 0)
         marks, top_odds = self._edges(offset)
+        if prior + hint + _MOST_SEEN < self._best - _BEAM:
+            return
         counts = set(self._counts[(fixed.frame_bytes or rest) % lengths == 0].tolist())
+        if offset:  # the header may come before every frame
+            counts.update(self._counts[self._length % (lengths + offset) == 0].tolist())
+        periods = self._landmarks.periods(offset)
+        if not option.exact or family_odds(storage.family) > -1:
+            counts.update(self._nearly_fitting(offset, lengths, top_odds))
         if not option.exact:
-            counts |= {
-                *marks,
-                *self._nearly_fitting(offset, lengths, top_odds),
-                *[least] * bool(fixed.size or fixed.rows),
-            }
+            counts.update(marks, (least - 1 + np.searchsorted(lengths, periods, "right")).tolist())
+            counts |= {least} if fixed.size or fixed.rows else set()
             counts |= {rest // self._pitch} if len(storage.strides) == 1 else set()
         for rows in counts:
             if not 0 <= rows - least < len(lengths):
                 continue
             seen = hint + (top_odds[rows] if rows < len(top_odds) else _AT_THE_END)
+            seen += self._shape_odds(storage.family, rows)
             if prior + seen < self._best - _BEAM:
                 continue
-            seen += self._shape_odds(storage.family, rows)
             for frame_bytes, frames, odds in self._sequences(
                 storage, offset, rows, int(lengths[rows - least])
             ):
-                if (total := prior + odds + seen) > self._best - _BEAM:
+                if (
+                    total := prior + odds + seen + _EDGED_PERIOD * (frame_bytes in periods)
+                ) > self._best - _BEAM:
                     self._best = max(self._best, total)
                     yield Geometry(total, prior + odds, storage, rows, offset, frame_bytes, frames)
 
@@ -114,18 +132,22 @@ class Proposer:
     def _unseen_headers(self, option: Option, lengths: Places, hint: float) -> Iterator[Geometry]:
         """Headers that only the length gives away, before a picture with no clear left edge."""
         (marks, top_odds), tops = self._edges(0), self._landmarks.tops(0)
+        ends, storage = self._landmarks.header_ends, option.storage
         frames, offsets = np.divmod(self._length, lengths)
-        usual = (offsets & offsets - 1 == 0) & (offsets >= 16) & (offsets <= PAGE)  # these need no edge
         shallow = (offsets > 0) & (offsets < (max(tops) + 1.5) * self._pitch)
-        for index in np.flatnonzero((frames > 0) & (usual | shallow)):
-            rows, offset, stored = int(self._counts[index]), int(offsets[index]), int(lengths[index])
-            top = offset / self._pitch
+        usual = self._is_usual_header[np.minimum(offsets, len(self._is_usual_header) - 1)]
+        once = np.flatnonzero((frames > 0) & (usual | shallow))
+        found = [(index, int(offsets[index]), int(lengths[index])) for index in once]
+        indices = np.minimum(np.searchsorted(lengths, self._rests), len(lengths) - 1)
+        for row, column in np.argwhere(lengths[indices] == self._rests):  # one before every frame
+            found.append((indices[row, column], int(self._usual_headers[column]), self._periods[row]))
+        for index, offset, period in found:
+            rows, top = int(self._counts[index]), offset / self._pitch
             near = [top_odds[mark] for mark in marks if abs(top + rows - mark) < 1.5]
-            near += [_AT_THE_END] * (stored + offset == self._length and len(option.storage.strides) == 1)
+            near += [_AT_THE_END] * (period + offset == self._length and len(storage.strides) == 1)
             edged = near and any(abs(top - row) < 1.5 for row in tops)
-            if (edged or usual[index]) and self._fixed.frame_bytes in (None, stored):
-                prior = self._odds + option.odds + filler_odds(offset)
-                odds = (
-                    prior + hint + max(near, default=-2.0) + self._shape_odds(option.storage.family, rows) + 2
-                )
-                yield Geometry(odds, prior, option.storage, rows, offset, stored, int(frames[index]))
+            if (edged or offset in self._usual_headers) and self._fixed.frame_bytes in (None, period):
+                prior = self._odds + option.odds + filler_odds(offset) - 0.5 * (period > lengths[index])
+                seen = hint + max(near, default=-2.0) + self._shape_odds(storage.family, rows) + 2
+                seen += 4 * any(abs(offset - end) <= _SLIP for end in ends)
+                yield Geometry(prior + seen, prior, storage, rows, offset, period, self._length // period)

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-import numpy as np
-
-from yuvkit.analysis.guess.color import Sampler, color_odds
+from yuvkit.analysis.guess.clues import Clues, weigh
+from yuvkit.analysis.guess.color import Sampler, color_clues, is_colorless
 from yuvkit.analysis.guess.extents import Extent, Measurer
 from yuvkit.analysis.guess.fixed import Fixed
-from yuvkit.analysis.guess.priors import format_odds
+from yuvkit.analysis.guess.priors import family_odds, format_odds
 from yuvkit.analysis.guess.proposals import Geometry
 from yuvkit.analysis.guess.texture import Texture
 from yuvkit.analysis.naturalness import spans_full_range
@@ -19,6 +18,8 @@ from yuvkit.picture.layout import Layout, buffer_layout
 from yuvkit.picture.pixel_format import PixelFormat, Size
 from yuvkit.picture.spec import check_size
 
+_EXTENTS = 5
+
 
 class Reading(NamedTuple):
     odds: float
@@ -27,6 +28,7 @@ class Reading(NamedTuple):
     format: PixelFormat
     full_range: bool
     colorless: bool
+    clues: tuple[Clues, Clues, Clues]  # to the geometry, the extent and the format
 
 
 def layout_of(geometry: Geometry, size: Size, offset: int = 0) -> Layout:
@@ -37,31 +39,34 @@ def layout_of(geometry: Geometry, size: Size, offset: int = 0) -> Layout:
     )
 
 
-def readings(texture: Texture, geometry: Geometry, fixed: Fixed, measurer: Measurer) -> Iterator[Reading]:
+def readings(
+    texture: Texture, geometry: Geometry, clues: Clues, fixed: Fixed, measurer: Measurer
+) -> Iterator[Reading]:
+    """`clues` are those to the geometry."""
     dump, family = texture.dump, geometry.storage.family
     start = _busiest_frame(texture, geometry)
-    extents = [Extent(0.0, fixed.size)] if fixed.size else measurer.extents(geometry, start)
-    fitting = (extent for extent in extents[:60] if _fits(geometry, extent.size, dump.length))
-    if not (likely := list(islice(fitting, 3))):
+    extents = measurer.extents(geometry, start)
+    fitting = (extent for extent in extents if _fits(geometry, extent.size, dump.length))
+    if not (likely := list(islice(fitting, _EXTENTS))):
         return
+    likely += islice((extent for extent in fitting if extent.size[1] == geometry.rows), 1)
+    odds = [weigh(clues) + weigh(extent.clues) for extent in likely]
     size = likely[0].size
-    whole = [extent for extent in extents if extent.size == (size[0], geometry.rows) and extent not in likely]
-    extents = likely + [extent for extent in whole if _fits(geometry, extent.size, dump.length)]
     sampler = Sampler(dump, family.shape, size, layout_of(geometry, size, start))
-    formats = list(family.formats)
+    formats = {format: format_odds(format) for format in family.formats}
     if "format" not in fixed.options:
-        formats += [with_uv_swapped(format) for format in formats if format.model == "yuv"]
-    for format in dict.fromkeys(formats):
-        odds = geometry.odds + color_odds(sampler, format)
-        odds += format_odds(format if format in family.formats else with_uv_swapped(format))
-        odds -= 3.0 * (format not in family.formats)
-        levels = [sampler.samples(part).level for part in format.color] if format.model == "yuv" else []
-        full_range = bool(levels) and spans_full_range(levels[0])
-        colorless = bool(levels) and all(
-            np.ptp(level) < 1 and abs(level[0] - 128) < 2 for level in levels[1:]
-        )
-        for extent in extents:
-            yield Reading(odds + extent.odds, geometry, extent, format, full_range, colorless)
+        swapped = {with_uv_swapped(f): prior - 3 for f, prior in formats.items() if f.model == "yuv"}
+        formats |= {format: prior for format, prior in swapped.items() if format not in formats}
+    for format, prior in formats.items():
+        if (color := color_clues(sampler, format)) is None:
+            continue
+        color["prior: format"] = prior - family_odds(family)
+        color_odds = weigh(color)
+        full_range = format.model == "yuv" and spans_full_range(sampler.samples(format.color[0]).level)
+        colorless = is_colorless(sampler, format)
+        for extent, so_far in zip(likely, odds, strict=True):
+            found = (clues, extent.clues, color)
+            yield Reading(so_far + color_odds, geometry, extent, format, full_range, colorless, found)
 
 
 def _fits(geometry: Geometry, size: Size, length: int) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from yuvkit.analysis.guess.families import Family
+from yuvkit.analysis.guess.families import Family, Pattern
 from yuvkit.analysis.guess.filler import PAGE
 from yuvkit.analysis.guess.fixed import Fixed
 from yuvkit.analysis.guess.landmarks import Landmarks
@@ -25,6 +25,14 @@ class Storage(NamedTuple):
     alignment: int = 1  # of each plane's start
     fixed_starts: tuple[int, ...] | None = None
 
+    @property
+    def patterns(self) -> tuple[Pattern, ...]:
+        """The family's, but for gaps between samples."""
+        if self.pixel_strides is None:
+            return self.family.patterns
+        pairs = zip(self.family.patterns, self.pixel_strides, strict=True)
+        return tuple(p._replace(words=step // p.word.itemsize) if p.words == 1 else p for p, step in pairs)
+
     def lengths(self, rows: Any) -> list[Any]:
         """Of each plane, for a number of rows or an array of them."""
         planes, cuts = self.family.shape.planes, self.cuts or (0,) * len(self.strides)
@@ -42,7 +50,7 @@ class Storage(NamedTuple):
 class Option(NamedTuple):
     storage: Storage
     odds: float
-    exact: bool  # believable only if it fills the dump exactly
+    exact: bool  # believable only if it fills the dump, or nearly
 
 
 def storages(
@@ -68,7 +76,8 @@ def storages(
     if family_odds(family) > -1:
         yield Option(usual._replace(alignment=PAGE), -6.0, True)
     if len(strides) == 3 and shape.subsampling == (2, 2) and shape.depth == 8:
-        yield from _android(usual, {fixed.size[0]} if fixed.size else landmarks.widths, given.get("strides"))
+        widths = {fixed.size[0]} if fixed.size else landmarks.widths
+        yield from _android(usual, widths, given.get("strides"))
     if not hasattr(given.get("strides"), "__len__") or len(given["strides"]) == 1:
         yield from _other_chroma_strides(usual, other_pitches)
 
@@ -76,7 +85,7 @@ def storages(
 def _other_chroma_strides(usual: Storage, other_pitches: list[int]) -> Iterator[Option]:
     pitch, chroma = usual.strides[:2]
     found = {other for other in other_pitches if chroma * 0.55 < other <= max(pitch, 1.5 * chroma)}
-    rounded = {divide_up(chroma, unit) * unit for unit in (4, 16, 32, 64, 128)}
+    rounded = {divide_up(chroma, unit) * unit for unit in (4, 16, 32, 64, 128, 256)}
     rounded |= {max(pitch, chroma), chroma - pitch % 2}
     for other in (found | rounded if family_odds(usual.family) > -2 else found) - {chroma, 0}:
         if other % usual.family.shape.word.itemsize == 0:

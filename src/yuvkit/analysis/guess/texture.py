@@ -18,6 +18,7 @@ Floats = NDArray[np.floating[Any]]
 _RUNS = 384
 _RUN_BYTES = 96
 _NEAR = 8 << 20  # in a long file half the runs lie this near the start, in case the rest is empty
+_NOISE = 3.6  # random bytes have an unlikeness of about 4.1
 _LOG = np.log1p(np.arange(256, dtype=np.float32))
 
 
@@ -51,31 +52,44 @@ class Texture:
             )
             self.starts, self._runs, self.detailed = starts[kept], runs[kept], detailed[kept]
         self._down: dict[int, Floats] = {}
+        self._coarse: dict[int, Floats] = {}
+        self._sums = self._runs.sum(axis=1, dtype=np.int32)
         self._along: dict[tuple[Pattern, int], Floats] = {}
         self._floor = 0.85 * np.min([self.down(lag) for lag in (1, 2, 3, 4)], axis=0)
 
     def _sample(self, count: int) -> tuple[Places, Bytes, NDArray[np.bool_]]:
-        """The starts of that many runs, their bytes, and which are not plain."""
+        """The starts of that many runs, their bytes, and which are neither plain nor noise."""
         span = self.dump.length - self._length
         if span > 4 * _NEAR:
             starts = np.union1d(scattered(count // 2, _NEAR), scattered(count // 2, span))
         else:
             starts = scattered(count, span)
         runs = self.dump.take(starts, self._length)
-        return starts, runs, (runs[:, 12:] != runs[:, :-12]).any(axis=1)
+        roughness = unlikeness(runs[:, 12:], runs[:, :-12]).mean(axis=1)
+        return starts, runs, (roughness > 0) & (roughness < _NOISE)
+
+    def _runs_at(self, lag: int) -> Bytes:
+        below = self.starts + lag
+        others = np.where(below + self._length <= self.dump.length, below, self.starts - lag)
+        return self.dump.take(others, self._length)
 
     def down(self, pitch: int) -> Floats:
         """Of predicting from `pitch` bytes away."""
         if pitch not in self._down:
-            below = self.starts + pitch
-            others = np.where(below + self._length <= self.dump.length, below, self.starts - pitch)
-            self._down[pitch] = unlikeness(self._runs, self.dump.take(others, self._length)).mean(axis=1)
+            self._down[pitch] = unlikeness(self._runs, self._runs_at(pitch)).mean(axis=1)
         return self._down[pitch]
 
     def credited(self, pitch: int) -> Floats:
         """The same, but not far below that along a row: a tiled picture repeats exactly at other lags."""
         costs: Floats = np.maximum(self.down(pitch), self._floor)
         return costs
+
+    def coarse(self, lag: int) -> Floats:
+        """Of predicting a run's mean from `lag` bytes away, which noise and slight motion hardly upset."""
+        if lag not in self._coarse:
+            change = self._runs_at(lag).sum(axis=1, dtype=np.int32) - self._sums
+            self._coarse[lag] = np.log1p(np.abs(change) / self._length)
+        return self._coarse[lag]
 
     def along(self, pattern: Pattern, offset: int) -> Floats:
         """Of predicting each sample from the last of its component, in a plane that starts at `offset`."""

@@ -8,6 +8,7 @@ from support.backends import assert_within_tolerance
 from support.opengl import Host
 from support.pictures import frame_of, noise
 from yuvkit.backends.gles import enums as GL
+from yuvkit.backends.gles.functions import Functions
 from yuvkit.gl import GLRenderer
 
 _NEVER, _LINE, _FRONT, _FUNC_SUBTRACT, _CLEAR, _UPPER_LEFT, _ZERO_TO_ONE = (
@@ -31,7 +32,7 @@ def spoil(host, dialect):
     """Whatever of this a context lacks only raises its error flag, which is cleared at the end."""
     use_a_program(host)
     for switch in (
-        *(GL.BLEND, GL.DITHER, GL.CULL_FACE, GL.DEPTH_TEST, GL.STENCIL_TEST, GL.SCISSOR_TEST, GL.ALPHA_TEST),
+        *(GL.BLEND, GL.DITHER, GL.CULL_FACE, GL.DEPTH_TEST, GL.STENCIL_TEST, GL.SCISSOR_TEST),
         *(GL.SAMPLE_ALPHA_TO_COVERAGE, GL.SAMPLE_COVERAGE, GL.SAMPLE_MASK, GL.RASTERIZER_DISCARD),
         *(
             GL.FRAMEBUFFER_SRGB,
@@ -54,9 +55,16 @@ def spoil(host, dialect):
     host.BlendFuncSeparate(GL.ZERO, GL.SRC_ALPHA, GL.ONE_MINUS_SRC_ALPHA, GL.ZERO)
     host.BlendEquationSeparate(_FUNC_SUBTRACT, _FUNC_SUBTRACT + 1)
     if dialect in ("gl", "gl2"):
+        host.Enable(GL.ALPHA_TEST)  # NVIDIA obeys this in OpenGL ES too, but offers no extension for it
         host.PolygonMode(GL.FRONT_AND_BACK, _LINE)
         host.PolygonMode(_FRONT, _LINE - 1)
         host.ClipControl(_UPPER_LEFT, _ZERO_TO_ONE)
+    else:
+        extensions = Functions(host.context.address_of).text(GL.EXTENSIONS).split()
+        if "GL_EXT_clip_control" in extensions:
+            host.ClipControlEXT(_UPPER_LEFT, _ZERO_TO_ONE)
+        if "GL_NV_polygon_mode" in extensions:
+            host.PolygonModeNV(GL.FRONT_AND_BACK, _LINE)
     for setting in (GL.UNPACK_SWAP_BYTES, GL.UNPACK_ROW_LENGTH, GL.UNPACK_SKIP_ROWS, GL.UNPACK_SKIP_PIXELS):
         host.PixelStorei(setting, 3)
     host.PixelStorei(GL.UNPACK_ALIGNMENT, 8)

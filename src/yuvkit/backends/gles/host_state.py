@@ -16,6 +16,10 @@ _ATTRIBUTE_LAYOUT = (
     GL.VERTEX_ATTRIB_ARRAY_NORMALIZED,
     GL.VERTEX_ATTRIB_ARRAY_STRIDE,
 )
+_CLIP_CONTROL = {"GL_ARB_clip_control": "ClipControl", "GL_EXT_clip_control": "ClipControlEXT"}
+# What OpenGL ES has only by extension
+_POLYGON_MODE = {"GL_NV_polygon_mode": "PolygonModeNV", "GL_ANGLE_polygon_mode": "PolygonModeANGLE"}
+_CLIP_DISTANCES = {"GL_EXT_clip_cull_distance", "GL_ANGLE_clip_cull_distance", "GL_APPLE_clip_distance"}
 
 
 class HostState:
@@ -32,7 +36,8 @@ class HostState:
             driver.dialect.name != "gles2" or "GL_NV_pixel_buffer_object" in driver.extensions
         )
         self._has_samplers = driver.dialect.modern or "GL_ARB_sampler_objects" in driver.extensions
-        self._has_clip_control = not driver.embedded and "GL_ARB_clip_control" in driver.extensions
+        self._clip_control = _offered(gl, driver, _CLIP_CONTROL)
+        self._polygon_mode = _offered(gl, driver, _POLYGON_MODE) if driver.embedded else gl.PolygonMode
         self._undo: list[tuple[Callable[..., Any], tuple[Any, ...]]] = []
         self.framebuffer = 0
 
@@ -119,16 +124,21 @@ class HostState:
         gl.BlendEquationSeparate(GL.FUNC_ADD, GL.FUNC_ADD)
         self._later(gl.ColorMask, *gl.integers(GL.COLOR_WRITEMASK, 4))
         gl.ColorMask(True, True, True, True)
-        if not self._driver.embedded:
+        if self._polygon_mode:
             front, back = gl.integers(GL.POLYGON_MODE, 2)
-            if not self._driver.core and back != front:
-                self._later(gl.PolygonMode, GL.BACK, back)
-            self._later(gl.PolygonMode, GL.FRONT_AND_BACK, front)
-            gl.PolygonMode(GL.FRONT_AND_BACK, GL.FILL)
-        if self._has_clip_control and (origin := gl.integer(GL.CLIP_ORIGIN)) != GL.LOWER_LEFT:
+            if not self._driver.core and not self._driver.embedded and back != front:
+                self._later(self._polygon_mode, GL.BACK, back)
+            self._later(self._polygon_mode, GL.FRONT_AND_BACK, front)
+            self._polygon_mode(GL.FRONT_AND_BACK, GL.FILL)
+        if self._clip_control and (origin := gl.integer(GL.CLIP_ORIGIN)) != GL.LOWER_LEFT:
             depth_mode = gl.integer(GL.CLIP_DEPTH_MODE)
-            self._later(gl.ClipControl, origin, depth_mode)
-            gl.ClipControl(GL.LOWER_LEFT, depth_mode)
+            self._later(self._clip_control, origin, depth_mode)
+            self._clip_control(GL.LOWER_LEFT, depth_mode)
+
+
+def _offered(gl: Functions, driver: Driver, by_extension: dict[str, str]) -> Any:
+    """The function under the name that this context has it by, or None."""
+    return next((getattr(gl, name) for key, name in by_extension.items() if key in driver.extensions), None)
 
 
 def _switches(gl: Functions, driver: Driver) -> list[int]:
@@ -144,9 +154,12 @@ def _switches(gl: Functions, driver: Driver) -> list[int]:
         switches.append(GL.SAMPLE_MASK)
     if driver.core or driver.extensions & {"GL_EXT_sRGB_write_control", "GL_ARB_framebuffer_sRGB"}:
         switches.append(GL.FRAMEBUFFER_SRGB)
+    if not driver.embedded or driver.extensions & _CLIP_DISTANCES:
+        switches += range(GL.CLIP_DISTANCE0, GL.CLIP_DISTANCE0 + gl.integer(GL.MAX_CLIP_DISTANCES))
+    if "GL_QCOM_alpha_test" in driver.extensions:
+        switches.append(GL.ALPHA_TEST)
     if not driver.embedded:
         switches += [GL.COLOR_LOGIC_OP, GL.POLYGON_SMOOTH]
-        switches += range(GL.CLIP_DISTANCE0, GL.CLIP_DISTANCE0 + gl.integer(GL.MAX_CLIP_DISTANCES))
         if not driver.core:
             switches += [GL.ALPHA_TEST, GL.POLYGON_STIPPLE]
     return switches

@@ -109,8 +109,9 @@ class Textures:
             gl.BindBuffer(GL.PIXEL_UNPACK_BUFFER, 0)
 
     def _fill_pixel_buffer(self, places: list[staging.Place], length: int) -> None:
-        gl, access = self._gl, GL.MAP_WRITE_BIT | GL.MAP_INVALIDATE_BUFFER_BIT
-        if not (address := gl.MapBufferRange(GL.PIXEL_UNPACK_BUFFER, 0, length, access)):
+        gl = self._gl
+        # With no invalidation: NVIDIA's driver answers that, after some frames, by uploading far more slowly.
+        if not (address := gl.MapBufferRange(GL.PIXEL_UNPACK_BUFFER, 0, length, GL.MAP_WRITE_BIT)):
             raise DeviceLostError("the OpenGL driver cannot map a pixel buffer")
         try:
             host().stage(memoryview((ctypes.c_char * length).from_address(address)), places)

@@ -61,14 +61,14 @@ def shape_odds(width: int, height: int) -> float:
     )
 
 
-def size_odds(size: Size) -> float:
-    return shape_odds(*size) + side_odds(size[0]) + side_odds(size[1]) + 3.0 * (size in USUAL_SIZES)
-
-
 def size_clues(size: Size) -> Clues:
-    """The parts of `size_odds`."""
     clues = {"prior: shape": shape_odds(*size), "prior: sides": side_odds(size[0]) + side_odds(size[1])}
     return clues | ({"prior: usual size": 1.0} if size in USUAL_SIZES else {})
+
+
+def size_odds(size: Size) -> float:
+    """A first look, before the clues are weighed."""
+    return shape_odds(*size) + side_odds(size[0]) + side_odds(size[1]) + 3.0 * (size in USUAL_SIZES)
 
 
 def padding_odds(used: int, stored: int) -> float:

@@ -82,6 +82,13 @@ def test_frames_that_differ_only_in_how_they_lie_in_memory_follow_one_another(gp
         assert_draws(gpu, picture, frame_of(picture, padding, bottom_up=bottom_up), (50, 30), "bicubic")
 
 
+def test_aligned_and_unaligned_words_follow_one_another(gpu):
+    picture = noise("gray16", (8, 8))
+    data = frame_of(picture).planes[0].tobytes()
+    for start in (0, 1, 0):
+        assert_draws(gpu, picture, yk.Frame.from_buffer(bytes(start) + data, "gray16", (8, 8), offset=start))
+
+
 def test_pixels_whose_upload_failed_are_not_taken_for_uploaded(gpu, monkeypatch):
     def draw(level):
         frame = frame_of(flat("gray", (9, 9), y=level))

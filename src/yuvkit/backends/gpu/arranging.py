@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from yuvkit.backends.gpu.device import Device, Draw, Job, Material, Texture
 from yuvkit.backends.gpu.oversize import painted_on_host
 from yuvkit.backends.gpu.slots import Binding, Slot, Slots
-from yuvkit.backends.gpu.uploads import shared_span
+from yuvkit.backends.gpu.uploads import Route, Uploader, shared_span
 from yuvkit.backends.gpu.vertices import PER_QUAD, Patch, triangles
 from yuvkit.backends.interface import Stats
 from yuvkit.scene.lowering import Lowered, Pass, lower
@@ -24,11 +24,13 @@ class Stream(NamedTuple):
 
     slot: Slot
     binding: Binding
+    routes: list[Route]
     prepasses: list[tuple[Texture, Draw]]
 
 
 class Arranger:
-    def __init__(self, device: Device, stats: Stats, limit: int) -> None:
+    def __init__(self, device: Device, uploader: Uploader, stats: Stats, limit: int) -> None:
+        self._uploader = uploader
         self._device = device
         self._limit = limit
         self._slots = Slots(device, stats)
@@ -48,7 +50,7 @@ class Arranger:
                 contents.append((pixels, None))
                 outline.append(pixels.slot)
                 for plane in pixels.planes:
-                    outline += (plane.shape, plane.strides)
+                    outline += (plane.shape, plane.strides, plane.itemsize == 1 or plane.flags.aligned)
         if outline != self._outline:
             self._outline = None
             contents, repeatable = self._arrange_afresh(plan)
@@ -80,9 +82,10 @@ class Arranger:
                 material = self._solid(shading.blend)
             else:
                 slot = self._slots.slot(pixels.slot, lowered.sources)
-                streams.append(Stream(slot, self._slots.binding(slot, lowered, shading.blend), []))
+                binding = self._slots.binding(slot, lowered, shading.blend)
+                streams.append(Stream(slot, binding, self._uploader.routes(slot, pixels.planes), []))
                 contents.append((pixels, whole))
-                material = streams[-1].binding.material
+                material = binding.material
             if draws and draws[-1].material is material:
                 draws[-1] = Draw(material, draws[-1].first, draws[-1].vertices + PER_QUAD)
             else:

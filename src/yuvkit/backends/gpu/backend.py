@@ -24,8 +24,8 @@ class GpuBackend:
         self._stats = stats
         self._limit = device.caps.max_texture or MAX_SIDE
         self._piece_side = min(self._limit, _LARGEST_READBACK)
-        self._arranger = Arranger(device, stats, self._limit)
         self._uploader = Uploader(device)
+        self._arranger = Arranger(device, self._uploader, stats, self._limit)
         self._shown: Job | None = None
         self._closed = False
 
@@ -76,11 +76,10 @@ class GpuBackend:
         job, streams, contents = self._arranger.arrange(plan)
         writes: list[Write] = []
         try:
-            for (slot, binding, prepasses), ((planes, _, version), whole) in zip(
-                streams, contents, strict=True
-            ):
+            for index, (slot, binding, routes, prepasses) in enumerate(streams):
+                (planes, _, version), whole = contents[index]
                 if version is None or version != slot.version:
-                    self._uploader.add(writes, slot, planes, whole)
+                    self._uploader.add(writes, routes, planes, whole)
                     slot.version = version
                     slot.uploads += 1
                     stats.uploads += 1

@@ -1,18 +1,25 @@
 """Getting the host's pixels into textures, through one reused buffer where they cannot go up as they lie."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from yuvkit.backends.gpu.device import Device, Write
+from yuvkit.backends.gpu.device import Device, Texture, Write
 from yuvkit.backends.gpu.slots import Slot
 from yuvkit.backends.host import host
 from yuvkit.picture.memory import Planes
 from yuvkit.picture.samples import read_codes
 from yuvkit.scene.lowering import Source, Span
 
-_WORDS = {1: np.uint8, 2: np.uint16}
+
+class Route(NamedTuple):
+    """How one texture is filled."""
+
+    texture: Texture
+    source: Source
+    as_it_lies: bool
+    word: np.dtype[Any]
 
 
 class Uploader:
@@ -20,26 +27,30 @@ class Uploader:
         self._device = device
         self._scratch = np.empty(0, np.uint8)
 
-    def add(self, writes: list[Write], slot: Slot, planes: Planes, whole: NDArray[Any] | None) -> None:
-        """Add the writes that fill a slot. Those that need the one spare buffer are made at once instead."""
+    def routes(self, slot: Slot, planes: Planes) -> list[Route]:
+        """They hold for any planes of the same shapes, strides and alignment."""
+        routes = []
         for texture, source in zip(slot.textures, slot.sources, strict=True):
-            (width, _, lanes, word), plane, bottom_up, unpack, _, _ = source
-            if plane is None and whole is not None:
-                rows, rest = divmod(len(whole), width)
-                if rows:
-                    writes.append((texture, whole[: rows * width].reshape(rows, width), 0))
-                if rest:
-                    writes.append((texture, whole[None, -rest:], rows))
+            (_, _, lanes, word), words = source.shape, planes[source.plane or 0]
+            words = words[::-1] if source.bottom_up else words
+            as_it_lies = source.unpack is None and self._goes_as_it_lies(words, lanes * word)
+            routes.append(Route(texture, source, as_it_lies, np.dtype(f"u{word}")))
+        return routes
+
+    def add(
+        self, writes: list[Write], routes: list[Route], planes: Planes, whole: NDArray[Any] | None
+    ) -> None:
+        """Add the writes that fill a slot. Those that need the one spare buffer are made at once instead."""
+        for texture, source, as_it_lies, word in routes:
+            if source.plane is None:
+                assert whole is not None
+                writes += _wrapped(texture, whole, source.shape.width)
                 continue
-            words = planes[plane or 0][::-1] if bottom_up else planes[plane or 0]
-            as_it_lies = unpack is None and self._goes_as_it_lies(words, lanes * word)
-            if not as_it_lies:
-                words = self._tight(words, source, planes)
-            write = (texture, words if words.itemsize == word else words.view(_WORDS[word]), 0)
+            words = planes[source.plane][::-1] if source.bottom_up else planes[source.plane]
             if as_it_lies:
-                writes.append(write)
+                writes.append((texture, words if words.dtype is word else words.view(word), 0))
             else:
-                self._device.write_textures([write])
+                self._device.write_textures([(texture, self._tight(words, source, planes).view(word), 0)])
 
     def _tight(self, words: NDArray[Any], source: Source, planes: Planes) -> NDArray[Any]:
         width, height, lanes, word = source.shape
@@ -47,7 +58,7 @@ class Uploader:
             tight = self._spare(words.shape, words.dtype)
             host().copy_plane(tight, words)
         elif source.partner is None:
-            tight = self._spare((height, width), _WORDS[lanes * word])
+            tight = self._spare((height, width), f"u{lanes * word}")
             host().unpack(tight, words, source.unpack)
             if source.unpack_shift:
                 tight <<= source.unpack_shift
@@ -71,6 +82,12 @@ class Uploader:
         if len(self._scratch) < length:
             self._scratch = np.empty(length, np.uint8)
         return np.ndarray(shape, dtype, self._scratch)
+
+
+def _wrapped(texture: Texture, whole: NDArray[Any], width: int) -> list[Write]:
+    rows, rest = divmod(len(whole), width)
+    parts = [(whole[: rows * width].reshape(rows, width), 0), (whole[None, len(whole) - rest :], rows)]
+    return [(texture, words, top) for words, top in parts if words.size]
 
 
 def shared_span(planes: Planes) -> tuple[Span, NDArray[Any]] | tuple[None, None]:

@@ -98,13 +98,14 @@ class Gpu:
         if self.lost:  # any further submit would abort the process
             self._lock.release()
             raise DeviceLostError(f"the {self.name} device on {self.caps.adapter} was lost")
-        error_handler._get_proxy_stack().append(self._reported)
+        self._listeners = error_handler._get_proxy_stack()  # of the thread that holds the lock
+        self._listeners.append(self._reported)
 
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         try:
-            error_handler._get_proxy_stack().pop()
+            self._listeners.pop()
             if message := self._reported.message:
                 self._reported.message, error = None, error or wgpu.GPUError(message)
             if (

@@ -13,12 +13,12 @@ from wgpu.backends.wgpu_native import ffi, lib
 from yuvkit.errors import DeviceLostError
 
 _tickets = itertools.count(1)
-_statuses: dict[int, int | None] = {}  # of the mappings that someone still waits for, by ticket
+_statuses: dict[Any, int | None] = {}  # of each living buffer's mapping, by a pointer that stands for it
 
 
 def _note_status(status: int, message: Any, ticket: Any, unused: Any) -> None:
-    if (number := int(ffi.cast("uintptr_t", ticket))) in _statuses:
-        _statuses[number] = status
+    if ticket in _statuses:
+        _statuses[ticket] = status
 
 
 @cache
@@ -36,10 +36,10 @@ class MappedBuffer:
         self.size = size
         self._device = device
         self._mode = lib.WGPUMapMode_Write if writing else lib.WGPUMapMode_Read
-        self._ticket = next(_tickets)
+        self._ticket = ffi.cast("void *", next(_tickets))
         self._request = ffi.new("WGPUBufferMapCallbackInfo *")
         self._request.mode, self._request.callback = lib.WGPUCallbackMode_AllowProcessEvents, _callback()
-        self._request.userdata1 = ffi.cast("void *", self._ticket)
+        self._request.userdata1 = self._ticket
         _statuses[self._ticket] = lib.WGPUMapAsyncStatus_Success if writing else None
         weakref.finalize(self, _statuses.pop, self._ticket).atexit = False
 
@@ -48,17 +48,15 @@ class MappedBuffer:
         _statuses[self._ticket] = None
         lib.wgpuBufferMapAsync(self.buffer._internal, self._mode, 0, self.size, self._request[0])
 
-    def memory(self) -> memoryview:
-        """Waits for the mapping. Drop every view of it before `unmap`."""
+    def memory(self) -> Any:
+        """A buffer, once it is mapped. Drop every view of it before `unmap`."""
         wait = self._mode == lib.WGPUMapMode_Read  # a writer looks first, as it would wait for later work too
         while (status := _statuses[self._ticket]) is None:
             lib.wgpuDevicePoll(self._device._internal, wait, ffi.NULL)
             wait = True
         if status != lib.WGPUMapAsyncStatus_Success:
             raise DeviceLostError("wgpu could not map a buffer")
-        return memoryview(
-            ffi.buffer(lib.wgpuBufferGetMappedRange(self.buffer._internal, 0, self.size), self.size)
-        )
+        return ffi.buffer(lib.wgpuBufferGetMappedRange(self.buffer._internal, 0, self.size), self.size)
 
     def unmap(self) -> None:
         lib.wgpuBufferUnmap(self.buffer._internal)

@@ -19,7 +19,7 @@ class StagingRing:
         mapped = self._returning.popleft() if len(self._returning) >= BUFFERS else None
         if mapped is None or mapped.size < length:
             mapped = MappedBuffer(self._device, length, writing=True)
-        host().stage(mapped.memory(), places)
+        host().stage(memoryview(mapped.memory()), places)
         mapped.unmap()
         self._filled.append(mapped)
         return mapped.buffer

@@ -14,7 +14,7 @@ from yuvkit.scene.lowering import Source, Span
 
 
 class Route(NamedTuple):
-    """How one texture is filled."""
+    """How a source reaches its texture from planes that lie a certain way in memory."""
 
     texture: Texture
     source: Source

@@ -117,7 +117,8 @@ fn blended(taps: vec4f, part: vec2f) -> f32 {
 
 // What `filtered` gives, where samples lie side by side, with one read for a lane's four taps.
 fn gathered(
-    source: texture_2d<u32>, sampling: Sampling, fetch: Fetch, paired: bool, at: vec2f, lanes: i32, unfiltered: bool
+    source: texture_2d<u32>, sampling: Sampling, fetch: Fetch, paired: bool,
+    at: vec2f, lanes: i32, unfiltered: bool,
 ) -> vec4f {
     let inside = clamp(at, sampling.bounds.xy, sampling.bounds.zw);
     if unfiltered {

@@ -22,6 +22,7 @@ from yuvkit.backends.wgpu_backend.c_types import look_up_simple_types
 from yuvkit.errors import BackendError, BackendUnavailableError, DeviceLostError, Error
 
 _APIS = {"D3D12": "d3d12", "Metal": "metal", "Vulkan": "vulkan"}  # wgpu's names and ours, best first
+_WGPU_ERRORS = (wgpu.GPUError, RuntimeError)
 _KINDS = ("DiscreteGPU", "IntegratedGPU", "Unknown", "CPU")
 _REMEDIES = {
     "d3d12": "it needs Windows 10 or later",
@@ -108,11 +109,7 @@ class Gpu:
             self._listeners.pop()
             if message := self._reported.message:
                 self._reported.message, error = None, error or wgpu.GPUError(message)
-            if (
-                error is not None
-                and isinstance(error, wgpu.GPUError | RuntimeError)
-                and not isinstance(error, Error)
-            ):
+            if isinstance(error, _WGPU_ERRORS) and not isinstance(error, Error):
                 # wgpu has no working signal for a lost device but the failure of the next call.
                 self.lost = self._is_lost()
                 detail = " ".join(str(error).split())

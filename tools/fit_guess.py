@@ -55,7 +55,7 @@ class Case(NamedTuple):
 def study(data: bytes, truth: Dump | None) -> Case:
     fixed = check_fixed({})
     with open_dump(data) as dump:
-        readings = search(dump, fixed, margin=_MARGIN).readings
+        readings = search(dump, fixed, margin=_MARGIN, again=False).readings
     places: list[dict[int, int]] = [{}, {}, {}]
     case = Case([[], [], []], np.zeros((len(readings), 3), int), np.zeros((len(readings), 2), bool))
     for row, reading in enumerate(readings):

@@ -153,6 +153,17 @@ def test_chroma_rows_aligned_on_their_own_before_a_gap():
     assert (options["size"], options["strides"]) == ((600, 122), (768, 512, 512))
 
 
+@pytest.mark.parametrize(
+    ("format", "size", "seed", "padding"),
+    [("p010le", (44, 30), 1, {"strides": (256, 256)}), ("yuv420p10le", (50, 28), 0, {"rows": 64})],
+)
+def test_second_look_finds_a_tiny_frame_among_noise(format, size, seed, padding):
+    data = dumps.frame_bytes(dumps.scene(size, seed), format, filling="noise", **padding)
+    candidate = yk.guess(data)[0]
+    assert candidate.options == {"format": format, "size": size, **padding}
+    assert candidate.confidence < 0.2
+
+
 def test_a_given_size_costs_no_confidence():
     data = dumps.frame_bytes(RGB, "nv12", strides=(256, 256), rows=128)
     assert sum(candidate.confidence for candidate in yk.guess(data, size=SIZE)) > 0.9

@@ -10,6 +10,7 @@ import numpy as np
 from yuvkit.analysis.guess.clues import Clues, named, weigh
 from yuvkit.analysis.guess.edges import column_edges
 from yuvkit.analysis.guess.families import Family, Pattern
+from yuvkit.analysis.guess.filler import divisors
 from yuvkit.analysis.guess.priors import USUAL_SIZES, family_odds, roundness
 from yuvkit.analysis.guess.texture import Floats, Texture
 
@@ -25,7 +26,7 @@ class Pitches(NamedTuple):
     first: dict[int, float]  # for the first plane, best first, each with its odds against the best
     others: list[int]  # each the best over some part of the dump, as a chroma plane's is
     gain: float  # how much better the clearest one predicts than a lag that means nothing
-    clues: dict[int, Clues]  # to each pitch that was examined
+    clues: dict[int, Clues]  # to each pitch that was examined, the clearest first
 
 
 def down_weight(gain: float) -> float:
@@ -60,6 +61,32 @@ def find_pitches(texture: Texture, pattern: Pattern, phase: int, hints: Iterable
     kept = heapq.nlargest(_MOST_KEPT, odds, key=lambda pitch: odds[pitch])
     first = {pitch: behind for pitch in kept if (behind := odds[pitch] - odds[kept[0]]) > _LEAST_ODDS}
     return Pitches(first, others, gains[best], clues)
+
+
+def more_pitches(texture: Texture, pitches: Pitches, step: int) -> dict[int, float]:
+    """The next likeliest, with their odds, among those that give a picture's shape.
+
+    Where rows are too few or too noisy to raise a peak, the length and the false leaders still point to them.
+    """
+    if not pitches.clues:
+        return {}
+    length, pool = texture.dump.length, {*pitches.clues, *divisors(2 * texture.dump.length)}
+    for leader in list(pitches.first)[:2]:
+        pool.update(leader + pixels * step for pixels in range(-4, 5))
+        pool.update(leader * times for times in (2, 3, 4))
+        pool.update(leader // part for part in range(2, 17) if leader % part == 0)
+    square = math.isqrt(length * step)  # the pitch of one square picture
+    shapely = [
+        pitch for pitch in sorted(pool) if max(16, square // 12) <= pitch <= min(4 * square, length // 8)
+    ]
+    gains = {pitch: gain(texture, pitch) for pitch in (*pitches.clues, *pitches.first, *shapely)}
+    best = next(iter(pitches.clues))
+    clues = {pitch: _clues(texture, pitch, step, gains, best) for pitch in (*pitches.first, *shapely)}
+    _compare_seams(clues)
+    odds = {pitch: weigh(named("pitch", found)) for pitch, found in clues.items()}
+    new = (pitch for pitch in shapely if pitch not in pitches.first)
+    kept = heapq.nlargest(_MOST_KEPT, new, key=lambda pitch: odds[pitch])
+    return {pitch: odds[pitch] - max(odds.values()) for pitch in kept}
 
 
 def _related(texture: Texture, leaders: list[int], pattern: Pattern) -> Iterator[int]:

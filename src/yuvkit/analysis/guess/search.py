@@ -4,6 +4,7 @@ import heapq
 import math
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from yuvkit.analysis.guess.families import Family, Pattern
 from yuvkit.analysis.guess.fixed import Fixed
 from yuvkit.analysis.guess.judging import geometry_clues, repeat_odds, texture_odds
 from yuvkit.analysis.guess.landmarks import Landmarks
-from yuvkit.analysis.guess.pitch import Pitches, find_pitches, gain, usual_pitches
+from yuvkit.analysis.guess.pitch import Pitches, find_pitches, gain, more_pitches, usual_pitches
 from yuvkit.analysis.guess.priors import family_odds, shape_odds
 from yuvkit.analysis.guess.proposals import Geometry, Proposer
 from yuvkit.analysis.guess.readings import Reading, readings
@@ -32,6 +33,15 @@ _UNLIKELY_PITCH = -3  # under these odds, only the likeliest patterns are tried
 _TEXTURE_MARGIN = 18  # how far behind the best a geometry may be after its texture is judged
 _MOST_TO_GAIN = 8  # and after its edges are, when color and size are still to come
 
+# The second look.
+_SMALL_DUMP = 1 << 20  # bytes; longer ones seldom mislead the early stages, and take longer
+_TEXTURED_AGAIN = 8
+_EDGED_AGAIN = 2
+_UNRIVALED = 4.0  # taken from its odds, which are flattered because texture is weighed against rivals
+_LATE_TRUST = 0.2  # a long search also finds a fair fit for a format that the table lacks
+
+_Judged = tuple[Geometry, Clues]
+
 
 class Findings(NamedTuple):
     readings: list[Reading]  # best first
@@ -39,25 +49,51 @@ class Findings(NamedTuple):
     flat: bool
 
 
-class Shortlist(NamedTuple):
-    geometries: list[tuple[Geometry, Clues]]
-    likeness: float
-    flat: bool
+def search(dump: Dump, fixed: Fixed, margin: float = _MOST_TO_GAIN, *, again: bool = True) -> Findings:
+    """Geometries whose odds are more than `margin` below the best are passed over.
 
-
-def search(dump: Dump, fixed: Fixed, margin: float = _MOST_TO_GAIN) -> Findings:
-    """Geometries whose odds are more than `margin` below the best are passed over."""
-    texture = Texture(dump)
-    geometries, likeness, flat = _shortlist(texture, fixed)
-    judged = [(geometry, clues | geometry_clues(texture, geometry)) for geometry, clues in geometries]
+    With `again`, a small dump gets a second look if no reading is likelier than none.
+    """
+    texture, measurer = Texture(dump), Measurer(dump, fixed.size)
+    families, pitches = survey(texture, fixed)
+    likeness, flat = _likeness(texture, pitches.gain)
+    if not likeness:
+        return Findings([], 0.0, False)
+    judged = _judged(texture, fixed, pitches, families, _TEXTURED)
     large = any(geometry.storage.lengths(geometry.rows)[0] > _LARGE_PLANE for geometry, _ in judged[:1])
-    measurer, found = Measurer(dump, fixed.size), list[Reading]()
+    found = list[Reading]()
     best = heapq.nlargest(_EDGED // 2 if large else _EDGED, judged, key=lambda pair: weigh(pair[1]))
     for geometry, clues in best:
         if found and weigh(clues) < weigh(best[0][1]) - margin:
             break
         found += readings(texture, geometry, clues, fixed, measurer)
+    worth_it = dump.length <= _SMALL_DUMP and texture.detailed.mean() > 0.1
+    if again and worth_it and found and (first := max(reading.odds for reading in found)) < 0:
+        read, least = {reading.geometry[2:] for reading in found}, weigh(best[0][1]) - margin
+        for geometry, clues in _second_look(texture, fixed, pitches, families):
+            if geometry[2:] not in read and weigh(clues) > least:
+                read.add(geometry[2:])
+                more = readings(texture, geometry, clues, fixed, measurer)
+                found += (reading._replace(odds=reading.odds - _UNRIVALED) for reading in more)
+        if any(reading.odds > first for reading in found):
+            likeness *= _LATE_TRUST
     return Findings(sorted(found, key=lambda reading: -reading.odds), likeness, flat)
+
+
+def _second_look(
+    texture: Texture, fixed: Fixed, pitches: Pitches, families: list[list[Family]]
+) -> Iterator[_Judged]:
+    """The best of each other pitch and common pattern on its own, where no false leader crowds it out."""
+    leader, others = dict(islice(pitches.first.items(), 1)), dict(islice(pitches.first.items(), 1, None))
+    if "strides" not in fixed.per_plane():
+        others |= more_pitches(texture, pitches, families[0][0].patterns[0].length)
+    looks = [({pitch: odds}, families[:_PATTERNS]) for pitch, odds in others.items()]
+    for pattern in dict.fromkeys(f.patterns[0] for f in fixed.families if family_odds(f) > -1):
+        if (kin := [family for family in fixed.families if family.patterns[0] == pattern]) not in families:
+            looks.append((leader, [kin]))
+    for first, some in looks:
+        judged = _judged(texture, fixed, pitches._replace(first=first), some, _TEXTURED_AGAIN)
+        yield from heapq.nlargest(_EDGED_AGAIN, judged, key=lambda pair: weigh(pair[1]))
 
 
 def survey(texture: Texture, fixed: Fixed) -> tuple[list[list[Family]], Pitches]:
@@ -69,19 +105,24 @@ def survey(texture: Texture, fixed: Fixed) -> tuple[list[list[Family]], Pitches]
     return families, _pitches(texture, fixed, *plain, [family for some in families for family in some])
 
 
-def _shortlist(texture: Texture, fixed: Fixed) -> Shortlist:
-    """The geometries that deserve a close look, with the clues seen so far."""
-    families, pitches = survey(texture, fixed)
+def _likeness(texture: Texture, gain: float) -> tuple[float, bool]:
+    """To a picture, from 0 to 1, given the gain of the clearest pitch; and whether that picture is flat."""
     # Chance alone gives some gain, and the more so the noisier and the shorter the dump is.
     noise = float(texture.down(12).mean())
     runs = min(len(texture.starts), texture.dump.length / 32)
     least_gain = (0.003 + 0.0003 * noise**4) * max(1.0, 20 / math.sqrt(runs))
-    flat = noise < 0.3 and pitches.gain < 0.01
-    if not flat and pitches.gain < least_gain:
-        return Shortlist([], 0.0, False)
+    if noise < 0.3 and gain < 0.01:
+        return 0.3, True
+    return float(np.interp(gain, (least_gain, 4 * least_gain), (0.15, 1), left=0)), False
+
+
+def _judged(
+    texture: Texture, fixed: Fixed, pitches: Pitches, families: list[list[Family]], count: int
+) -> list[_Judged]:
+    """The `count` geometries that deserve a close look, with the clues that it gives."""
     proposed = list(_proposed(texture, fixed, pitches, families))
     if not proposed:
-        return Shortlist([], 0.0, flat)
+        return []
     textures = np.array([texture_odds(texture, geometry, pitches.gain) for geometry in proposed])
     textures -= textures[textures.sum(axis=1).argmax()]
     looks = np.array([geometry.odds for geometry in proposed]) + _tamed(textures).sum(axis=1)
@@ -94,7 +135,7 @@ def _shortlist(texture: Texture, fixed: Fixed) -> Shortlist:
         if looks[index] > least
     ]
     geometries = []
-    for geometry, (down, along) in _varied(ranked):
+    for geometry, (down, along) in _varied(ranked)[:count]:
         family, pitch = geometry.storage.family, geometry.storage.strides[0]
         clues = {
             "pitch": pitches.first[pitch],
@@ -105,9 +146,8 @@ def _shortlist(texture: Texture, fixed: Fixed) -> Shortlist:
             "texture: down": down,
             "texture: along": along,
         }
-        geometries.append((geometry, clues))
-    likeness = 0.3 if flat else float(np.interp(pitches.gain, (least_gain, 4 * least_gain), (0.15, 1)))
-    return Shortlist(geometries, likeness, flat)
+        geometries.append((geometry, clues | geometry_clues(texture, geometry)))
+    return geometries
 
 
 def _tamed(odds: Floats) -> Floats:
@@ -117,13 +157,13 @@ def _tamed(odds: Floats) -> Floats:
 
 
 def _varied(ranked: list[tuple[Geometry, list[float]]]) -> list[tuple[Geometry, list[float]]]:
-    """The first few, but with the variants of one family and pitch pushed back behind other kinds."""
+    """The same, but with the variants of one family and pitch pushed back behind other kinds."""
     seen = Counter[tuple[Family, int]]()
     places = []
     for rank, (geometry, _) in enumerate(ranked):
         seen[kind := (geometry.storage.family, geometry.storage.strides[0])] += 1
         places.append((rank + 1) * math.sqrt(seen[kind]))
-    return [ranked[index] for index in np.argsort(places, kind="stable")[:_TEXTURED]]
+    return [ranked[index] for index in np.argsort(places, kind="stable")]
 
 
 def _likely_patterns(texture: Texture, families: tuple[Family, ...]) -> list[tuple[Pattern, int]]:

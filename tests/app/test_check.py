@@ -19,7 +19,7 @@ def inject(tmp_path, monkeypatch):
         (tmp_path / "sitecustomize.py").write_text(
             "import os\n"
             "from yuvkit.backends.gpu.uploads import Uploader\n"
-            f"Uploader.fill = lambda *_: {statement}\n"
+            f"Uploader.add = lambda *_: {statement}\n"
         )
         monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
 

@@ -35,9 +35,8 @@ def column_profile(plane: Bytes, step: int) -> Profile:
     """Counted in groups of `step` bytes. Only upper rows are used, since lower ones may be padding too."""
     rows = scattered(_SAMPLES, max(1, len(plane) * 2 // 3))
     both = plane[np.minimum([rows, rows + 1], len(plane) - 1), : plane.shape[1] // step * step]
-    groups = both.view(f"V{step}")  # whole groups transpose several times faster than their bytes
-    here, beside = np.ascontiguousarray(groups.transpose(0, 2, 1))[..., None].view(np.uint8)
-    return _profile(here, beside)
+    here, beside = both.reshape(2, len(rows), -1, step).transpose(0, 2, 1, 3)
+    return _profile(np.ascontiguousarray(here), np.ascontiguousarray(beside))
 
 
 def row_profile(plane: Bytes, step: int, groups: int) -> Profile:

@@ -11,8 +11,9 @@ import numpy as np
 from PIL import Image
 
 from support import dumps
+from support.dumps import round_up
 from yuvkit.picture.format_names import find_format
-from yuvkit.picture.pixel_format import PixelFormat, Size, divide_up
+from yuvkit.picture.pixel_format import PixelFormat, Size
 
 Random = np.random.Generator
 
@@ -20,10 +21,6 @@ _SIZES = [(128, 96), (160, 120), (176, 144), (320, 180), (320, 240), (352, 288),
 _SIZES += [(640, 360), (640, 480), (720, 480), (800, 600), (960, 540), (1280, 720), (1366, 768), (720, 1280)]
 _FILLINGS = {"zeros": 30, "edge": 22, "stale": 12, "noise": 12, "gray": 8, "black": 8, "word": 4, "smear": 4}
 _ENDINGS = {"": 68, "header": 12, "frame headers": 6, "gaps": 7, "cut short": 4, "trailer": 3}
-
-
-def _round_up(count: int, unit: int) -> int:
-    return divide_up(count, int(unit)) * int(unit)
 
 
 def _codes(rgb: np.ndarray, format: PixelFormat, habits: dict) -> dict[str, np.ndarray]:
@@ -48,7 +45,7 @@ def _filled(filling: str, plane: np.ndarray, black: np.ndarray, shape: Size, ran
 
 def _planes(rgb: np.ndarray, format: PixelFormat, habits: dict, random: Random) -> list[np.ndarray]:
     (height, width), strides, rows = rgb.shape[:2], habits["strides"], habits["rows"]
-    wide = _round_up(strides[0] * 8 * format.planes[0].pixels // format.planes[0].bits + 48, 12)
+    wide = round_up(strides[0] * 8 * format.planes[0].pixels // format.planes[0].bits + 48, 12)
     extended = np.pad(rgb, ((0, rows - height), (0, wide - width), (0, 0)), "edge").astype(np.uint8)
     if "smear" in habits["fillings"]:  # as an encoder pads before it compresses
         Image.fromarray(extended).save(file := io.BytesIO(), "JPEG", quality=70)
@@ -80,7 +77,7 @@ def _habits(format: PixelFormat, size: Size, random: Random) -> dict:
     filling = dumps.pick(random, _FILLINGS)
     return {
         "strides": tuple(dumps.random_strides(format, size, random) if random.random() < 0.5 else tight),
-        "rows": _round_up(size[1], random.choice([8, 16, 32, 64])) if random.random() < 0.35 else size[1],
+        "rows": round_up(size[1], random.choice([8, 16, 32, 64])) if random.random() < 0.35 else size[1],
         "fillings": (filling, filling if random.random() < 0.75 else dumps.pick(random, _FILLINGS)),
         "full_range": random.random() < 0.3,
         "matrix": dumps.pick(random, {"bt601": 1, "bt709": 1}),
@@ -97,7 +94,7 @@ def habitual_dump(pictures: list[Image.Image], seed: int, largest: int = 4096) -
     if random.random() < 0.3 and max(usual := _SIZES[random.integers(len(_SIZES))]) <= largest:
         size, kind = usual, "usual"
     if len(format.planes) == 1 and format.subsampling[0] > 1:
-        size = (_round_up(size[0], 2), size[1])
+        size = (round_up(size[0], 2), size[1])
     most = min(30, 2_000_000 // (size[0] * size[1]))
     count = 1 if random.random() < 0.5 or most < 2 else int(random.integers(2, most + 1))
     habits, treatment = _habits(format, size, random), dumps.pick(random, dumps.TREATMENTS)

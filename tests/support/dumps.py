@@ -134,7 +134,7 @@ def pick(random, weights):
     return str(random.choice(list(weights), p=np.array(list(weights.values())) / sum(weights.values())))
 
 
-def _round_up(count, unit):
+def round_up(count, unit):
     return -(-int(count) // int(unit)) * int(unit)
 
 
@@ -149,7 +149,7 @@ def random_size(random, largest):
     height = max(24, width * (random.uniform(0.45, 1) if random.random() < 0.85 else random.uniform(1, 1.8)))
     if kind == "odd":
         return (int(width) | 1, int(height)), kind
-    return (_round_up(width, 2), _round_up(height, 2)), kind
+    return (round_up(width, 2), round_up(height, 2)), kind
 
 
 def views(pictures, size, count, random):
@@ -196,9 +196,9 @@ def random_strides(format, size, random):
         pick(random, {"first": 65, "each": 15, "extra": 20}),
     )
     if way == "each":
-        return [_round_up(row, unit) for row in tight]
+        return [round_up(row, unit) for row in tight]
     extra = 4 * int(random.integers(1, 25))
-    first = _round_up(tight[0], unit) if way == "first" else _round_up(tight[0], 4) + extra
+    first = round_up(tight[0], unit) if way == "first" else round_up(tight[0], 4) + extra
     ratios = [p.bits * format.planes[0].pixels / (format.planes[0].bits * p.pixels) for p in format.planes]
     return [int(first * ratio) for ratio in ratios]
 
@@ -210,18 +210,18 @@ def random_dump(pictures, seed, largest=4096):
     format = find_format("i420" if android else pick(random, FORMATS))
     size, kind = random_size(random, largest)
     if len(format.planes) == 1 and format.subsampling[0] > 1:  # such formats store pairs of pixels
-        size = (_round_up(size[0], 2), size[1])
+        size = (round_up(size[0], 2), size[1])
     count = 1 if random.random() < 0.55 or kind == "large" else int(random.integers(2, 9))
     treatment, strength, filling = pick(random, TREATMENTS), random.random(), pick(random, FILLINGS)
     options, traits = {"format": format.name, "size": size}, [f"{kind} size", treatment]
     traits.append("one frame" if count == 1 else "several frames")
     if android:
-        stride = _round_up(size[0], random.choice([2, 16, 64]))
+        stride = round_up(size[0], random.choice([2, 16, 64]))
         options["strides"] = (stride, stride // 2, stride // 2)
     elif random.random() < 0.45:
         options["strides"] = tuple(random_strides(format, size, random))
     if not android and random.random() < 0.3:
-        options["rows"] = _round_up(size[1], random.choice([16, 16, 32, 64]))
+        options["rows"] = round_up(size[1], random.choice([16, 16, 32, 64]))
     how = {"full_range": random.random() < 0.2, "matrix": pick(random, {"bt601": 1, "bt709": 1})}
     how |= {"strides": options.get("strides"), "rows": options.get("rows"), "filling": filling}
     frames = []

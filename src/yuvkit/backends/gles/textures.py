@@ -2,7 +2,6 @@
 
 import ctypes
 from dataclasses import dataclass
-from math import prod
 from typing import Any
 
 from numpy.typing import NDArray
@@ -77,7 +76,7 @@ class Textures:
         gl = self._gl
         if texture.framebuffer:
             gl.delete(gl.DeleteFramebuffers, texture.framebuffer)
-        if prod(texture.shape) >= staging.WORTH_IT_BYTES:
+        if staging.is_large(texture.shape):
             self.drop_pixel_buffers()
         gl.delete(gl.DeleteTextures, texture.name)
 

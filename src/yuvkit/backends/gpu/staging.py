@@ -4,11 +4,13 @@ On a real GPU nearly all the cost of a large upload is the driver's one-thread c
 copy instead, for all the planes at once and on several threads.
 """
 
+from math import prod
 from typing import Any
 
 from numpy.typing import NDArray
 
 from yuvkit.backends.gpu.device import Write
+from yuvkit.scene.lowering import TextureShape
 
 Place = tuple[NDArray[Any], int, int]  # a plane's words, and their offset and pitch in the buffer
 
@@ -22,6 +24,11 @@ def worth_staging(writes: list[Write]) -> bool:
     for write in writes:  # a small frame would notice the cost of `sum` and a comprehension
         total += write[1].nbytes
     return total >= WORTH_IT_BYTES
+
+
+def is_large(shape: TextureShape) -> bool:
+    """Whether the buffers may have grown for such a texture, and so should go when it does."""
+    return prod(shape) >= WORTH_IT_BYTES
 
 
 def aligned(length: int) -> int:

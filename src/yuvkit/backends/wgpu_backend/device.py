@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import prod
 from typing import Any, Literal
 
 import numpy as np
@@ -127,7 +126,7 @@ class WgpuDevice:
 
     def release(self, resource: _Texture | _Material) -> None:
         # The rest goes with its last reference: submitting work that uses a destroyed texture aborts.
-        if isinstance(resource, _Texture) and prod(resource.shape) >= staging.WORTH_IT_BYTES:
+        if isinstance(resource, _Texture) and staging.is_large(resource.shape):
             self._ring.empty()
 
     def render(self, job: Job) -> Image:

@@ -188,6 +188,13 @@ INLINE int32_t weight_at(const Axis *axis, int pixel, int tap)
     return tap >= 0 && tap < axis->taps ? axis->weights[(ptrdiff_t)pixel * axis->taps + tap] : 0;
 }
 
+/* How many of `threads` repay waking to copy so many bytes. */
+INLINE int copying_threads(int threads, int64_t bytes)
+{
+    enum { BYTES_A_THREAD = 1 << 19 };
+    return (int)MAX(1, MIN(MIN(threads, MAX_THREADS), bytes / BYTES_A_THREAD));
+}
+
 /* Functions that can refuse return NULL, or the reason. */
 extern const char yk_no_memory[];
 

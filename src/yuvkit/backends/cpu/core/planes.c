@@ -3,7 +3,7 @@
 
 #include "kernels.h"
 
-enum { BYTES_A_THREAD = 1 << 19, TASKS_A_THREAD = 2 };
+enum { TASKS_A_THREAD = 2 };
 
 /* Where a row's byte lies, counted from the lowest bit of its first word. */
 static ptrdiff_t byte_offset(const Grid *plane, ptrdiff_t byte)
@@ -108,7 +108,7 @@ static const char *run_copy(Copy *copy, int threads)
     const int64_t bytes = (int64_t)target->rows * target->columns * target->item_bytes;
     if (target->columns > 1 && target->column_stride != target->item_bytes)
         return "the target's rows must be contiguous";
-    threads = (int)MAX(1, MIN(MIN(threads, MAX_THREADS), bytes / BYTES_A_THREAD));
+    threads = copying_threads(threads, bytes);
     copy->tasks = threads == 1 ? 1 : threads * TASKS_A_THREAD;
     if (bytes)
         yk_run_tasks(copy_band, copy, copy->tasks, threads);

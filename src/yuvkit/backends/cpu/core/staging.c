@@ -31,7 +31,7 @@ static void copy_row(uint8_t *out, const uint8_t *in, size_t bytes)
 static void fence(void) {}
 #endif
 
-enum { BYTES_A_THREAD = 1 << 19, TASKS_A_THREAD = 4 };
+enum { TASKS_A_THREAD = 4 };
 
 typedef struct {
     uint8_t *memory;
@@ -77,7 +77,7 @@ const char *yk_stage(uint8_t *memory, ptrdiff_t length, const Staged *planes, si
             return "a plane lies in the staging memory";
         total += row_bytes(plane) * plane->rows;
     }
-    threads = (int)MAX(1, MIN(MIN(threads, MAX_THREADS), total / BYTES_A_THREAD));
+    threads = copying_threads(threads, total);
     const int tasks = threads == 1 ? 1 : threads * TASKS_A_THREAD;
     Staging staging = {memory, planes, count, (total + tasks - 1) / tasks};
     yk_run_tasks(stage_share, &staging, tasks, threads);

@@ -20,3 +20,11 @@ if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
 endif()
 
 install(TARGETS _core LIBRARY DESTINATION yuvkit/backends/cpu)
+
+# On Windows, Rust aborts in a way that no handler sees, and there is no Xlib.
+if(NOT WIN32)
+  python_add_library(_guard MODULE USE_SABI 3.11 WITH_SOABI src/yuvkit/guard.c)
+  set_target_properties(_guard PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden)
+  target_compile_options(_guard PRIVATE -Wall -Wextra)
+  install(TARGETS _guard LIBRARY DESTINATION yuvkit)
+endif()

@@ -22,8 +22,8 @@ jobs:
       options: --init --shm-size 1g
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/checkout@v6
+      - uses: mamba-org/setup-micromamba@v3
         with:
           init-shell: none
           micromamba-binary-path: /usr/local/bin/micromamba
@@ -38,19 +38,19 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [windows-2022, macos-14]
+        os: [windows-2025, macos-26]
         python: ["3.11", "3.13"]
         include:
           # These machines have no GPU of their own: Direct3D runs on WARP, and Metal on a virtual device.
-          - os: windows-2022
+          - os: windows-2025
             backends: cpu d3d11 d3d9 d3d12
-          - os: macos-14
+          - os: macos-26
             backends: cpu metal
     env:
       YUVKIT_TEST_BACKENDS: ${{ matrix.backends }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
       - run: python -m pip install ".[video]" hypothesis pytest pytest-timeout
@@ -68,10 +68,10 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-24.04, ubuntu-24.04-arm, windows-2022, macos-14]
+        os: [ubuntu-24.04, ubuntu-24.04-arm, windows-2025, macos-26]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
       - run: python -m pip install "cibuildwheel>=3,<4"
@@ -85,7 +85,7 @@ jobs:
           CIBW_TEST_REQUIRES: pytest pytest-timeout
           CIBW_TEST_COMMAND: python -m pytest {project}/tests/backends/test_conformance.py
           CIBW_TEST_ENVIRONMENT: CI=true YUVKIT_TEST_BACKENDS=cpu
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: wheels-${{ matrix.os }}
           path: wheelhouse/*.whl
@@ -95,9 +95,9 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 10
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: pipx run build --sdist
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: sdist
           path: dist/*.tar.gz

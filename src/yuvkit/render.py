@@ -120,13 +120,21 @@ class Renderer:
         *,
         view: View | None = None,
         overlays: Iterable[Overlay] | None = None,
+        order: str = "rgba",
+        out: Image | None = None,
     ) -> Image:
-        """A frame, or a list of frames and tiles, as opaque RGBA of (height, width, 4)."""
+        """A frame, or a list of frames and tiles, as an opaque `uint8` array of (height, width, channels).
+
+        `order` and `out` are as in `to_rgb`.
+        """
         if size is None and type(frame) is Frame:
             size = _own_size(frame._spec)
         else:
             size = _output_size(natural_size(frame) if size is None else size)
-        return self._supervisor.render(plan(frame, size, view, overlays))
+        order = order if order in _ORDERS else choice("order", order, _ORDERS)
+        if out is not None:
+            _check_out(out, (size[1], size[0], len(order)))
+        return self._supervisor.render(plan(frame, size, view, overlays), out, order)
 
     def close(self) -> None:
         self._supervisor.close()

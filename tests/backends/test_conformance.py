@@ -240,3 +240,18 @@ def test_textures_are_made_once_and_shaders_never_for_colour_or_geometry(rendere
     ]:
         renderer.render(frame.copy().replace(**options), (60, 60), view=yk.View(**view))
     assert (renderer.stats.textures_made, renderer.stats.shaders_compiled) == before
+
+
+@pytest.mark.parametrize("order", ["rgb", "bgr", "rgba", "bgra"])
+def test_channel_orders_and_a_callers_array(renderer, order):
+    picture, view = noise("nv12", (37, 21)), yk.View(filter="nearest")
+    whole = np.full((30, 50, len(order)), 7, np.uint8)
+    out = whole[2:23, 5:42]
+    assert renderer.render(frame_of(picture), view=view, order=order, out=out) is out
+    assert np.array_equal(out, renderer.render(frame_of(picture), view=view, order=order.upper()))
+    rgb = out[..., [order.index(channel) for channel in "rgb"]]
+    assert reference.errors(rgb, picture, filter="nearest").max() <= 1 and (out[..., 3:] == 255).all()
+    out[...] = 7
+    assert (whole == 7).all()
+    with pytest.raises(yk.Error, match=rf"shape \(21, 37, {len(order)}\)"):
+        renderer.render(frame_of(picture), order=order, out=whole)

@@ -77,22 +77,29 @@ def test_a_named_back_end_never_falls_back(name):
 
 
 @on_mesa
-def test_auto_loads_no_driver_where_there_is_no_gpu():
+def test_auto_loads_no_driver_where_there_is_no_gpu(screen):
     if not registry.why_no_gpu():
         pytest.skip("this machine has a GPU")
-    program = "import sys, yuvkit as yk; print(yk.Renderer().backend.name, 'wgpu' in sys.modules)"
-    assert run_python(program).split() == ["cpu", "False"]
+    program = "import sys, yuvkit as yk; print(yk.Window().backend.name, 'wgpu' in sys.modules)"
+    assert run_python(program, env=screen.env).split() == ["cpu", "False"]
+
+
+def test_off_screen_auto_takes_the_cpu_even_beside_a_gpu(monkeypatch):
+    needs.module("yuvkit.backends.cpu")
+    monkeypatch.setattr(registry, "why_no_gpu", lambda: None)
+    with yk.Renderer() as renderer:
+        assert (renderer.backend.name, renderer.skipped) == ("cpu", {})
 
 
 @on_mesa
-def test_auto_passes_over_software_drivers_and_says_why(monkeypatch, caplog, software_gpus):
+def test_auto_passes_over_software_drivers_and_says_why(monkeypatch, caplog, software_gpus, screen):
     if not registry.why_no_gpu():
         pytest.skip("this machine has a GPU")
     monkeypatch.setattr(registry, "why_no_gpu", lambda: None)
-    with caplog.at_level(logging.INFO, "yuvkit"), yk.Renderer() as renderer:
-        assert renderer.backend.name == "cpu"
-        assert list(renderer.skipped) == ["vulkan", "gles3", "gl", "gles2"]
-        for name, reason in renderer.skipped.items():
+    with caplog.at_level(logging.INFO, "yuvkit"), yk.Window(size=(9, 9)) as window:
+        assert window.backend.name == "cpu"
+        assert list(window.skipped) == ["vulkan", "gles3", "gl", "gles2"]
+        for name, reason in window.skipped.items():
             assert "software" in reason
             assert f"skipping {name}: {reason}" in caplog.messages
 

@@ -69,7 +69,7 @@ def test_no_call_reaches_a_lost_device_that_would_abort_on_it(screen, next_call)
                     device = window.backend._device._device
                     device.destroy()
                     device._poll_wait()  # which frees its buffers
-                window._supervisor.present(plan(large, (64, 64), keys=[(0, version)]))
+                window._presenter.supervisor.present(plan(large, (64, 64), keys=[(0, version)]))
             print(window.stats.recoveries, window.backend.read_pixels()[9, 9, 0])
     """
     assert run_python(program, next_call, env=screen.env).split() == ["1", "77"]
@@ -99,12 +99,11 @@ def test_a_command_that_wgpu_refuses_is_an_error_and_the_next_frame_draws(side):
 
 def test_the_type_look_up_agrees_with_cffi():
     program = """
-        from wgpu.backends.wgpu_native import ffi
-        from yuvkit.backends.wgpu_backend.c_types import look_up_simple_types
+        from yuvkit.backends.wgpu_backend.internals import ffi, look_up_simple_types
         names = ["WGPUExtent3D *", "WGPUExtent3D", "WGPUCommandBuffer[]", "uint32_t []", "char *", "void *"]
         names.append("int (*)(int)")
         parsed = [ffi._parser.parse_type(name) for name in names]
-        look_up_simple_types(ffi)
+        look_up_simple_types()
         calls, parse = [], ffi._parser._parse
         ffi._parser._parse = lambda text: calls.append(text) or parse(text)
         assert [ffi._parser.parse_type(name) for name in names] == parsed

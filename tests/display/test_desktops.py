@@ -1,18 +1,15 @@
 """Other displays than the tests' own, each met by a fresh process."""
 
-import os
 import subprocess
-import tempfile
-from pathlib import Path
 
 import pytest
 
-from support import backends, needs, pictures
+from support import backends, needs, pictures, qt
 from support.processes import python, run_python
 from support.screen import Screen, wait_for
+from support.wayland import NO_DISPLAY, Compositor
 from support.windows import program, shows
 
-NO_DISPLAY = {name: value for name, value in os.environ.items() if name not in ("DISPLAY", "WAYLAND_DISPLAY")}
 PICTURE = pictures.noise("i420", (37, 21))
 
 
@@ -88,44 +85,18 @@ def test_under_a_window_manager(managed_screen):
         assert running.finish() == "closed\n"
 
 
-@pytest.fixture(params=[1, 2], ids=["density 1", "density 2"])
-def weston(request):
-    """The environment of a headless compositor of 320x200 logical pixels, and its density."""
-    with tempfile.TemporaryDirectory() as folder:  # a socket's path must be short
-        env = {**NO_DISPLAY, "XDG_RUNTIME_DIR": folder, "WAYLAND_DISPLAY": "test"}
-        command = [needs.program("weston"), "--backend=headless-backend.so", "--use-pixman", "--socket=test"]
-        command += ["--debug", "--width=320", "--height=200", f"--scale={request.param}", "--idle-time=0"]
-        command += [f"--config={folder}/weston.ini"]
-        Path(folder, "weston.ini").write_text(
-            "[shell]\npanel-position=none\nstartup-animation=none\nclose-animation=none\n[input-method]\npath=\n"
-        )
-        with subprocess.Popen(command, env=env, stderr=subprocess.DEVNULL) as compositor:
-            try:
-                wait_for(lambda: os.path.exists(f"{folder}/test"))
-                yield env, request.param
-            finally:
-                compositor.terminate()
-
-
-def test_wayland(weston, tmp_path):
+@pytest.mark.parametrize("density", [1, 2])
+def test_wayland(density):
     script = """
-        import glob, os, subprocess, sys
+        import sys
         import numpy as np
-        from PIL import Image
         import yuvkit as yk
         from support import pictures
+        from support.wayland import screenshot
         from support.windows import poll_until, shows
 
-        def screenshot():
-            subprocess.run(["weston-screenshooter"], check=True)
-            (path,) = glob.glob("wayland-screenshot*.png")
-            pixels = np.asarray(Image.open(path).convert("RGB"))
-            os.remove(path)
-            return pixels
-
-        os.chdir(sys.argv[1])
-        density = int(sys.argv[2])
-        for seed, (backend, _, upload) in enumerate(name.partition(":") for name in sys.argv[3:]):
+        density = int(sys.argv[1])
+        for seed, (backend, _, upload) in enumerate(name.partition(":") for name in sys.argv[2:]):
             picture = pictures.noise("nv12", (37, 21), seed)
             try:
                 window = yk.Window("测试" * 3000, (100, 100), backend=backend, upload=upload or None)
@@ -143,7 +114,106 @@ def test_wayland(weston, tmp_path):
                 assert shows(window.read_pixels()[:, : 160 * density], picture, backend)
                 poll_until(window, lambda: np.array_equal(screenshot(), window.read_pixels()[..., :3]))
     """
-    env, density = weston
     names = backends.NAMES if density == 1 else ["cpu"]
-    if missing := run_python(script, tmp_path, density, *names, env=env):
-        needs.missing(missing)
+    with Compositor(density) as compositor:
+        if missing := run_python(script, density, *names, env=compositor.env):
+            needs.missing(missing)
+
+
+@pytest.mark.parametrize("xwayland", [False, True], ids=["wayland", "xwayland"])
+def test_under_a_compositor_a_window_that_cannot_be_seen_holds_up_nothing(xwayland):
+    script = """
+        import ctypes, sys, time
+        import yuvkit as yk
+        from support import pictures
+        from support.wayland import screenshot
+        from support.windows import poll_until, shows
+        from yuvkit.backends.wgpu_backend.internals import lib
+        from yuvkit.display.native import sdl
+
+        def draw_a_few(window):
+            "With a driver's own vsync this would never end, or go at one frame a second."
+            start = time.perf_counter()
+            for _ in range(8):
+                assert window.draw(pictures.frame_of(other))
+            assert time.perf_counter() - start >= 6 / 60
+
+        other = pictures.noise("nv12", (8, 8))
+        for seed, backend in enumerate(sys.argv[1:]):
+            picture = pictures.noise("nv12", (37, 21), seed)
+            try:
+                window = yk.Window(backend=backend, fullscreen=True)
+            except yk.BackendError as why:
+                print("missing:", why)
+                continue
+            with window:
+                assert window._presenter.supervisor._request.vsync is False
+                if backend == "vulkan":
+                    mode = window.backend._device._swap_chain._config.presentMode
+                    assert mode == lib.WGPUPresentMode_Mailbox
+                draw_a_few(window)
+                with yk.Window(backend="cpu", fullscreen=True) as cover:
+                    poll_until(cover, lambda: not screenshot().any())
+                    draw_a_few(window)
+                for visible in (False, True):
+                    window.visible = visible
+                    draw_a_few(window)
+                window.submit(pictures.frame_of(picture))
+                poll_until(window, lambda: shows(screenshot(), picture, backend))
+                sdl.library().SDL_MinimizeWindow(ctypes.c_void_p(window._pane._window))
+                draw_a_few(window)
+    """
+    names = [name for name in ("cpu", "vulkan", "gl") if name in backends.NAMES]
+    with Compositor(xwayland=xwayland) as compositor:
+        if missing := run_python(script, *names, env=compositor.env):
+            needs.missing(missing)
+
+
+@pytest.mark.parametrize("binding", ["Egl", "Glx"])
+def test_opengl_draws_through_whichever_of_egl_and_glx_there_is(binding):
+    script = """
+        import subprocess, sys
+        import numpy as np
+        from PIL import ImageGrab
+        import yuvkit as yk
+        from support import pictures, qt
+        from support.windows import poll_until, shows
+        from yuvkit.qt import VideoWidget
+
+        def on_screen(size, picture, backend):
+            return shows(np.asarray(ImageGrab.grab((10, 20, 10 + size[0], 20 + size[1]))), picture, backend)
+
+        def check(target, spin_until, resize):
+            name = target.backend.name
+            assert type(target.backend._ours.binding).__name__ == sys.argv[1]
+            for seed, size in enumerate([(74, 42), (99, 60)]):
+                picture = pictures.noise("nv12", (37, 21), seed)
+                resize(size)
+                target.submit(pictures.frame_of(picture))
+                spin_until(lambda: on_screen(size, picture, name))
+            assert target.stats.recoveries == 0
+
+        qt.application()
+        for backend in sys.argv[2:]:
+            with yk.Window(position=(10, 20), size=(9, 9), backend=backend) as window:
+                check(window, lambda c: poll_until(window, c), lambda size: setattr(window, "size", size))
+            with yk.Window("host", position=(10, 20), size=(9, 9), backend="cpu") as host:
+                handle = int(subprocess.check_output(["xdotool", "search", "--name", "^host$"]))
+                with yk.Window.attach(handle, backend=backend) as window:
+                    check(window, lambda c: poll_until(window, c), lambda size: setattr(host, "size", size))
+            widget = VideoWidget(backend=backend)
+            widget.setGeometry(10, 20, 9, 9)
+            widget.show()
+            check(widget, qt.spin_until, lambda size: widget.resize(*size))
+            widget.deleteLater()
+            qt.spin_until(lambda: True)
+    """
+    names = [name for name in ("gles3", "gles2", "gl") if {name, f"{name}:planes"} & set(backends.NAMES)]
+    for name in names:
+        backends.open_renderer(name).close()
+    screen = Screen((320, 240), glx=binding == "Glx")
+    without_egl = {"__EGL_VENDOR_LIBRARY_FILENAMES": "absent.json"} if binding == "Glx" else {}
+    try:
+        qt.run_python(script, binding, *names, env=screen.env | without_egl)
+    finally:
+        screen.close()

@@ -107,3 +107,13 @@ def test_a_real_clip_takes_its_time():
 def test_wrong_arguments_are_refused_at_once(wrong):
     with pytest.raises(yk.Error):
         yk.paced(**{"frames": [], **wrong})
+
+
+def test_frames_keep_their_times_where_the_monotonic_clock_is_coarse(monkeypatch):
+    """As on Windows before Python 3.13, where it ticks 64 times a second."""
+    now = [100.0]
+    monkeypatch.setattr(time, "sleep", lambda seconds: now.append(now[-1] + seconds))
+    monkeypatch.setattr(time, "perf_counter", lambda: now[-1])
+    monkeypatch.setattr(time, "monotonic", lambda: int(64 * now[-1]) / 64)
+    shown = [now[-1] - 100 for _ in yk.paced(range(30), 60)]
+    assert shown == pytest.approx([n / 60 for n in range(30)])

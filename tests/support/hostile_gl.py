@@ -34,13 +34,8 @@ def spoil(host, dialect):
     for switch in (
         *(GL.BLEND, GL.DITHER, GL.CULL_FACE, GL.DEPTH_TEST, GL.STENCIL_TEST, GL.SCISSOR_TEST),
         *(GL.SAMPLE_ALPHA_TO_COVERAGE, GL.SAMPLE_COVERAGE, GL.SAMPLE_MASK, GL.RASTERIZER_DISCARD),
-        *(
-            GL.FRAMEBUFFER_SRGB,
-            GL.COLOR_LOGIC_OP,
-            GL.POLYGON_SMOOTH,
-            GL.POLYGON_STIPPLE,
-            GL.CLIP_DISTANCE0 + 1,
-        ),
+        *(GL.FRAMEBUFFER_SRGB, GL.CLIP_DISTANCE0 + 1),
+        *(GL.COLOR_LOGIC_OP, GL.POLYGON_SMOOTH, GL.POLYGON_STIPPLE, GL.ALPHA_TEST),
     ):
         host.Enable(switch)
     host.PolygonStipple(bytes(128))
@@ -55,7 +50,6 @@ def spoil(host, dialect):
     host.BlendFuncSeparate(GL.ZERO, GL.SRC_ALPHA, GL.ONE_MINUS_SRC_ALPHA, GL.ZERO)
     host.BlendEquationSeparate(_FUNC_SUBTRACT, _FUNC_SUBTRACT + 1)
     if dialect in ("gl", "gl2"):
-        host.Enable(GL.ALPHA_TEST)  # NVIDIA obeys this in OpenGL ES too, but offers no extension for it
         host.PolygonMode(GL.FRONT_AND_BACK, _LINE)
         host.PolygonMode(_FRONT, _LINE - 1)
         host.ClipControl(_UPPER_LEFT, _ZERO_TO_ONE)

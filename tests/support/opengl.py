@@ -10,8 +10,8 @@ import yuvkit as yk
 from support import needs
 from yuvkit.backends.gles import enums as GL
 from yuvkit.backends.gles.driver import DIALECTS
+from yuvkit.backends.gles.egl import open_headless
 from yuvkit.backends.gles.functions import Functions
-from yuvkit.backends.gles.headless import open_headless
 from yuvkit.backends.interface import Request, Stats
 
 ONLY_ES_2 = {

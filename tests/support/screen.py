@@ -13,17 +13,26 @@ from support import needs
 class Screen:
     """Xvfb, with no window manager unless one is asked for: windows then stay where they are put."""
 
-    def __init__(self, size=(1280, 800), window_manager=False):
+    def __init__(self, size=(1280, 800), window_manager=False, glx=True):
         reader, writer = os.pipe()
         command = [needs.program("Xvfb"), "-displayfd", str(writer), "-nolisten", "tcp", "-noreset"]
-        command += ["-nocursor", "-screen", "0", "{}x{}x24".format(*size)]
-        self._processes = [subprocess.Popen(command, pass_fds=[writer], stderr=subprocess.DEVNULL)]
+        command += [
+            "-nocursor",
+            "-screen",
+            "0",
+            "{}x{}x24".format(*size),
+            "+extension" if glx else "-extension",
+            "GLX",
+        ]
+        self.server = subprocess.Popen(command, pass_fds=[writer], stderr=subprocess.DEVNULL)
+        self.manager = None
         os.close(writer)
         with os.fdopen(reader) as number:
             self.name = f":{int(number.readline())}"
         if window_manager:
-            manager = subprocess.Popen([needs.program("openbox")], env=self.env, stderr=subprocess.DEVNULL)
-            self._processes.append(manager)
+            self.manager = subprocess.Popen(
+                [needs.program("openbox")], env=self.env, stderr=subprocess.DEVNULL
+            )
             wait_for(lambda: self.xdotool("get_num_desktops", check=False))
 
     @property
@@ -42,9 +51,11 @@ class Screen:
         return done.stdout.strip()
 
     def close(self):
-        for process in reversed(self._processes):
-            process.terminate()
-            process.wait()
+        if self.manager:
+            self.manager.kill()
+            self.manager.wait()
+        self.server.terminate()
+        self.server.wait()
 
 
 def wait_for(condition, timeout=60):

@@ -80,6 +80,11 @@ def test_windows_devices_and_bytecode():
     assert passed(*tests, YUVKIT_TEST_REPEATS="40 1", WINEDLLOVERRIDES="") > 40
 
 
+def test_check_compares_a_screenshot_of_the_window():
+    (report,) = json.loads(run("-m", "yuvkit", "check", "--backend", "d3d11", "--json"))["backends"]
+    assert (report["status"], report["window"]) == ("ok", "ok")
+
+
 def test_auto_passes_over_a_missing_dll_and_a_driver_that_draws_wrongly():
     # Wine's Direct3D 12 on Debian 12's lavapipe refuses a sampler, and with none reads every texel as zero.
     script = """

@@ -13,6 +13,8 @@ from yuvkit.scene.quad import Quad
 
 
 class Host(Protocol):
+    NAME: str  # of the back end that draws with it
+
     def paint(self, quads: list[Quad], image: Image, order: str, threads: int | None) -> None:
         """Draw into an image whose order is "rgb", "bgr", "rgba" or "bgra". None: as many threads as help."""
 

@@ -1,6 +1,5 @@
 """What a back end is, and what a window or widget gives it to draw on."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 
@@ -19,7 +18,8 @@ class NativeWindow(NamedTuple):
     platform: Literal["x11", "wayland", "windows", "cocoa"]
     window: int  # X11 Window, wl_surface*, HWND or NSView*
     display: int = 0  # Display* or wl_display*
-    exists: Callable[[], bool] = lambda: True  # False once someone else has destroyed it
+    visual: int = 0  # X11 VisualID
+    composited: bool = False  # Wayland or XWayland: nothing tears, and vsync stops while the window is unseen
 
 
 class GLContext(Protocol):
@@ -51,11 +51,18 @@ class Surface(Protocol):
     window, since one API can spoil a window for the next.
     """
 
+    @property
+    def on_x11(self) -> bool: ...
+
     def open_native(self) -> NativeWindow: ...
 
-    def open_gl(self, api: GLApi, vsync: bool) -> GLContext: ...
+    def open_gl(self, api: GLApi, vsync: bool) -> GLContext:
+        """The toolkit's own context, which on X11 is usually GLX's."""
 
     def open_pixels(self) -> PixelSurface: ...
+
+    def exists(self) -> bool:
+        """False once someone else has destroyed the window, or the display is lost."""
 
 
 @dataclass(slots=True)
@@ -110,14 +117,14 @@ class Backend(Protocol):
     name: str
     caps: Caps
 
-    def render(self, plan: Plan) -> Image:
-        """Draw off screen, and return the result as a new RGBA array."""
+    def render(self, plan: Plan, out: Image | None = None, order: str = "rgba") -> Image:
+        """Draw off screen, into `out` or a new array. `order` is "rgb", "bgr", "rgba" or "bgra"."""
 
-    def present(self, plan: Plan) -> None:
-        """Draw on the surface, whose size is now `plan.size`, and show it."""
+    def present(self, plan: Plan) -> bool:
+        """Draw on the surface, whose size is now `plan.size`. False if the display refused the picture."""
 
     def read_pixels(self) -> Image:
-        """What `present` last showed, as a new RGBA array."""
+        """What `present` last drew, as a new RGBA array."""
 
     def close(self) -> None:
         """Safe to call twice, and after a lost device."""

@@ -13,11 +13,12 @@ from yuvkit.picture.samples import read_codes
 from yuvkit.scene.filters import Taps, taps
 from yuvkit.scene.quad import Channel, Quad, Shading
 
+NAME = "numpy"
 _STRIP_PIXELS = 1 << 16  # keeps the floating-point temporaries small
 
 
 def start(request: Request) -> Backend:
-    return SoftwareBackend("numpy", Caps("CPU", f"NumPy {np.__version__}", hardware=False), paint, request)
+    return SoftwareBackend(NAME, Caps("CPU", f"NumPy {np.__version__}", hardware=False), paint, request)
 
 
 def paint(quads: list[Quad], image: Image, order: str, threads: int | None) -> None:

@@ -24,8 +24,10 @@ _HARDWARE_ORDER = {
 }
 
 
-def auto_order() -> tuple[str, ...]:
-    return (*_HARDWARE_ORDER.get(sys.platform, ("vulkan", "gles3", "gl", "gles2")), *SOFTWARE)
+def auto_order(gpu_first: bool = True) -> tuple[str, ...]:
+    """Not `gpu_first` is for arrays: reading a picture back takes longer than all of `cpu`'s work."""
+    gpus = _HARDWARE_ORDER.get(sys.platform, ("vulkan", "gles3", "gl", "gles2"))
+    return (*gpus, "cpu", "numpy") if gpu_first else ("cpu", *gpus, "numpy")
 
 
 def check_name(name: str | None) -> str:

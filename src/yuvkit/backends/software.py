@@ -25,13 +25,13 @@ class SoftwareBackend:
         self._damage = Damage()
         self._versions: set[tuple[Hashable, Hashable]] = set()  # each slot and version of the last plan
 
-    def render(self, plan: Plan) -> Image:
-        image = np.empty((plan.size[1], plan.size[0], 4), np.uint8)
-        self._draw(plan.quads, image, "rgba")
+    def render(self, plan: Plan, out: Image | None = None, order: str = "rgba") -> Image:
+        image = np.empty((plan.size[1], plan.size[0], len(order)), np.uint8) if out is None else out
+        self._draw(plan.quads, image, order)
         self._count_uploads(plan)
         return image
 
-    def present(self, plan: Plan) -> None:
+    def present(self, plan: Plan) -> bool:
         if self._surface is None:
             raise BackendError(f"this {self.name} back end has no window to present to")
         self._shown, intact = self._surface.acquire(plan.size)
@@ -50,6 +50,7 @@ class SoftwareBackend:
             self._damage.forget()
             raise
         self._count_uploads(plan)
+        return True
 
     def read_pixels(self) -> Image:
         if self._shown is None:

@@ -2,21 +2,25 @@
 
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, Literal
+from typing import TypeVar
 
 from yuvkit.backends import registry
 from yuvkit.backends.interface import Backend, Image, Request, Stats, Surface
 from yuvkit.errors import BackendError, BackendUnavailableError, DeviceLostError
 from yuvkit.options import choice, switch
 from yuvkit.scene.quad import Plan
+from yuvkit.signals import signals_deferred
+
+_T = TypeVar("_T")
 
 UPLOADS = ("planes", "single", "surface")
 _LOSSES_FORGIVEN = 2  # within the time below; one more, and the back end is given up
 _LOSSES_REMEMBERED_S = 60.0
 
 
-def _log(message: str, warn: bool = True) -> None:
+def log(message: str, warn: bool = True) -> None:
     # Until someone imports `logging` nobody listens below a warning, and importing it delays the first frame.
     if warn or "logging" in sys.modules:
         import logging
@@ -25,7 +29,10 @@ def _log(message: str, warn: bool = True) -> None:
 
 
 class Supervisor:
-    """Draws through the chosen back end, restarts it when it is lost, and lets `auto` move on to the next."""
+    """Draws through the chosen back end, restarts it when it is lost, and lets `auto` move on to the next.
+
+    No signal handler runs while it is inside a driver.
+    """
 
     def __init__(
         self,
@@ -40,7 +47,8 @@ class Supervisor:
         self.stats = Stats()
         self.skipped: dict[str, str] = {}  # each back end passed over, with the reason
         self._auto = name == "auto"
-        self._untried = list(registry.auto_order()) if self._auto else [name]
+        gpu_first = surface is not None or adapter is not None or upload is not None
+        self._untried = list(registry.auto_order(gpu_first)) if self._auto else [name]
         self._request = Request(
             name,
             self.stats,
@@ -51,52 +59,76 @@ class Supervisor:
             hardware_only=self._auto and adapter is None,
         )
         self._losses: list[float] = []
-        self._closed = False
-        self.backend = self._start_next()
+        self._closed = self._suspended = False
+        with signals_deferred:
+            self.backend = self._start_next()
 
-    def render(self, plan: Plan) -> Image:
-        image: Image = self._run("render", plan)
+    def render(self, plan: Plan, out: Image | None = None, order: str = "rgba") -> Image:
+        if self.backend.name in registry.SOFTWARE:  # which has no driver to leave in mid-frame
+            image = self._run(lambda: self.backend.render(plan, out, order))
+        else:
+            with signals_deferred:
+                image = self._run(lambda: self.backend.render(plan, out, order))
         self.stats.frames += 1
         return image
 
-    def present(self, plan: Plan) -> None:
-        self._run("present", plan)
-        self.stats.frames += 1
+    def present(self, plan: Plan) -> bool:
+        """False if the display refused the picture."""
+        with signals_deferred:
+            shown = self._run(lambda: self.backend.present(plan))
+        self.stats.frames += shown
+        return shown
 
     def read_pixels(self) -> Image:
         """Raises `DeviceLostError` if the picture went with the device; present it again first."""
-        self._check_open()
-        return self.backend.read_pixels()
+        with signals_deferred:
+            self.resume()
+            return self.backend.read_pixels()
 
-    def close(self) -> None:
-        self._closed = True
-        self.backend.close()
+    def suspend(self) -> None:
+        """Close the back end, whose window is about to go. It starts again when it is next needed."""
+        if not self._closed:
+            self.close()
+            self._suspended = True
 
-    def _check_open(self) -> None:
-        if self._closed:
+    def resume(self) -> None:
+        if self._suspended:
+            with signals_deferred:
+                self._untried = list(dict.fromkeys([self.backend.name, *self._untried]))
+                self.backend = self._start_next()
+                self._closed = self._suspended = False
+        elif self._closed:
             raise BackendError("the back end is closed; make a new Renderer or Window to draw again")
 
-    def _run(self, method: Literal["render", "present"], plan: Plan) -> Any:
-        self._check_open()
+    def close(self) -> None:
+        with signals_deferred:
+            self._closed, self._suspended = True, False
+            self.backend.close()
+
+    def _run(self, work: Callable[[], _T]) -> _T:
         while True:
+            self.resume()
             try:
-                return getattr(self.backend, method)(plan)
-            except DeviceLostError as why:
-                self._recover(why)
+                return work()
             except BackendError as why:
-                if not self._auto or self.backend.name in registry.SOFTWARE:
+                if not self._may_recover(why):
                     raise
                 self._recover(why)
 
+    def _may_recover(self, why: BackendError) -> bool:
+        if (surface := self._request.surface) is not None and not surface.exists():
+            return False  # a restart would put a new window in its place
+        return isinstance(why, DeviceLostError) or (self._auto and self.backend.name not in registry.SOFTWARE)
+
     def _recover(self, why: BackendError) -> None:
-        now, name = time.monotonic(), self._request.name
+        now, name = time.perf_counter(), self._request.name
         self._losses = [*(then for then in self._losses if now - then < _LOSSES_REMEMBERED_S), now]
         self.close()  # and it stays closed if nothing else starts
         if len(self._losses) <= _LOSSES_FORGIVEN:
-            _log(f"restarting {name}: {why}")
+            log(f"restarting {name}: {why}")
             self._untried.insert(0, name)
         elif self._auto:
-            _log(f"giving up on {name}: {why}")
+            log(f"giving up on {name}: {why}")
             self.skipped[name] = f"it failed {len(self._losses)} times running: {why}"
             self._losses = []
         else:
@@ -114,7 +146,7 @@ class Supervisor:
             except BackendError as why:
                 if not self._auto:
                     raise BackendUnavailableError(f"the {name} back end cannot start: {why}") from why
-                _log(f"skipping {name}: {why}", warn=name == "cpu")
+                log(f"skipping {name}: {why}", warn=name == "cpu")
                 self.skipped[name] = str(why)
         reasons = "".join(f"\n  {name}: {why}" for name, why in self.skipped.items())
         raise BackendUnavailableError(f"no back end can draw here:{reasons}")

@@ -5,10 +5,14 @@ import os
 import sys
 import threading
 import time
-from typing import Protocol
+from collections.abc import Callable
+from typing import Protocol, TypeVar
 
 from yuvkit.display.native import desktop
 from yuvkit.errors import DisplayError
+from yuvkit.signals import signals_deferred
+
+_T = TypeVar("_T")
 
 _LONGEST_SLEEP_S = 0.1  # SDL's wait goes on through a signal, so Ctrl-C is only seen between waits
 
@@ -19,16 +23,21 @@ class Member(Protocol):
     @property
     def closed(self) -> bool: ...
 
+    @property
+    def _retry_in(self) -> float: ...
+
+    def _follow(self) -> None: ...
+
     def _handle_events(self) -> bool: ...
 
     def _refresh(self) -> bool: ...
 
-    def _release(self, notify: bool) -> None: ...
+    def _release(self) -> None: ...
+
+    def _announce_close(self) -> None: ...
 
 
 class Loop:
-    """`with loop:` marks work on native windows, during which none is released."""
-
     def __init__(self) -> None:
         self._members: tuple[Member, ...] = ()
         self._thread: threading.Thread | None = threading.current_thread()  # None in a forked child
@@ -64,26 +73,33 @@ class Loop:
     def add(self, member: Member) -> None:
         self._members += (member,)
 
-    def __enter__(self) -> None:
+    def work(self, function: Callable[[], _T]) -> _T:
+        """Use native windows, none of which is released meanwhile. (Ctrl-C could skip an `__exit__`.)"""
         self.check_thread()
         self._depth += 1
-
-    def __exit__(self, *error: object) -> None:
-        self._depth -= 1
-        self.release_closed()
+        try:
+            return function()
+        finally:
+            self._depth -= 1
+            self.release_closed()
 
     def release_closed(self) -> None:
         if self._depth == 0:
             for member in self._members:
                 if member.closed and member in self._members:  # a callback may have released it meanwhile
-                    self._members = tuple(other for other in self._members if other is not member)
-                    member._release(notify=True)
+                    with signals_deferred:
+                        self._members = tuple(other for other in self._members if other is not member)
+                        member._release()
+                    member._announce_close()
 
     def turn(self, drawing: Member | None = None) -> bool:
         """Handle every window's events and update every picture but `drawing`'s. False: nothing happened."""
         if drawing is not None and self._depth > 1:  # a callback draws: the events after its own must wait
             return False
-        desktop.pump()
+        with signals_deferred:
+            desktop.pump()
+            for member in self._members:
+                member._follow()
         happened = False
         for member in self._members:
             happened |= member._handle_events()
@@ -94,15 +110,13 @@ class Loop:
 
     def turn_or_wait(self, member: Member, timeout: float) -> None:
         """Turn until something happens, `member` closes or the time is up."""
-        deadline = time.monotonic() + timeout
-        while True:
-            with self:
-                if self.turn() or member.closed or (left := deadline - time.monotonic()) <= 0:
-                    return
-                if self._interrupted:
-                    self._interrupted = False
-                    return
-                desktop.wait(min(left, _LONGEST_SLEEP_S))
+        deadline = time.perf_counter() + timeout
+        while not (self.work(self.turn) or member.closed or (left := deadline - time.perf_counter()) <= 0):
+            if self._interrupted:
+                self._interrupted = False
+                return
+            retries = (wait for other in self._members if (wait := other._retry_in) > 0)
+            desktop.wait(min(left, _LONGEST_SLEEP_S, *retries))
 
     def interrupt(self) -> None:
         """End the present or next wait. For any thread."""
@@ -118,7 +132,7 @@ class Loop:
         if self._thread is not None and (self.on_its_thread() or not self._thread.is_alive()):
             members, self._members = self._members, ()
             for member in members:
-                member._release(notify=False)
+                member._release()
 
 
 loop = Loop()

@@ -59,7 +59,7 @@ class Mailbox:
     def __init__(self, wake: Callable[[], None] = lambda: None) -> None:
         self.changed = False  # since the last `take`
         self.closed = False
-        self.dropped = 0  # frames that a newer one replaced before they were taken
+        self.dropped = 0  # frames that a newer one replaced before they were shown
         self._drops_counted = 0
         self._wake = wake
         self._lock = threading.RLock()  # a signal handler or finalizer may call in while its thread holds it
@@ -129,8 +129,13 @@ class Mailbox:
                 state.tile = None
         self._announce()
 
+    def drop(self) -> None:
+        """Count a frame that was taken or drawn, and then never shown."""
+        with self._lock:
+            self.dropped += 1
+
     def count_drops(self, stats: Stats) -> None:
-        """Add the drops since the last call to `stats`, where a back end counts its own too."""
+        """Add the drops since the last call to `stats`."""
         with self._lock:
             stats.dropped += self.dropped - self._drops_counted
             self._drops_counted = self.dropped

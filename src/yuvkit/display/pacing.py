@@ -22,7 +22,7 @@ def paced(
     A frame whose successor is due already is dropped, unread if `frames` is a seekable clip or a sequence,
     and counted in the result's `dropped`. The last frame never is.
     """
-    return Paced(frames, fps, speed, drop, time.monotonic, time.sleep)
+    return Paced(frames, fps, speed, drop, time.perf_counter, time.sleep)
 
 
 class Paced(Iterator[_T]):

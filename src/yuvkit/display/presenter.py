@@ -1,83 +1,209 @@
-"""Keeping a pane's picture up to date: from `draw`, from the mailbox, and after it was damaged."""
+"""Keeping a picture on a window, a widget or a notebook cell up to date. It knows no toolkit."""
 
+import math
 import time
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from typing import Protocol
 
-from yuvkit.backends.interface import Image
+from yuvkit.backends.interface import Image, Stats, Surface
 from yuvkit.backends.supervisor import Supervisor
+from yuvkit.display.hits import Hit, Point
 from yuvkit.display.mailbox import Mailbox
-from yuvkit.display.native.pane import Pane
 from yuvkit.display.showing import Showing
 from yuvkit.errors import BackendError, DeviceLostError
+from yuvkit.options import switch
+from yuvkit.picture.pixel_format import Size
 from yuvkit.scene.quad import Plan
+from yuvkit.scene.view import View
+from yuvkit.signals import signals_deferred
 
+RETRY_S = 0.05  # between tries to show a picture that the display refused
+_UNSEEN_RATE = 240  # frames a second, at most, that are taken for nobody to see when vsync is off
+_SLOW_REFUSAL_S = 0.1  # longer than this, the driver waited for an image until its timeout
+_PAUSE_PER_WAIT = 9  # so that such waits take a tenth of the thread's time
 _GATHERING_S = 1 / 120
 
 
+class Drawable(Surface, Protocol):
+    """A surface, with what a presenter must know of its state."""
+
+    damaged: bool  # the screen has lost the picture; the presenter clears this
+
+    @property
+    def pixel_size(self) -> Size: ...
+
+    @property
+    def density(self) -> float: ...
+
+    @property
+    def visible(self) -> bool: ...
+
+    @property
+    def composited(self) -> bool:
+        """As in `NativeWindow`."""
+
+    @property
+    def refresh_rate(self) -> float: ...
+
+
 class Presenter:
-    def __init__(self, pane: Pane, supervisor: Supervisor, mailbox: Mailbox, vsync: bool) -> None:
+    """Shows the last of what was drawn and what was submitted. Only `mailbox` and `stats` are for any thread.
+
+    `wake` is the mailbox's. `view` serves submitted frames that have none.
+    """
+
+    def __init__(
+        self,
+        drawable: Drawable,
+        wake: Callable[[], None],
+        backend: str,
+        *,
+        vsync: bool,
+        adapter: str | int | None = None,
+        upload: str | None = None,
+        view: View | None = None,
+    ) -> None:
+        self._vsync = switch("vsync", vsync)
+        # There a driver's vsync would stall the thread while the window is covered, so a timer stands in.
+        self._timer_vsync = self._vsync and drawable.composited
+        self.supervisor = Supervisor(
+            backend, drawable, vsync=self._vsync and not self._timer_vsync, adapter=adapter, upload=upload
+        )
+        self.mailbox = Mailbox(wake)
         self.showing = Showing()
-        self._pane = pane
-        self._supervisor = supervisor
-        self._mailbox = mailbox
-        self._vsync = vsync
-        self._collected_at = 0.0
-        self._presented_size = pane.pixel_size
+        self.refused = False  # by the display, the last time that it was given a picture
+        self.surface = drawable
+        self._view = view
+        self._stale = True  # the screen lacks `showing`
+        self._ever_shown = True  # of `showing`
+        self._shown_at: tuple[Size, float] | None = None  # the size and density last presented
+        self._collected_at = self._next_frame_at = self._retry_at = self._paused_until = -math.inf
 
     def draw(self, showing: Showing) -> None:
-        pane = self._pane
-        self._collect()  # or what was submitted earlier would be shown later
-        if pane.visible:
-            self._present(showing, overlap=not self._vsync)
-            showing.give_back(pane.pixel_size, pane.density)
-        else:
-            showing.keep_copies()
-            pane.stale = True
-        self.showing = showing
+        """Show this in place of anything submitted so far, and let go of the memory that it borrows."""
+        drawable = self.surface
+        with signals_deferred:
+            self.collect()
+            shown = self._may_present() and self._present(showing)
+            if shown:
+                showing.give_back(drawable.pixel_size, drawable.density)
+            else:
+                showing.keep_copies()
+            self._replace(showing, shown)
+        if self._timer_vsync or not shown:
+            self._wait_for_turn()
 
     def refresh(self) -> bool:
-        """Draw if there is anything new or damaged to draw, and say whether there was."""
-        if not self._pane.visible:
+        """Show what was submitted, damaged or refused, and say whether anything reached the screen."""
+        if not self._may_present() or self.retry_in > 0:
             return False
-        self._collect()
-        if not self._pane.stale:
+        self.collect()
+        return self.present_if_stale()
+
+    def collect(self) -> None:
+        """Take what was submitted."""
+        if self.mailbox.changed:
+            with signals_deferred:
+                self._replace(Showing.delivered(self.mailbox.take(), self._view), False)
+                self._collected_at = time.perf_counter()
+                self.mailbox.count_drops(self.supervisor.stats)
+
+    def present_if_stale(self) -> bool:
+        if not (self.stale and self._may_present()):
             return False
-        self._present(self.showing)
+        with signals_deferred:
+            self._stale = True
+            if not self._present(self.showing):
+                return False
+            self._stale, self._ever_shown = False, True
+        if self._timer_vsync:
+            self._wait_for_turn()
         return True
 
     def read_pixels(self) -> Image:
-        if not self._pane.visible:
-            self._collect()
-            if self._pane.stale:
-                return self._supervisor.render(self._plan(self.showing))
-        self.refresh()
-        try:
-            return self._supervisor.read_pixels()
-        except DeviceLostError:
-            self._present(self.showing)
-            return self._supervisor.read_pixels()
+        """The newest picture, whether or not it could be shown."""
+        self.collect()
+        for _ in range(2):
+            self.present_if_stale()
+            if self.stale:
+                break
+            with suppress(DeviceLostError):
+                return self.supervisor.read_pixels()
+            self._stale = True  # and presenting it again restarts the device
+        return self.supervisor.render(self._plan(self.showing))
+
+    def hit(self, position: Point) -> tuple[Hit, Hashable | None] | None:
+        """What is at a logical position, with its stream if it was submitted."""
+        showing = self.showing
+        hit = showing.hit(position, self.surface.pixel_size, self.surface.density)
+        return hit and (hit, showing.streams[hit.tile] if showing.streams else None)
 
     def let_streams_gather(self) -> None:
         """A present for each frame of each camera would be hundreds a second, more than a screen shows."""
         if len(self.showing.streams) > 2:
             time.sleep(max(0.0, self._collected_at + _GATHERING_S - time.perf_counter()))
 
-    def _collect(self) -> None:
-        if self._mailbox.changed:
-            self.showing = Showing.delivered(self._mailbox.take())
-            self._pane.stale, self._collected_at = True, time.perf_counter()
+    def suspend(self) -> None:
+        """Call it before the toolkit destroys the native window. The picture comes back on the next one."""
+        self._stale = True
+        self.supervisor.suspend()
+
+    def close(self) -> None:
+        self.mailbox.close()
+        self.mailbox.count_drops(self.supervisor.stats)
+        self.showing = Showing()
+        self.supervisor.close()
+
+    @property
+    def stale(self) -> bool:
+        drawable = self.surface
+        return self._stale or drawable.damaged or self._shown_at != (drawable.pixel_size, drawable.density)
+
+    @property
+    def retry_in(self) -> float:
+        """Seconds until `refresh` will try a refused picture again."""
+        return 0.0 if self.surface.damaged else self._retry_at - time.perf_counter()
+
+    @property
+    def stats(self) -> Stats:
+        self.mailbox.count_drops(self.supervisor.stats)
+        return self.supervisor.stats
+
+    def _replace(self, showing: Showing, shown: bool) -> None:
+        if not self._ever_shown and self.surface.visible:
+            self.mailbox.drop()
+        self.showing, self._stale, self._ever_shown = showing, not shown, shown
 
     def _plan(self, showing: Showing) -> Plan:
-        return showing.plan(self._pane.pixel_size, self._pane.density, self._supervisor.read_pixels)
+        return showing.plan(self.surface.pixel_size, self.surface.density, self.supervisor.read_pixels)
 
-    def _present(self, showing: Showing, overlap: bool = False) -> None:
-        """An overlap repaints everything, so it suits `draw`, and not streams of which few change at once."""
-        self._pane.overlaps = overlap
-        plan = self._plan(showing)
+    def _may_present(self) -> bool:
+        return self.surface.visible and (not self.refused or time.perf_counter() >= self._paused_until)
+
+    def _present(self, showing: Showing) -> bool:
+        drawable, plan = self.surface, self._plan(showing)
+        start = time.perf_counter()
+        self._stale, drawable.damaged = True, False  # in case it fails halfway
         try:
-            self._supervisor.present(plan)
-            if self._pane.resizes_late and plan.size != self._presented_size:
-                self._supervisor.present(plan)
+            shown = self.supervisor.present(plan)
         except BackendError:
-            if self._pane.exists():  # else it was destroyed under us, which closes the window quietly
+            if drawable.exists():
                 raise
-        self._pane.stale, self._presented_size = False, plan.size
+            shown = False  # it was destroyed under us, which closes it quietly
+        if shown:
+            self._shown_at, self._retry_at = (plan.size, drawable.density), -math.inf
+        else:
+            now = time.perf_counter()
+            waited = self.refused and now - start > _SLOW_REFUSAL_S  # a first frame is slow for other reasons
+            self._paused_until = now + waited * _PAUSE_PER_WAIT * (now - start)
+            self._retry_at = max(self._paused_until, now + RETRY_S)
+        self.refused = not shown
+        return shown
+
+    def _wait_for_turn(self) -> None:
+        """Hold frames to the display's rate where the driver does not. Slower ones never wait."""
+        now, rate = time.perf_counter(), self.surface.refresh_rate if self._vsync else _UNSEEN_RATE
+        self._next_frame_at = max(self._next_frame_at + 1 / rate, now)
+        if self._next_frame_at > now:
+            time.sleep(self._next_frame_at - now)

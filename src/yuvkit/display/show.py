@@ -37,7 +37,7 @@ def show(
     overlays, view = check_overlays(overlays), view or _NO_SHIMMER
     with ExitStack() as stack:
         frames = _frames_of(source, stack)
-        due = Paced(frames, fps, 1, True, time.monotonic, lambda seconds: _stay_open(window, seconds))
+        due = Paced(frames, fps, 1, True, time.perf_counter, lambda seconds: _stay_open(window, seconds))
         if (first := next(due, None)) is None:
             raise OptionError("there is nothing to show: the source has no frames")
         window = stack.enter_context(_open_window(first, title or _title_of(frames), backend))
@@ -50,8 +50,8 @@ def show(
 
 
 def _stay_open(window: Window, seconds: float) -> None:
-    until = time.monotonic() + seconds
-    while (left := until - time.monotonic()) > 0 and window.poll(left):
+    until = time.perf_counter() + seconds
+    while (left := until - time.perf_counter()) > 0 and window.poll(left):
         pass
 
 

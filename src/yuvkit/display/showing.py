@@ -11,7 +11,7 @@ from yuvkit.picture.coerce import as_frame
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.pixel_format import Size
 from yuvkit.scene.overlay import Overlay, check_overlays
-from yuvkit.scene.plan import Key, frame_area, plan, tile_areas, tile_view
+from yuvkit.scene.plan import Key, frame_area, plan, plan_copy, tile_areas, tile_view
 from yuvkit.scene.quad import Plan
 from yuvkit.scene.tiles import Tile, as_tiles
 from yuvkit.scene.view import View, check_view
@@ -38,12 +38,12 @@ class Showing:
         self._overlays = check_overlays(overlays)
         self._keys: Sequence[Key] | None = None
         self._drawn_at: tuple[Size, float] | None = None  # set once borrowed pixels have gone back
-        self._still: Frame | None = None  # the screen as it was then
+        self._still: Image | None = None  # the screen as it was then
         self.streams: Sequence[Hashable] = ()  # each tile's stream, in a delivery
 
     @classmethod
-    def delivered(cls, delivery: Delivery) -> "Showing":
-        showing = cls()
+    def delivered(cls, delivery: Delivery, view: View | None) -> "Showing":
+        showing = cls(view=view)
         showing._content, showing._keys, showing.streams = delivery
         return showing
 
@@ -53,13 +53,14 @@ class Showing:
             return plan(self._content, size, self._view, self._overlays, density, self._keys)
         if self._still is None:
             try:
-                self._still = Frame.from_array(read_back(), "rgb0")
+                self._still = read_back()
             except BackendError:  # they went with the device
                 blank = [Tile(None, tile.rect, tile.view, tile.overlays) for tile in self.tiles]
                 return plan(blank, size, self._view, self._overlays, density)
-        if size == self._still.size:
-            return plan(self._still, size, View(filter="nearest"))
-        return plan(self._cut_from(self._still, self._drawn_at[1]), size, self._view, None, density)
+        if size == self._still.shape[1::-1]:
+            return plan_copy(self._still)
+        tiles = self._cut_from(Frame.from_array(self._still, "rgb0"), self._drawn_at[1])
+        return plan(tiles, size, self._view, None, density)
 
     def give_back(self, size: Size, density: float) -> None:
         """Forget the memory of borrowed frames, which have just been presented at this size."""

@@ -7,24 +7,25 @@ from types import TracebackType
 from typing import Any, Self
 
 from yuvkit.backends.interface import Backend, Image, Stats
-from yuvkit.backends.supervisor import Supervisor
+from yuvkit.backends.supervisor import log
 from yuvkit.display.events import EVENT_TYPES, Event
 from yuvkit.display.loop import loop
-from yuvkit.display.mailbox import Layout, Mailbox
+from yuvkit.display.mailbox import Layout
 from yuvkit.display.native import desktop
 from yuvkit.display.native.pane import Pane
 from yuvkit.display.native.top_level import TopLevel
 from yuvkit.display.presenter import Presenter
 from yuvkit.display.showing import Showing
-from yuvkit.errors import ArgumentTypeError, DisplayError
+from yuvkit.errors import ArgumentTypeError, BackendError, DisplayError
 from yuvkit.options import choice, number
 from yuvkit.picture.pixel_format import Size
 from yuvkit.scene.overlay import Overlay
 from yuvkit.scene.view import View
+from yuvkit.signals import signals_deferred
 
 
 class Window:
-    """A window that shows frames. It binds no keys and installs no signal handler.
+    """A window that shows frames. It binds no keys and leaves no signal handler installed.
 
     `submit`, `remove`, `layout`, `close` and `closed` are for any thread. The rest belongs to the thread that
     opened it, which all open windows share. Sizes and positions are in logical pixels.
@@ -71,18 +72,22 @@ class Window:
     def _open(
         self, pane: Pane, backend: str, vsync: bool, adapter: str | int | None, upload: str | None
     ) -> None:
-        try:
-            self._supervisor = Supervisor(backend, pane, vsync=vsync, adapter=adapter, upload=upload)
-        except BaseException:
-            pane.destroy()
-            raise
-        self._pane = pane
-        self._mailbox = Mailbox(desktop.wake)
-        self._presenter = Presenter(pane, self._supervisor, self._mailbox, vsync)
+        self._pane, self._vsync, self._released = pane, vsync, False
         self._callbacks: dict[str, tuple[Callable[[Event], object], ...]] = {}
-        self._released = False
-        loop.add(self)
-        pane.reveal()
+        undo = pane.destroy
+        try:
+            with signals_deferred:
+                self._presenter = Presenter(
+                    pane, desktop.wake, backend, vsync=vsync, adapter=adapter, upload=upload
+                )
+                self._mailbox, undo = self._presenter.mailbox, self.close
+                loop.add(self)
+                pane.reveal()
+        except BaseException as why:
+            undo()
+            if isinstance(why, BackendError):
+                desktop.check_connection()
+            raise
 
     def draw(
         self, frame: Any, *, view: View | None = None, overlays: Iterable[Overlay] | None = None
@@ -91,11 +96,9 @@ class Window:
         if self.closed:
             self.close()
             return False
-        with loop:
-            showing = Showing(frame, view, overlays)
-            loop.turn(drawing=self)
-            if not self.closed:
-                self._presenter.draw(showing)
+        loop.check_thread()
+        showing = Showing(frame, view, overlays)
+        loop.work(lambda: self._draw(showing))
         return not self.closed
 
     def submit(
@@ -144,8 +147,7 @@ class Window:
     def read_pixels(self) -> Image:
         """What the window shows, as RGBA of (height, width, 4) in device pixels."""
         self._own_pane()
-        with loop:
-            return self._presenter.read_pixels()
+        return loop.work(self._presenter.read_pixels)
 
     def on(self, event: str, callback: Callable[[Event], object]) -> Callable[[], None]:
         """Call back on each "key", "text", "mouse", "wheel", "resize" or "close"; the result undoes that.
@@ -211,8 +213,8 @@ class Window:
 
     @property
     def visible(self) -> bool:
-        """False while hidden or minimised, when nothing is drawn."""
-        return self._pane.visible and not self.closed
+        """False while hidden or minimised, or while the display refuses pictures."""
+        return self._pane.visible and not (self.closed or self._presenter.refused)
 
     @visible.setter
     def visible(self, visible: bool) -> None:
@@ -231,18 +233,16 @@ class Window:
     @property
     def backend(self) -> Backend:
         """The back end now in use: its `name`, and its `caps`."""
-        return self._supervisor.backend
+        return self._presenter.supervisor.backend
 
     @property
     def skipped(self) -> dict[str, str]:
         """Each back end that `auto` passed over, with the reason."""
-        return dict(self._supervisor.skipped)
+        return dict(self._presenter.supervisor.skipped)
 
     @property
     def stats(self) -> Stats:
-        if loop.on_its_thread():
-            self._mailbox.count_drops(self._supervisor.stats)
-        return self._supervisor.stats
+        return self._presenter.stats
 
     def __enter__(self) -> Self:
         return self
@@ -264,9 +264,21 @@ class Window:
             raise DisplayError("an attached window follows its host; change the host's window instead")
         return pane
 
+    def _draw(self, showing: Showing) -> None:
+        loop.turn(drawing=self)
+        if not self.closed:
+            self._pane.overlaps = not self._vsync
+            self._presenter.draw(showing)
+
+    @property
+    def _retry_in(self) -> float:
+        return self._presenter.retry_in
+
+    def _follow(self) -> None:
+        self._pane.follow()
+
     def _handle_events(self) -> bool:
         pane = self._pane
-        pane.follow()
         happened = bool(pane.events)
         while pane.events and not self.closed:
             event = pane.events.popleft()
@@ -279,26 +291,31 @@ class Window:
         return happened
 
     def _located(self, event: Event) -> Event:
-        showing = self._presenter.showing
-        hit = event.position and showing.hit(event.position, self._pane.pixel_size, self._pane.density)
-        if not hit:
+        if not (found := event.position and self._presenter.hit(event.position)):
             return event
-        stream = showing.streams[hit.tile] if showing.streams else None
+        hit, stream = found
         return replace(event, tile=hit.tile, stream=stream, picture_position=hit.picture_position)
 
     def _refresh(self) -> bool:
-        self._mailbox.count_drops(self._supervisor.stats)
+        # A second buffer is repainted whole, which does not suit streams of which few change at once.
+        self._pane.overlaps = False
         return self._presenter.refresh()
 
-    def _release(self, notify: bool) -> None:
-        self._mailbox.close()
+    def _release(self) -> None:
         self._released = True
-        self._mailbox.count_drops(self._supervisor.stats)
-        self._presenter.showing = Showing()
-        callbacks, self._callbacks = self._callbacks.get("close", ()), {}
         try:
-            self._supervisor.close()  # first: a swap chain must not outlive its window
+            self._presenter.close()  # first: a swap chain must not outlive its window
         finally:
             self._pane.destroy()
-        for callback in callbacks if notify else ():
+
+    def _announce_close(self) -> None:
+        if desktop.lost():
+            log(f"closing the window {self.title!r}: {desktop.LOST}")
+        callbacks, self._callbacks = self._callbacks.get("close", ()), {}
+        for callback in callbacks:
             callback(Event(type="close"))
+
+
+def screenshot(window: Window) -> Image | None:
+    """RGB as the display server holds it, where it will say. `read_pixels` draws again instead."""
+    return window._own_pane().screenshot()

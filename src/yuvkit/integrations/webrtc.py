@@ -91,7 +91,7 @@ def _check(track: Any, target: Any) -> None:
     try:
         import aiortc  # noqa: F401
     except ImportError as why:
-        raise MissingExtraError("WebRTC needs aiortc; install it with: pip install 'yuvkit[webrtc]'") from why
+        raise MissingExtraError("WebRTC needs aiortc; install it with: pip install aiortc") from why
     if not hasattr(track, "recv"):
         raise ArgumentTypeError(f"expected an aiortc video track, got {type(track).__name__}")
     if getattr(track, "kind", "video") == "audio":

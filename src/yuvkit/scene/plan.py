@@ -6,6 +6,9 @@ from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from yuvkit.errors import Notice, OptionError
 from yuvkit.picture.coerce import as_frame
 from yuvkit.picture.color import HDR_TRANSFERS, hdr_notice
@@ -25,6 +28,7 @@ Key = tuple[Hashable, Hashable | None]  # the slot and version of a tile's `Pixe
 _SEVERAL = (list, tuple, Tile)
 _ALONE = View()
 _AMONG_OTHERS = View(filter="auto")
+_UNFILTERED = View(filter="nearest")
 _make: Any = tuple.__new__  # for every frame: a named tuple's own constructor takes three times as long
 
 
@@ -74,6 +78,12 @@ def plan(
     if overlays:
         quads += _overlay_quads(overlays, Stage(target, target, density, placement))
     return Plan(size, quads)
+
+
+def plan_copy(rgba: NDArray[np.uint8]) -> Plan:
+    """Plan opaque pixels that were drawn earlier, just as they are."""
+    frame = Frame.from_array(rgba, "rgb0")
+    return plan(frame, frame.size, _UNFILTERED)
 
 
 def natural_size(content: Any) -> Size:

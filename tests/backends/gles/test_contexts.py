@@ -12,8 +12,8 @@ from support.backends import assert_draws, open_renderer
 from support.opengl import Host, intercepted, needs_mesa
 from support.pictures import frame_of, noise
 from support.processes import run_python
+from yuvkit.backends.gles import egl, programs
 from yuvkit.backends.gles import enums as GL
-from yuvkit.backends.gles import headless, programs
 from yuvkit.backends.gles.bindings import current_context
 
 PICTURE = noise("nv12", (20, 14))
@@ -125,7 +125,7 @@ def test_shader_failures_carry_the_drivers_log(monkeypatch, fragment, message):
 def test_the_context_goes_with_its_renderer(closed):
     renderer = open_renderer("gles2")
     display, _, _, context = renderer.backend._context.handles
-    query = headless._library().binding.function("eglQueryContext", "u:ppip")
+    query = egl._library().binding.function("eglQueryContext", "u:ppip")
 
     def exists():
         return query(display, context, 0x3028, ctypes.byref(ctypes.c_int()))
@@ -150,7 +150,7 @@ def test_an_adapter_is_chosen_among_the_devices():
 
 def test_a_driver_with_no_surfaceless_contexts_gets_a_pbuffer(monkeypatch):
     open_renderer("gles2").close()
-    monkeypatch.setattr(headless._library(), "extensions", lambda display: [])
+    monkeypatch.setattr(egl._library(), "extensions", lambda display: [])
     with open_renderer("gles2") as renderer:
         assert renderer.backend._context.handles[1]
         assert_works(renderer)

@@ -6,7 +6,7 @@ import pytest
 import yuvkit as yk
 from support import needs, qt, windows
 from support.hostile_gl import assert_draws_in_spoiled_context, use_a_program
-from support.opengl import ONLY_ES_2, Host, needs_mesa
+from support.opengl import ONLY_ES_2, Host, intercepted, needs_mesa
 from support.pictures import frame_of, noise
 from support.processes import python, run_python
 from yuvkit.backends.gles import enums as GL
@@ -39,6 +39,39 @@ def test_so_it_is_in_old_contexts(api, dialect, variables):
     run_python(program, api, dialect, **variables)
 
 
+def posing_as_nvidias_es(real, name):
+    """A desktop context that calls itself OpenGL ES obeys every desktop setting, as NVIDIA's may."""
+    return {GL.VENDOR: b"NVIDIA Corporation", GL.VERSION: b"OpenGL ES 3.2 NVIDIA"}.get(name) or real(name)
+
+
+def test_so_it_is_where_opengl_es_obeys_desktop_settings():
+    needs_mesa()
+    extensions = b"GL_EXT_clip_cull_distance GL_EXT_sRGB_write_control"
+
+    def get_string(real, name):
+        return extensions if name == GL.EXTENSIONS else posing_as_nvidias_es(real, name)
+
+    with intercepted(GetString=get_string):
+        assert_draws_in_spoiled_context("compatibility", "gles3")
+
+
+@pytest.mark.parametrize(
+    ("mistake", "error"),
+    [
+        (lambda host: None, 0),
+        (lambda host: host.Enable(0xFFFF), GL.INVALID_ENUM),
+        (lambda host: host.Scissor(0, 0, -1, -1), GL.INVALID_VALUE),
+        (lambda host: host.Uniform1i(0, 0), GL.INVALID_OPERATION),
+    ],
+)
+@pytest.mark.parametrize("stand_ins", [{}, {"GetString": posing_as_nvidias_es}], ids=["own", "nvidia"])
+def test_the_hosts_pending_error_is_left_for_it_and_no_other(host, stand_ins, mistake, error):
+    mistake(host)
+    with intercepted(**stand_ins), GLRenderer() as renderer:
+        renderer.draw(FRAME, (20, 14))
+    assert (host.GetError(), host.GetError()) == (error, 0)
+
+
 def test_a_new_contexts_state_is_restored_too_and_tiles_and_overlays_draw(host):
     tiles, overlays = (
         [FRAME, FRAME.replace(rotation=90)],
@@ -61,13 +94,6 @@ def test_changing_sizes_leaks_nothing(host):
             )
             counts.append(host.count_objects())
     assert counts[0] == counts[-1]
-
-
-def test_the_hosts_pending_error_is_left_for_it(host):
-    host.Enable(0xFFFF)
-    with GLRenderer() as renderer:
-        renderer.draw(FRAME, (20, 14))
-    assert (host.GetError(), host.GetError()) == (GL.INVALID_ENUM, 0)
 
 
 def test_a_program_that_the_host_has_deleted_is_not_used_again(host):

@@ -59,7 +59,7 @@ def test_without_the_extra_stills_work_and_widgets_say_what_to_install(path):
             print(why)
     """
     kinds, message = run_python(program, path).splitlines()
-    assert kinds == "text/plain image/png" and "pip install 'yuvkit[jupyter]'" in message
+    assert kinds == "text/plain image/png" and "pip install anywidget" in message
 
 
 def test_a_player_seeks_and_asks_for_each_frames_overlays():

@@ -46,6 +46,42 @@ while widget.stats.frames < 3:
     qt.run_python(script, env=screen.env)
 
 
+@pytest.mark.parametrize("binding", ["PySide6", "PyQt6"])
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "widget.deleteLater()",
+        "parent.deleteLater()",
+        "widget.close(); del widget, parent",
+        "app = None",
+        "pass",
+    ],
+)
+def test_the_program_ends_cleanly_however_it_leaves_its_widgets(screen, binding, ending):
+    script = f"""
+import sys, numpy
+from {binding} import QtCore, QtWidgets
+from yuvkit.qt import VideoWidget
+app = QtWidgets.QApplication([])
+widgets = []
+for backend in sys.argv[1:]:
+    parent = QtWidgets.QWidget()
+    for widget in (VideoWidget(backend=backend), VideoWidget(parent, backend=backend)):
+        widget.submit(numpy.zeros((8, 8), "u1"))
+        widget.window().show()
+        widgets.append((widget, parent))
+timer = QtCore.QTimer()
+timer.timeout.connect(lambda: all(widget.stats.frames for widget, _ in widgets) and app.exit())
+timer.start(10)
+app.exec()
+while widgets:
+    widget, parent = widgets.pop()
+    {ending}
+"""
+    names = [name for name in ("vulkan", "gl") if name in backends.NAMES]
+    qt.run_python(script, *names, modules=[binding], env=screen.env)
+
+
 def test_with_no_screen_gpu_back_ends_are_refused_and_cpu_draws(screen):
     script = """
 import numpy, yuvkit.qt
@@ -82,7 +118,7 @@ def test_the_example_plays_a_file(screen, tmp_path):
 @pytest.mark.parametrize(
     ("setup", "advice"),
     [
-        ("sys.modules.update(PySide6=None, PyQt6=None)", "pip install 'yuvkit[qt]'"),
+        ("sys.modules.update(PySide6=None, PyQt6=None)", "pip install PySide6-Essentials"),
         ("sys.modules['PyQt5.QtCore'] = sys", "Window.attach"),
         ("pass", "needs a QApplication"),
     ],

@@ -2,6 +2,7 @@
 
 import gc
 import threading
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -210,6 +211,20 @@ def test_a_lost_device_brings_the_picture_back(make, shows):
     assert widget.stats.recoveries == 1
 
 
+def test_a_refused_picture_is_tried_again_until_it_shows(make, shows):
+    widget = make()
+    widget.show()
+    widget.submit(pictures.frame_of(PICTURE))
+    shows(widget, PICTURE)
+    for hand_over, picture in ((widget.submit, OTHER), (widget.draw, PICTURE)):
+        with mock.patch.object(widget.backend, "present", return_value=False) as present:
+            frames = widget.stats.frames
+            hand_over(pictures.frame_of(picture))
+            qt.spin_until(lambda: present.call_count >= 3)
+            assert widget.stats.frames == frames
+        shows(widget, picture)
+
+
 def test_gpu_back_ends_present_without_reading_back(make, screen):
     widget = make()
     widget.backend.read_pixels = widget.backend.render = lambda *_: pytest.fail("read back")
@@ -258,8 +273,6 @@ def test_signals_tell_of_first_frames_and_new_sizes_even_while_hidden(make):
     for _ in range(3):
         widget.submit(pictures.frame_of(OTHER))
     assert widget.stats.dropped == 2
-    widget.stats.dropped += 3  # as a back end does while its device is lost
-    assert widget.stats.dropped == 5
 
 
 @software

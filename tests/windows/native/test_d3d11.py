@@ -3,6 +3,7 @@ import pytest
 import yuvkit as yk
 from support.direct3d import CODES, FRAME, PICTURE, VIEW, com_device, inject, is_picture, once
 from support.pictures import frame_of, noise
+from support.screen import wait_for
 from yuvkit.backends.d3d11 import adapters, api, dxgi
 from yuvkit.backends.interface import Request, Stats
 from yuvkit.backends.registry import start
@@ -81,10 +82,11 @@ def test_an_occluded_window_is_only_asked_whether_it_still_is(monkeypatch):
     flags, status = [], once(*[dxgi.DXGI_STATUS_OCCLUDED] * 3)
     with open_window() as window:
         inject(monkeypatch, dxgi.IDXGISwapChain, "Present", lambda _, flag: flags.append(flag) or status())
-        for _ in range(3):
+        for _ in range(2):
             window.draw(FRAME, view=VIEW)
         assert is_picture(window.read_pixels())
-        window.draw(FRAME, view=VIEW)
+        assert (window.visible, window.stats.frames) == (False, 0)
+        wait_for(lambda: window.poll() and window.visible)
     assert flags == [0, *[dxgi.DXGI_PRESENT_TEST] * 3, 0]
 
 

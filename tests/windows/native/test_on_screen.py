@@ -1,6 +1,7 @@
 """Windows of our own and of another toolkit, checked by what the desktop shows."""
 
 import ctypes
+import threading
 from ctypes import byref, c_void_p, wintypes
 
 import numpy as np
@@ -14,9 +15,10 @@ from support.screen import wait_for
 pytestmark = pytest.mark.parametrize("backend", ["d3d11", "d3d9", "cpu"])
 
 UNDER_WINE = hasattr(ctypes.WinDLL("ntdll"), "wine_get_version")
-WM_APP = 0x8000
+WM_APP, WM_KEYDOWN, WM_SYSCOMMAND, VK_ESCAPE, GUI_INMOVESIZE = 0x8000, 0x100, 0x112, 0x1B, 0x2
+SC_SIZE, SC_MOVE, SC_CLOSE = 0xF000, 0xF010, 0xF060
 user32 = ctypes.WinDLL("user32")
-user32.CreateWindowExW.restype = user32.WindowFromPoint.restype = c_void_p
+user32.CreateWindowExW.restype = user32.FindWindowW.restype = user32.WindowFromPoint.restype = c_void_p
 
 
 def on_screen(x, y, width, height):
@@ -98,3 +100,36 @@ def test_attach_stops_quietly_when_the_hwnd_goes(backend, host):
     for bad in (host.hwnd, 0, -1, 2**70):
         with pytest.raises(yk.DisplayError, match="is not an HWND"):
             yk.Window.attach(bad, backend=backend)
+
+
+@pytest.mark.parametrize("command", [SC_MOVE, SC_SIZE])
+def test_drawing_goes_on_while_the_window_is_dragged(backend, command):
+    def dragging():
+        about = (ctypes.c_uint32 * 18)(72)  # GUITHREADINFO, whose second field is its flags
+        assert user32.GetGUIThreadInfo(user32.GetWindowThreadProcessId(hwnd, None), about)
+        return about[1] & GUI_INMOVESIZE
+
+    with yk.Window("dragged", size=(160, 64), position=(200, 150), backend=backend) as window:
+        hwnd = c_void_p(user32.FindWindowW(None, "dragged"))
+        user32.PostMessageW(hwnd, WM_SYSCOMMAND, command, None)
+        wait_for(lambda: window.poll() and dragging())
+        for level in (40, 200):
+            window.title = str(level)
+            frame = np.full((2, 5), level, np.uint8)
+            wait_for(
+                lambda f=frame: window.draw(f) and (on_screen(230, 160, 20, 20)[..., :3] == f[0, 0]).all()
+            )
+        assert dragging()
+        user32.PostMessageW(hwnd, WM_KEYDOWN, VK_ESCAPE, None)
+        wait_for(lambda: not dragging())
+
+
+def test_keys_and_the_close_button_reach_the_callers_thread(backend):
+    with yk.Window("keys", size=(160, 64), backend=backend) as window:
+        hwnd, heard = c_void_p(user32.FindWindowW(None, "keys")), []
+        window.on("key", lambda event: heard.append((event.key, threading.current_thread())))
+        for message in (WM_KEYDOWN, WM_KEYDOWN + 1):
+            user32.PostMessageW(hwnd, message, VK_ESCAPE, 1 << 16 | 1)
+        user32.PostMessageW(hwnd, WM_SYSCOMMAND, SC_CLOSE, None)
+        window.run()
+    assert heard == [("escape", threading.current_thread())] and not user32.IsWindow(hwnd)

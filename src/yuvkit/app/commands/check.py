@@ -1,5 +1,6 @@
 """Draw known frames on each back end, read them back, and say which are right, wrong or missing.
 
+With a display, also open a window on each and compare a screenshot of it.
 Exits with 1 if a back end that starts draws wrongly.
 """
 
@@ -7,13 +8,14 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
 from yuvkit.app import terminal
+from yuvkit.app.backend_check import Report, check_in_subprocess
 from yuvkit.app.drawing import add_backend_flags, backend_options
-from yuvkit.app.trial import Report, try_apart
 from yuvkit.backends import registry
 from yuvkit.backends.supervisor import UPLOADS
 from yuvkit.options import choice
 
-_HEADERS = ("back end", "result", "adapter", "driver", "kind", "worst error", "1080p ms")
+_HEADERS = ("back end", "result", "window", "adapter", "driver", "kind", "worst error", "1080p ms")
+_STATES = {"wrong": "draws wrongly", "unavailable": "is unavailable", "unseen": "was not compared"}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -28,26 +30,26 @@ def run(args: Namespace) -> int:
     everything = dict.fromkeys((*registry.auto_order(), *registry.MODULES))
     names = [name for name in everything if name != "wgpu"] if asked == "auto" else [asked]
     reports = [
-        try_apart(name, options["adapter"], upload)
+        check_in_subprocess(name, options["adapter"], upload)
         for name in terminal.progress(names, "checking", len(names))
     ]
     if args.json:
         terminal.print_json({"backends": [asdict(report) for report in reports]})
     else:
         _print(reports)
-    return int(any(report.status == "wrong" for report in reports))
+    return int(any("wrong" in (report.status, report.window) for report in reports))
 
 
 def _print(reports: list[Report]) -> None:
     rows = [
         (
-            *(report.backend, report.status, report.adapter, report.driver),
+            *(report.backend, report.status, report.window or "", report.adapter, report.driver),
             "hardware" if report.hardware else "software",
             "" if report.worst_error is None else report.worst_error,
             "" if report.milliseconds is None else f"{report.milliseconds:.1f}",
         )
         for report in reports
-        if report.status != "unavailable"
+        if report.adapter is not None
     ]
     if rows:
         terminal.print_table(_HEADERS, rows)
@@ -56,5 +58,7 @@ def _print(reports: list[Report]) -> None:
         )
     for report in reports:
         if report.reason:
-            state = "draws wrongly" if report.status == "wrong" else "is unavailable"
-            terminal.say(f"{report.backend} {state}: {report.reason}")
+            where = " off screen" * (report.status == "unavailable" and report.adapter is not None)
+            terminal.say(f"{report.backend} {_STATES[report.status]}{where}: {report.reason}")
+        if report.window and report.window_reason not in (None, report.reason):
+            terminal.say(f"{report.backend} {_STATES[report.window]} in a window: {report.window_reason}")

@@ -10,8 +10,8 @@ try:
     import yuvkit.backends.cpu._core as _core
 except ImportError as why:
     raise ImportError(
-        f"yuvkit's C core is not built ({why}); install a C compiler, then reinstall yuvkit with "
-        "pip install --force-reinstall --no-cache-dir"
+        f"yuvkit's C core is not built ({why}); install a C compiler, then reinstall yuvkit from its "
+        "folder: pip install --force-reinstall --no-cache-dir ."
     ) from why
 
 from yuvkit.backends.cpu.program import program_source
@@ -22,6 +22,7 @@ from yuvkit.options import choice
 from yuvkit.picture.pixel_format import Component
 from yuvkit.scene.quad import Quad, Shading
 
+NAME = "cpu"
 TIERS = _core.tiers()  # those that this processor runs, the fastest last
 
 # Memory runs out of bandwidth before a large machine runs out of cores.
@@ -47,7 +48,7 @@ def set_tier(name: str) -> None:
 
 
 def start(request: Request) -> Backend:
-    return SoftwareBackend("cpu", Caps("CPU", f"C core, {_tier}", hardware=False), paint, request)
+    return SoftwareBackend(NAME, Caps("CPU", f"C core, {_tier}", hardware=False), paint, request)
 
 
 def paint(quads: list[Quad], image: Image, order: str, threads: int | None) -> None:

@@ -138,15 +138,15 @@ class D3D11Device:
             self._run(job, self._offscreen.target)
             return self._read(self._offscreen.texture, job.size)
 
-    def present(self, job: Job) -> None:
+    def present(self, job: Job) -> bool:
         with self._explaining_removal():
             swap_chain = self._swap_chain_of(job.size)
             seen = swap_chain.can_be_seen()
             self._run(job, swap_chain.view if seen else None)
             if seen:
-                swap_chain.present()
-            else:
-                self._context.Flush()  # or the driver would hoard every discarded upload
+                return swap_chain.present()
+            self._context.Flush()  # or the driver would hoard every discarded upload
+            return False
 
     def read_screen(self, job: Job) -> Image:
         with self._explaining_removal():

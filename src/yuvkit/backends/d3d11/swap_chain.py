@@ -54,9 +54,10 @@ class SwapChain:
             self._occluded = self._chain.Present(0, dxgi.DXGI_PRESENT_TEST) == dxgi.DXGI_STATUS_OCCLUDED
         return not self._occluded
 
-    def present(self) -> None:
+    def present(self) -> bool:
         flags = dxgi.DXGI_PRESENT_ALLOW_TEARING if self._flags else 0
         self._occluded = self._chain.Present(int(self._vsync), flags) == dxgi.DXGI_STATUS_OCCLUDED
+        return not self._occluded
 
     def close(self) -> None:
         self._release_buffer()

@@ -13,7 +13,7 @@ from yuvkit.scene.quad import Plan
 class D3D9Backend:
     """Without 9Ex the device is lost for as long as the screen is locked or another program has all of it.
 
-    No new device could be made meanwhile, so frames for the window are dropped until it can be reset.
+    No new device could be made meanwhile, so frames for the window are refused until it can be reset.
     """
 
     name = "d3d9"
@@ -23,24 +23,25 @@ class D3D9Backend:
         self._card = Card(request)
         self.caps = self._card.caps
         self._yuv = YuvSurfaces(self._card, request.stats) if request.upload == "surface" else None
-        self._dropped = False
+        self._lost = False
         self._start_drawing()
 
-    def render(self, plan: Plan) -> Image:
+    def render(self, plan: Plan, out: Image | None = None, order: str = "rgba") -> Image:
         # No reset here: that belongs to the device's own thread, and a `Renderer` may be on any.
         self._check_not_lost()
-        return self._gpu.render(self._for_shaders(plan))
+        return self._gpu.render(self._for_shaders(plan), out, order)
 
-    def present(self, plan: Plan) -> None:
+    def present(self, plan: Plan) -> bool:
         try:
             self._reset_if_due()
-            self._gpu.present(self._for_shaders(plan))
-            self._dropped = False
+            shown = self._gpu.present(self._for_shaders(plan))
         except CallError as why:
             if why.name != "D3DERR_DEVICELOST" or self._card.extended:
                 raise
-            self._dropped = True
-            self._request.stats.dropped += 1
+            self._lost = True
+            return False
+        self._lost = False
+        return shown
 
     def read_pixels(self) -> Image:
         self._check_not_lost()
@@ -51,7 +52,7 @@ class D3D9Backend:
         self._card.close()
 
     def _check_not_lost(self) -> None:
-        if self._dropped:
+        if self._lost:
             raise DeviceLostError("the Direct3D 9 device is lost, as it is while the screen is locked")
 
     def _start_drawing(self) -> None:

@@ -117,11 +117,11 @@ class D3D9Device:
         self._run(job, target.surface)
         return self._read(target)
 
-    def present(self, job: Job) -> None:
+    def present(self, job: Job) -> bool:
         screen = self._surface("screen", job.size, self._make_screen)
         self._run(job, screen.surface)
         assert screen.swap_chain is not None
-        screen.swap_chain.Present(None, None, None, None, 0)
+        return bool(screen.swap_chain.Present(None, None, None, None, 0) != api.S_PRESENT_OCCLUDED)
 
     def read_screen(self, job: Job) -> Image:
         return self._read(self._surfaces["screen"])

@@ -110,7 +110,7 @@ class GlDevice:
         gl.ReadPixels(0, 0, width, height, GL.RGBA, GL.UNSIGNED_BYTE, host().address(image))
         return image
 
-    def present(self, job: Job) -> None:
+    def present(self, job: Job) -> bool:
         gl = self._gl
         self._run_prepasses(job)
         if self._has_targets:  # OpenGL 2.1 lacks the function, and never needs it
@@ -119,6 +119,7 @@ class GlDevice:
             gl.Clear(GL.COLOR_BUFFER_BIT)
         self._draw(job.draws, job.size, _FOR_SCREEN)
         self._show()
+        return True
 
     def read_screen(self, job: Job) -> Image:
         # A window's own pixels are undefined wherever another window covers it.

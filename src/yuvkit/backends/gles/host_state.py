@@ -28,8 +28,9 @@ class HostState:
     def __init__(self, gl: Functions, driver: Driver) -> None:
         self._gl = gl
         self._driver = driver
-        self._switches = _switches(gl, driver)
-        self._unpacking = [GL.UNPACK_SWAP_BYTES] * (not driver.embedded)
+        desktop = _desktop_state(gl, driver)
+        self._unpacking = [GL.UNPACK_SWAP_BYTES] * (GL.UNPACK_SWAP_BYTES in desktop)
+        self._switches = _switches(gl, driver) + [name for name in desktop if name not in self._unpacking]
         if driver.dialect.name != "gles2" or "GL_EXT_unpack_subimage" in driver.extensions:
             self._unpacking += [GL.UNPACK_ROW_LENGTH, GL.UNPACK_SKIP_ROWS, GL.UNPACK_SKIP_PIXELS]
         self._has_pixel_buffers = (
@@ -156,10 +157,33 @@ def _switches(gl: Functions, driver: Driver) -> list[int]:
         switches.append(GL.FRAMEBUFFER_SRGB)
     if not driver.embedded or driver.extensions & _CLIP_DISTANCES:
         switches += range(GL.CLIP_DISTANCE0, GL.CLIP_DISTANCE0 + gl.integer(GL.MAX_CLIP_DISTANCES))
-    if "GL_QCOM_alpha_test" in driver.extensions:
-        switches.append(GL.ALPHA_TEST)
-    if not driver.embedded:
-        switches += [GL.COLOR_LOGIC_OP, GL.POLYGON_SMOOTH]
-        if not driver.core:
-            switches += [GL.ALPHA_TEST, GL.POLYGON_STIPPLE]
     return switches
+
+
+def _desktop_state(gl: Functions, driver: Driver) -> list[int]:
+    """Those of the settings that OpenGL ES lacks which this context obeys."""
+    everywhere = [GL.UNPACK_SWAP_BYTES, GL.COLOR_LOGIC_OP, GL.POLYGON_SMOOTH]
+    outside_core = [GL.ALPHA_TEST, GL.POLYGON_STIPPLE]
+    if not driver.embedded:
+        return everywhere if driver.core else everywhere + outside_core
+    if "NVIDIA" in gl.text(GL.VENDOR):  # whose ES obeys some of them, with no extension to say which
+        return _known(gl, everywhere + outside_core)
+    return [GL.ALPHA_TEST] * ("GL_QCOM_alpha_test" in driver.extensions)
+
+
+def _known(gl: Functions, names: list[int]) -> list[int]:
+    """Only glGetError tells. That takes away any error of the host's, so the same one is then made again."""
+    pending, known = gl.GetError(), []
+    for name in names:
+        gl.integer(name)
+        if not gl.GetError():
+            known.append(name)
+    if pending == GL.INVALID_ENUM:
+        gl.Enable(0)
+    elif pending == GL.INVALID_VALUE:
+        gl.Viewport(0, 0, -1, -1)
+    elif pending:  # GL_INVALID_OPERATION, which also stands in for those that cannot be made at will
+        shader = gl.CreateShader(GL.VERTEX_SHADER)
+        gl.UseProgram(shader)
+        gl.DeleteShader(shader)
+    return known

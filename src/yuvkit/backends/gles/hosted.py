@@ -9,10 +9,11 @@ from yuvkit.backends.gpu.backend import GpuBackend
 from yuvkit.backends.interface import Stats
 from yuvkit.errors import BackendError, BackendUnavailableError
 from yuvkit.scene.quad import Plan
+from yuvkit.signals import signals_deferred
 
 
 class HostedBackend:
-    """It never calls glGetError: that would swallow the host's own errors, which cannot be put back."""
+    """Drawing never calls glGetError, which would swallow the host's own errors."""
 
     def __init__(self) -> None:
         if (found := current_context()) is None:
@@ -35,7 +36,7 @@ class HostedBackend:
                 "the OpenGL context that this GLRenderer was made in is not current on this thread; "
                 "make it current, or make a GLRenderer for each context"
             )
-        with self._host_state:
+        with signals_deferred, self._host_state:
             self._device.screen = self._host_state.framebuffer
             self._device.set_up()
             self._gpu.present(plan)

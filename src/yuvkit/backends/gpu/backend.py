@@ -1,6 +1,8 @@
 """A back end over any `Device`: it has each plan arranged, fills textures, and hands the device one job."""
 
 import time
+from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 
@@ -8,10 +10,14 @@ from yuvkit.backends.gpu.arranging import Arranger
 from yuvkit.backends.gpu.device import Device, Job, Write
 from yuvkit.backends.gpu.oversize import pieces
 from yuvkit.backends.gpu.uploads import Uploader
+from yuvkit.backends.host import host
 from yuvkit.backends.interface import Image, Stats
 from yuvkit.errors import BackendError
 from yuvkit.picture.spec import MAX_SIDE
+from yuvkit.scene.plan import plan_copy
 from yuvkit.scene.quad import Plan
+
+_T = TypeVar("_T")
 
 _LARGEST_READBACK = 4096  # pixels a side, which keeps one piece within every API's buffer limit
 
@@ -29,30 +35,23 @@ class GpuBackend:
         self._shown: Job | None = None
         self._closed = False
 
-    def render(self, plan: Plan) -> Image:
-        self._shown = None
-        (width, height), side = plan.size, self._piece_side
-        if width <= self._limit and height <= self._limit and width * height <= 2 * side * side:
-            job, start = self._job(plan), time.perf_counter()
-            image = self._device.render(job)
-            self._stats.draw_ms = 1000 * (time.perf_counter() - start)
-            return image
-        image = np.empty((height, width, 4), np.uint8)
-        for (x, y, across, down), piece in pieces(plan, side):
-            image[y : y + down, x : x + across] = self.render(piece)
-        return image
+    def render(self, plan: Plan, out: Image | None = None, order: str = "rgba") -> Image:
+        rgba = self._render(plan)
+        if out is None and order == "rgba":
+            return rgba
+        out = np.empty((*rgba.shape[:2], len(order)), np.uint8) if out is None else out
+        host().paint(plan_copy(rgba).quads, out, order, None)
+        return out
 
-    def present(self, plan: Plan) -> None:
+    def present(self, plan: Plan) -> bool:
         if max(plan.size) > self._limit:
             raise BackendError(
                 f"{self.name} cannot fill {plan.size[0]}x{plan.size[1]} pixels, only {self._limit} a side; "
                 "make the window smaller or use backend='cpu'"
             )
         self._shown = None
-        job, start = self._job(plan), time.perf_counter()
-        self._device.present(job)
-        self._stats.draw_ms = 1000 * (time.perf_counter() - start)
-        self._shown = job
+        self._shown, shown = self._draw(plan, self._device.present)
+        return shown
 
     def read_pixels(self) -> Image:
         if self._shown is None:
@@ -70,8 +69,18 @@ class GpuBackend:
         finally:
             self._device.close()
 
-    def _job(self, plan: Plan) -> Job:
-        """With what is new uploaded, and the prepasses that this calls for."""
+    def _render(self, plan: Plan) -> Image:
+        self._shown = None
+        (width, height), side = plan.size, self._piece_side
+        if width <= self._limit and height <= self._limit and width * height <= 2 * side * side:
+            return self._draw(plan, self._device.render)[1]
+        image = np.empty((height, width, 4), np.uint8)
+        for (x, y, across, down), piece in pieces(plan, side):
+            image[y : y + down, x : x + across] = self._render(piece)
+        return image
+
+    def _draw(self, plan: Plan, run: Callable[[Job], _T]) -> tuple[Job, _T]:
+        """Upload what is new, and run the job with the prepasses that this calls for."""
         start, stats = time.perf_counter(), self._stats
         job, streams, contents = self._arranger.arrange(plan)
         writes: list[Write] = []
@@ -88,9 +97,11 @@ class GpuBackend:
                     job = job._replace(prepasses=job.prepasses + prepasses)
             if writes:
                 self._device.write_textures(writes)
-        except BaseException:
+            uploaded = time.perf_counter()
+            result = run(job)
+        except BaseException:  # a device may have put its uploads off until the job
             for stream in streams:
                 stream.slot.version = None
             raise
-        stats.upload_ms = 1000 * (time.perf_counter() - start)
-        return job
+        stats.upload_ms, stats.draw_ms = 1000 * (uploaded - start), 1000 * (time.perf_counter() - uploaded)
+        return job, result

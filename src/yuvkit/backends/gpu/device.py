@@ -60,8 +60,8 @@ class Device(Protocol):
     def render(self, job: Job) -> Image:
         """Draw off screen, and read the result back as RGBA."""
 
-    def present(self, job: Job) -> None:
-        """Draw on the surface and show it. If the surface is hidden, still run the prepasses."""
+    def present(self, job: Job) -> bool:
+        """Draw on the surface and show it. If the display refuses, still run the prepasses, and say False."""
 
     def read_screen(self, job: Job) -> Image:
         """Draw the job that was last presented once more, as for the screen, and read it back unshown."""

@@ -6,10 +6,10 @@ Objects are still its own.
 
 from typing import Any
 
-from wgpu.backends.wgpu_native import ffi, lib
-
 from yuvkit.backends.gpu.device import Draw
+from yuvkit.backends.wgpu_backend import fatal_calls
 from yuvkit.backends.wgpu_backend.gpu import Gpu
+from yuvkit.backends.wgpu_backend.internals import ffi, handle, lib
 from yuvkit.picture.pixel_format import Size
 
 _WHOLE_BUFFER = 2**64 - 1
@@ -21,7 +21,7 @@ class Transfer:
     __slots__ = ("buffer", "extent", "layout", "texture")
 
     def __init__(self, texture: Any, top: int, size: Size, pitch: int) -> None:
-        place = {"texture": texture._internal, "origin": (0, top, 0), "aspect": lib.WGPUTextureAspect_All}
+        place = {"texture": handle(texture), "origin": (0, top, 0), "aspect": lib.WGPUTextureAspect_All}
         self.texture = ffi.new("WGPUTexelCopyTextureInfo *", place)
         self.extent = ffi.new("WGPUExtent3D *", (*size, 1))
         self.buffer = ffi.new("WGPUTexelCopyBufferInfo *", {"layout": (0, pitch, size[1])})
@@ -34,8 +34,9 @@ class Commands:
     def __init__(self, gpu: Gpu) -> None:
         device, self._gpu = gpu.device, gpu
         self.encoder: Any = None  # from `begin` until `submit`
-        self._device, self._queue = device._internal, device.queue._internal
+        self._device, self._queue = handle(device), handle(device.queue)
         self._probe, self._no_bytes = device.create_buffer(size=4, usage="COPY_DST"), ffi.new("uint8_t *")
+        self._finished = ffi.new("WGPUCommandBuffer *")
         self._seen_alive = False  # since the last `begin`
         attachment = {
             "depthSlice": lib.WGPU_DEPTH_SLICE_UNDEFINED,
@@ -57,37 +58,38 @@ class Commands:
         self._seen_alive = True
 
     def begin(self) -> None:
-        """Raises on a lost device, as any write does, so it goes ahead of the calls that would abort."""
+        """Raises on a lost device, as any write does, so it goes ahead of the calls that would panic."""
         if not self._seen_alive:
-            lib.wgpuQueueWriteBuffer(self._queue, self._probe._internal, 0, self._no_bytes, 0)
+            lib.wgpuQueueWriteBuffer(self._queue, handle(self._probe), 0, self._no_bytes, 0)
         self._seen_alive = False
         self._gpu.raise_any_error()
         if self.encoder is None:
             self.encoder = lib.wgpuDeviceCreateCommandEncoder(self._device, ffi.NULL)
 
     def copy_to_texture(self, transfer: Transfer, buffer: Any, offset: int) -> None:
-        transfer.buffer.buffer, transfer.layout.offset = buffer._internal, offset
+        transfer.buffer.buffer, transfer.layout.offset = handle(buffer), offset
         lib.wgpuCommandEncoderCopyBufferToTexture(
             self.encoder, transfer.buffer, transfer.texture, transfer.extent
         )
         transfer.layout.offset = 0
 
     def copy_to_buffer(self, transfer: Transfer, buffer: Any) -> None:
-        transfer.buffer.buffer = buffer._internal
+        transfer.buffer.buffer = handle(buffer)
         lib.wgpuCommandEncoderCopyTextureToBuffer(
             self.encoder, transfer.texture, transfer.buffer, transfer.extent
         )
 
     def draw(self, view: Any, vertex_buffer: Any, draws: list[Draw]) -> None:
-        self._attachment.view = view._internal
+        """`view` is a WGPUTextureView."""
+        self._attachment.view = view
         commands, current = lib.wgpuCommandEncoderBeginRenderPass(self.encoder, self._pass), None
         try:
-            lib.wgpuRenderPassEncoderSetVertexBuffer(commands, 0, vertex_buffer._internal, 0, _WHOLE_BUFFER)
+            lib.wgpuRenderPassEncoderSetVertexBuffer(commands, 0, handle(vertex_buffer), 0, _WHOLE_BUFFER)
             for material, first, vertices in draws:
                 if material.pipeline is not current:
                     current = material.pipeline
-                    lib.wgpuRenderPassEncoderSetPipeline(commands, current._internal)
-                lib.wgpuRenderPassEncoderSetBindGroup(commands, 0, material.bind_group._internal, 0, ffi.NULL)
+                    lib.wgpuRenderPassEncoderSetPipeline(commands, handle(current))
+                lib.wgpuRenderPassEncoderSetBindGroup(commands, 0, handle(material.bind_group), 0, ffi.NULL)
                 lib.wgpuRenderPassEncoderDraw(commands, vertices, 1, first, 0)
         finally:  # an open pass would spoil the encoder for the next frame
             lib.wgpuRenderPassEncoderEnd(commands)
@@ -97,7 +99,8 @@ class Commands:
         finished = lib.wgpuCommandEncoderFinish(self.encoder, ffi.NULL)
         try:
             self._gpu.raise_any_error()
-            lib.wgpuQueueSubmit(self._queue, 1, [finished])
+            self._finished[0] = finished
+            fatal_calls.submit(self._queue, 1, self._finished)
         finally:
             lib.wgpuCommandBufferRelease(finished)
             self.discard()

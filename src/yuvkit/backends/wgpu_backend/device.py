@@ -15,6 +15,7 @@ from yuvkit.backends.interface import Image, Request
 from yuvkit.backends.shaders import modern
 from yuvkit.backends.wgpu_backend.commands import Commands, Transfer
 from yuvkit.backends.wgpu_backend.gpu import find_gpu
+from yuvkit.backends.wgpu_backend.internals import handle
 from yuvkit.backends.wgpu_backend.mapped import MappedBuffer
 from yuvkit.backends.wgpu_backend.staging import StagingRing
 from yuvkit.backends.wgpu_backend.swap_chain import SwapChain
@@ -68,7 +69,7 @@ class WgpuDevice:
 
         def open_window() -> Callable[[Any], bool]:
             assert surface is not None
-            self._swap_chain = SwapChain(surface.open_native(), request.vsync)
+            self._swap_chain = SwapChain(surface.open_native(), surface.exists, request.vsync)
             return self._swap_chain.suits
 
         try:
@@ -125,7 +126,7 @@ class WgpuDevice:
             return _Material(pipelines[0], bind_group)
 
     def release(self, resource: _Texture | _Material) -> None:
-        # The rest goes with its last reference: submitting work that uses a destroyed texture aborts.
+        # The rest goes with its last reference: submitting work that uses a destroyed texture panics.
         if isinstance(resource, _Texture) and staging.is_large(resource.shape):
             self._ring.empty()
 
@@ -135,7 +136,7 @@ class WgpuDevice:
                 self._offscreen = self._make_offscreen(job.size)
             target, (width, height) = self._offscreen, job.size
             self._commands.begin()
-            self._record(job, target.view)
+            self._record(job, handle(target.view))
             self._commands.copy_to_buffer(target.transfer, target.readback.buffer)
             self._submit()
             self._offscreen = None  # until its buffer is unmapped again
@@ -146,14 +147,22 @@ class WgpuDevice:
             self._offscreen = target
         return image if self._color_format == "rgba8unorm" else image.take([2, 1, 0, 3], axis=2)
 
-    def present(self, job: Job) -> None:
+    def present(self, job: Job) -> bool:
         if self._swap_chain is None:
             raise BackendError(f"this {self.name} back end has no window to present to")
         with self._gpu:
             self._commands.begin()
-            self._record(job, self._swap_chain.next_view(self._device, job.size))
-            self._submit()
-            self._swap_chain.present()
+            try:
+                view = self._swap_chain.acquire(self._gpu, job.size)
+                self._record(job, view)
+                self._submit()
+                if view is not None:
+                    self._swap_chain.present()
+            except BaseException:
+                self._commands.discard()  # which would hold on to the image
+                self._swap_chain.discard(self._gpu)
+                raise
+        return view is not None
 
     def read_screen(self, job: Job) -> Image:
         # A swap chain's images cannot be read everywhere; the same pipelines draw a texture of their format.
@@ -187,7 +196,7 @@ class WgpuDevice:
             self._device.queue.write_buffer(self._vertex_buffer, 0, job.vertices)
             self._vertices = job.vertices
         for result, draw in job.prepasses:
-            self._commands.draw(result.view, self._vertex_buffer, [draw])
+            self._commands.draw(handle(result.view), self._vertex_buffer, [draw])
         if view is not None:
             self._commands.draw(view, self._vertex_buffer, job.draws)
 

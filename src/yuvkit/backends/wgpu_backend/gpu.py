@@ -2,23 +2,18 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
 from types import TracebackType
 from typing import Any
 
 import wgpu
-from wgpu.backends.wgpu_native import ffi
-from wgpu.backends.wgpu_native._api import error_handler
-from wgpu.backends.wgpu_native._helpers import ErrorSlot
-from wgpu.backends.wgpu_native.extras import set_instance_extras
 
 from yuvkit.backends.gpu.adapters import choose_adapter
 from yuvkit.backends.gpu.device import VERTEX_BYTES
 from yuvkit.backends.interface import Caps, Request, Stats
 from yuvkit.backends.shaders import Switches, modern
 from yuvkit.backends.shaders.wgsl import wgsl
-from yuvkit.backends.wgpu_backend.c_types import look_up_simple_types
+from yuvkit.backends.wgpu_backend import fatal_calls
+from yuvkit.backends.wgpu_backend.internals import ErrorTrap, handle, lib, make_instance
 from yuvkit.errors import BackendError, BackendUnavailableError, DeviceLostError, Error
 
 _APIS = {"D3D12": "d3d12", "Metal": "metal", "Vulkan": "vulkan"}  # wgpu's names and ours, best first
@@ -55,12 +50,13 @@ class Gpu:
             info["device"], info["description"] or info["vendor"], _is_hardware(adapter), max_texture=limit
         )
         self.largest_buffer: int = adapter.limits["max-buffer-size"]
-        self.lost = False
+        self._lost = False
         self._lock = threading.RLock()
-        self._reported = ErrorSlot(__name__)
+        self._errors = ErrorTrap()
         self._pipelines: dict[tuple[Switches, str, bool], Any] = {}
         with self:
             self.device = adapter.request_device_sync(required_limits={"max-texture-dimension-2d": limit})
+            lib.wgpuDeviceAddRef(handle(self.device))  # never to be dropped: that panics if it is lost
             texture = {"texture": {"sample_type": "uint"}}
             kinds: list[dict[str, Any]] = [
                 {"buffer": {"type": "uniform"}, "visibility": "VERTEX|FRAGMENT"},
@@ -89,53 +85,45 @@ class Gpu:
         return self._pipelines[key]
 
     def raise_any_error(self) -> None:
-        """Ahead of a call that would abort the process after one."""
-        if message := self._reported.message:
-            self._reported.message = None
+        """Ahead of a call that would panic after one."""
+        if message := self._errors.take():
             raise wgpu.GPUError(message)
+
+    def is_lost(self) -> bool:
+        """wgpu has no working signal for a lost device but the failure of the next call."""
+        try:
+            if not (self._lost or fatal_calls.has_panicked()):
+                self.device.create_command_encoder().finish()
+                return False
+        except (wgpu.GPUError, AttributeError):
+            self._lost = True
+        return True
 
     def __enter__(self) -> None:
         self._lock.acquire()
-        if self.lost:  # any further submit would abort the process
+        if self._lost or fatal_calls.has_panicked():  # any further submit would panic
             self._lock.release()
             raise DeviceLostError(f"the {self.name} device on {self.caps.adapter} was lost")
-        self._listeners = error_handler._get_proxy_stack()  # of the thread that holds the lock
-        self._listeners.append(self._reported)
+        self._errors.begin()
 
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         try:
-            self._listeners.pop()
-            if message := self._reported.message:
-                self._reported.message, error = None, error or wgpu.GPUError(message)
+            self._errors.end()
+            if message := self._errors.take():
+                error = error or wgpu.GPUError(message)
             if isinstance(error, _WGPU_ERRORS) and not isinstance(error, Error):
-                # wgpu has no working signal for a lost device but the failure of the next call.
-                self.lost = self._is_lost()
                 detail = " ".join(str(error).split())
-                raise (DeviceLostError if self.lost else BackendError)(f"{self.name}: {detail}") from error
+                raise (DeviceLostError if self.is_lost() else BackendError)(
+                    f"{self.name}: {detail}"
+                ) from error
         finally:
             self._lock.release()
-
-    def _is_lost(self) -> bool:
-        try:
-            self.device.create_command_encoder().finish()
-        except (wgpu.GPUError, AttributeError):
-            return True
-        return False
 
 
 def _is_hardware(adapter: Any) -> bool:
     return bool(adapter.info["adapter_type"] != "CPU")
-
-
-@cache
-def _make_instance() -> None:
-    look_up_simple_types(ffi)
-    # wgpu's own GL back end is slow to probe and cannot present. If the host program made the instance
-    # first, its choice stands.
-    with suppress(RuntimeError):
-        set_instance_extras(backends=["Primary"], flags=[])
 
 
 _shared: dict[tuple[str, int], Gpu] = {}
@@ -144,7 +132,7 @@ _choosing = threading.Lock()
 
 def adapters_for(name: str) -> list[Any]:
     """Best first."""
-    _make_instance()
+    make_instance()
     apis = [api for api, ours in _APIS.items() if name in ("wgpu", ours)]
     found = [
         adapter for adapter in wgpu.gpu.enumerate_adapters_sync() if adapter.info["backend_type"] in apis
@@ -165,6 +153,7 @@ def find_gpu(request: Request, make_filter: Callable[[], Callable[[Any], bool]] 
     def choose(adapters: list[Any]) -> Any:
         return adapters[choose_adapter([(a.info["device"], _is_hardware(a)) for a in adapters], request)]
 
+    fatal_calls.check_no_panic()
     with _choosing:
         adapters = adapters_for(request.name)
         adapter = choose(adapters)
@@ -175,6 +164,6 @@ def find_gpu(request: Request, make_filter: Callable[[], Callable[[Any], bool]] 
             adapter = choose(able)
         twins = [other for other in adapters if other.summary == adapter.summary]
         key = (adapter.summary, twins.index(adapter))
-        if key not in _shared or _shared[key].lost:
+        if key not in _shared or _shared[key].is_lost():
             _shared[key] = Gpu(adapter)
         return _shared[key]

@@ -8,8 +8,8 @@ import weakref
 from functools import cache
 from typing import Any
 
-from wgpu.backends.wgpu_native import ffi, lib
-
+from yuvkit.backends.wgpu_backend import fatal_calls
+from yuvkit.backends.wgpu_backend.internals import ffi, handle, lib
 from yuvkit.errors import DeviceLostError
 
 _tickets = itertools.count(1)
@@ -46,17 +46,18 @@ class MappedBuffer:
     def ask_back(self) -> None:
         """Map it once the GPU is done with it. What uses it must have been submitted."""
         _statuses[self._ticket] = None
-        lib.wgpuBufferMapAsync(self.buffer._internal, self._mode, 0, self.size, self._request[0])
+        lib.wgpuBufferMapAsync(handle(self.buffer), self._mode, 0, self.size, self._request[0])
 
     def memory(self) -> Any:
         """A buffer, once it is mapped. Drop every view of it before `unmap`."""
         wait = self._mode == lib.WGPUMapMode_Read  # a writer looks first, as it would wait for later work too
         while (status := _statuses[self._ticket]) is None:
-            lib.wgpuDevicePoll(self._device._internal, wait, ffi.NULL)
+            fatal_calls.poll(handle(self._device), wait, ffi.NULL)
             wait = True
         if status != lib.WGPUMapAsyncStatus_Success:
             raise DeviceLostError("wgpu could not map a buffer")
-        return ffi.buffer(lib.wgpuBufferGetMappedRange(self.buffer._internal, 0, self.size), self.size)
+        address = fatal_calls.get_mapped_range(handle(self.buffer), 0, self.size)
+        return ffi.buffer(ffi.cast("void *", address), self.size)
 
     def unmap(self) -> None:
-        lib.wgpuBufferUnmap(self.buffer._internal)
+        lib.wgpuBufferUnmap(handle(self.buffer))

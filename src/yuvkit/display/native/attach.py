@@ -1,20 +1,13 @@
-"""Panes inside another toolkit's window.
-
-Each is a child window of our own that fills the host and lets input through. Drawing on the host's own
-window would mean sharing it with its painting, and SDL would take over its messages.
-"""
+"""Panes inside another toolkit's window."""
 
 import ctypes
 import sys
-from abc import abstractmethod
 from typing import Any
 
-from yuvkit.display.events import Event
 from yuvkit.display.native import desktop, sdl
-from yuvkit.display.native.pane import Pane
-from yuvkit.display.native.sdl_pane import SdlPane
-from yuvkit.display.native.x11 import WindowState
-from yuvkit.errors import BackendUnavailableError, DisplayError
+from yuvkit.display.native.pane import Pane, WindowState
+from yuvkit.display.native.sdl_pane import SdlChild
+from yuvkit.errors import DisplayError
 from yuvkit.options import integer
 
 
@@ -31,49 +24,6 @@ def child_of(handle: Any) -> Pane:
 
         return Win32Child(handle)
     return X11Child(handle)
-
-
-class SdlChild(SdlPane):
-    def __init__(self, host: int, kind: str) -> None:
-        super().__init__(desktop.connect(guest=True))
-        self._host = host
-        if not self.exists():
-            raise DisplayError(
-                f"{host:#x} is not {kind}; pass the handle of one that exists, and let its toolkit create "
-                "it first (in Tk: widget.update(), then widget.winfo_id())"
-            )
-        self.follow()
-        self.events.clear()
-
-    @abstractmethod
-    def _host_state(self) -> WindowState | None: ...
-
-    @abstractmethod
-    def _host_density(self) -> float: ...
-
-    @abstractmethod
-    def _fill_host(self) -> None:
-        """Resize the child to `pixel_size`."""
-
-    def follow(self) -> None:
-        state, before = self._host_state(), self.pixel_size
-        if state is None:
-            self.visible = False
-            self.events.append(Event(type="close"))
-            return
-        self._measured(state.size, self._host_density(), state.viewable)
-        if self._window and self.pixel_size != before:
-            self._fill_host()
-
-    def exists(self) -> bool:
-        return self._host_state() is not None
-
-    def _create(self, flags: int) -> int | None:
-        if not self.exists():
-            raise BackendUnavailableError("the host's window has been destroyed")
-        flags |= sdl.BORDERLESS | sdl.RESIZABLE
-        window: int | None = self._sdl.SDL_CreateWindow(b"", 0, 0, *self.pixel_size, flags)
-        return window
 
 
 class X11Child(SdlChild):

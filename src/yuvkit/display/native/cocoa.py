@@ -119,7 +119,7 @@ class ViewChild(Pane):
         hidden = _send(self._host, "isHiddenOrHasHiddenAncestor", result=c_bool)
         visible = _send(window, "isVisible", result=c_bool) and not hidden
         self._measured((round(bounds.width * density), round(bounds.height * density)), density, visible)
-        if self.stale:
+        if self.damaged:
             _send(self._holder, "setFrame:", bounds, result=None)
             _send(self._layer, "setContentsScale:", c_double(density), result=None)
 

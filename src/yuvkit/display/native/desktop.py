@@ -3,20 +3,32 @@
 import ctypes
 import os
 import sys
+import threading
 import time
-from typing import Protocol
+from collections.abc import Callable
+from typing import Any, Protocol, TypeVar
 
 from yuvkit.display.native import sdl
 from yuvkit.display.native.x11 import X11
 from yuvkit.errors import DisplayError
 from yuvkit.picture.pixel_format import Size
+from yuvkit.signals import signals_deferred
 
+_T = TypeVar("_T")
+
+LOST = "the connection to the display server is lost"
 _NOT_DISPLAYS = ("dummy", "offscreen", "evdev")
+_TALK_TO_THE_SERVER = (
+    *("CreateWindow", "DestroyWindow", "ShowWindow", "HideWindow", "RestoreWindow", "PumpEvents"),
+    *("SetWindowSize", "SetWindowPosition", "SetWindowFullscreen", "UpdateWindowSurfaceRects"),
+    *("GetDisplayUsableBounds", "StartTextInput", "GL_CreateContext", "GL_DeleteContext", "GL_SwapWindow"),
+)
 _UNWAKEABLE_SLEEP_S = 0.004
+_DRAG_SLEEP_S = 0.03  # on Windows nothing wakes us for the resizes of a drag, so they are looked for
 
 
 class Listener(Protocol):
-    owns_queue: bool  # False where pumping the thread's message queue would take the host's messages
+    top_level: bool
 
     def receive(self, raw: sdl.RawEvent) -> None: ...
 
@@ -27,13 +39,56 @@ class Desktop:
         self.driver = _start_video(guest)
         self.listeners: dict[int, Listener] = {}  # by SDL's window number
         self.x11 = self._connect_x11() if self.driver == "x11" else None
+        self.wayland_display = 0  # known from the first window on
+        self.composited = self.x11.xwayland if self.x11 else self.driver == "wayland"
         self._events = (sdl.RawEvent * 32)()
+        self._woken = threading.Event()
+        self._thread: Any = None  # on Windows, the `WindowThread`, from the first top-level window on
         # Elsewhere SDL has no window surface of its own, and makes one from a texture.
         if self.driver in ("x11", "windows"):
             sdl.set_hints(FRAMEBUFFER_ACCELERATION="0")
         self.sdl.SDL_StopTextInput()  # or an input method would swallow key presses
         for unwanted in (sdl.DROP_FILE, sdl.DROP_TEXT):  # these hold memory that their reader must free
             self.sdl.SDL_EventState(unwanted, 0)
+
+    @property
+    def lost(self) -> bool:
+        """Once this is true, SDL must not be asked to do anything: it would crash or wait for ever."""
+        if self.x11:
+            return self.x11.lost
+        if sys.platform == "linux" and self.wayland_display:
+            from yuvkit.display.native.wayland import is_lost
+
+            return is_lost(self.wayland_display)
+        return False
+
+    def check_connection(self) -> None:
+        if self.x11:
+            self.x11.sync()
+        if self.lost:
+            raise DisplayError(f"{LOST}; this process can open no more windows")
+
+    def add(self, window: int, listener: Listener) -> None:
+        self.listeners[self.sdl.SDL_GetWindowID(window)] = listener
+        if self.driver == "wayland":
+            self.wayland_display = sdl.system_handles(window)[0]
+
+    def destroy(self, window: int) -> None:
+        del self.listeners[self.sdl.SDL_GetWindowID(window)]
+        if not self.lost:
+            self.sdl.SDL_DestroyWindow(window)
+        if self.x11:
+            self.x11.sync()
+
+    def for_top_level(self, change: Callable[[], _T]) -> _T:
+        """Make, change or destroy a top-level window, on the thread that owns those."""
+        with signals_deferred:
+            if sys.platform == "win32" and self._thread is None:
+                from yuvkit.display.native.win32_thread import WindowThread
+
+                self._thread = WindowThread(self._woken.set)
+            result: _T = self._thread.call(change) if self._thread else change()
+        return result
 
     @property
     def scale(self) -> float:
@@ -48,7 +103,8 @@ class Desktop:
         return int(bounds[2] / self.scale), int(bounds[3] / self.scale)
 
     def pump(self) -> None:
-        if self._may_pump():
+        # On Windows the caller's messages are the host's, and top-level windows have a thread of their own.
+        if self.driver != "windows" and not self.lost:
             self.sdl.SDL_PumpEvents()
         events = self._events
         while (count := self.sdl.SDL_PeepEvents(events, len(events), sdl.GET_EVENT, 0, sdl.LAST_EVENT)) > 0:
@@ -58,11 +114,20 @@ class Desktop:
                         listener.receive(raw)
                 elif raw.window.window in self.listeners:
                     self.listeners[raw.window.window].receive(raw)
+        if self._thread:
+            self._thread.flush()
 
     def wait(self, seconds: float) -> None:
         if self.x11:
-            self.x11.wait(seconds)
-        elif self._may_pump() and seconds >= 0.001:
+            with signals_deferred:  # Xlib may call back, and an exception would be lost there
+                pending = self.x11.pending()
+            if not pending:
+                self.x11.wait(seconds)
+        elif self.driver == "windows":
+            alone = all(listener.top_level for listener in self.listeners.values())
+            self._woken.wait(min(seconds, _DRAG_SLEEP_S if alone else _UNWAKEABLE_SLEEP_S))
+            self._woken.clear()
+        elif seconds >= 0.001 and not self.lost:
             self.sdl.SDL_WaitEventTimeout(None, int(1000 * seconds))
         else:
             time.sleep(min(seconds, _UNWAKEABLE_SLEEP_S))
@@ -70,11 +135,10 @@ class Desktop:
     def wake(self) -> None:
         if self.x11:
             self.x11.wake()
+        elif self.driver == "windows":
+            self._woken.set()
         else:
             self.sdl.SDL_PushEvent(ctypes.byref(sdl.RawEvent(type=sdl.USER_EVENT)))
-
-    def _may_pump(self) -> bool:
-        return self.x11 is not None or any(listener.owns_queue for listener in self.listeners.values())
 
     def _connect_x11(self) -> X11:
         """SDL reveals its connection only through a window."""
@@ -83,7 +147,10 @@ class Desktop:
             raise DisplayError(f"cannot open a window: {sdl.last_error()}")
         display, _ = sdl.system_handles(window)
         self.sdl.SDL_DestroyWindow(window)
-        return X11(display)
+        x11 = X11(display)
+        for name in _TALK_TO_THE_SERVER:
+            setattr(self.sdl, f"SDL_{name}", x11.guarded(getattr(self.sdl, f"SDL_{name}")))
+        return x11
 
 
 def _start_video(guest: bool) -> str:
@@ -95,7 +162,6 @@ def _start_video(guest: bool) -> str:
         VIDEO_ALLOW_SCREENSAVER="1",
         MOUSE_FOCUS_CLICKTHROUGH="1",
         VIDEO_X11_NET_WM_BYPASS_COMPOSITOR="0",
-        VIDEO_X11_FORCE_EGL="1",  # off-screen contexts are EGL's, and a thread cannot mix those with GLX's
         WINDOWS_DPI_SCALING="0" if guest else "1",  # it changes the whole process, which is the host's affair
     )
     if sys.platform == "linux":  # name the drivers that can work, since the others complain aloud
@@ -127,12 +193,23 @@ def connect(guest: bool = False) -> Desktop:
     """The desktop, which stays connected until the process ends. A `guest` lives in another toolkit."""
     global _desktop
     if _desktop is None:
-        _desktop = Desktop(guest)
+        with signals_deferred:
+            _desktop = Desktop(guest)
+    _desktop.check_connection()
     return _desktop
 
 
 def connected() -> bool:
     return _desktop is not None
+
+
+def check_connection() -> None:
+    if _desktop is not None:
+        _desktop.check_connection()
+
+
+def lost() -> bool:
+    return _desktop is not None and _desktop.lost
 
 
 # A window attached to an NSView never starts SDL, so the loop's three calls do without it.

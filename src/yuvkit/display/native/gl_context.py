@@ -4,7 +4,7 @@ import ctypes
 from collections.abc import Callable
 
 from yuvkit.backends.interface import GLApi
-from yuvkit.display.native import sdl
+from yuvkit.display.native import desktop, sdl
 from yuvkit.errors import BackendUnavailableError, DeviceLostError
 
 # SDL_GLattr
@@ -45,6 +45,8 @@ class SdlContext:
             self._release()
         if self._sdl.SDL_GL_MakeCurrent(self._window, self._context) < 0:
             raise DeviceLostError(f"the window's GL context cannot be made current: {sdl.last_error()}")
+        if desktop.lost():  # the driver now has nonsense for the window's size
+            raise DeviceLostError(desktop.LOST)
 
     def address_of(self, function: str) -> int:
         return self._sdl.SDL_GL_GetProcAddress(function.encode()) or 0
@@ -62,7 +64,7 @@ class SdlContext:
 
     def _find_current_getter(self) -> Callable[[], int | None]:
         """The platform's own function for the current context, known by its naming ours."""
-        for name in ("eglGetCurrentContext", "wglGetCurrentContext"):
+        for name in ("glXGetCurrentContext", "eglGetCurrentContext", "wglGetCurrentContext"):
             if address := self.address_of(name):
                 getter = ctypes.CFUNCTYPE(ctypes.c_void_p)(address)
                 if getter() == self._context:

@@ -2,14 +2,22 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
+from typing import NamedTuple
 
-from yuvkit.backends.interface import GLApi, GLContext, NativeWindow, PixelSurface
+from yuvkit.backends.interface import GLApi, GLContext, Image, NativeWindow, PixelSurface
 from yuvkit.display.events import Event
 from yuvkit.picture.pixel_format import Size
 
+USUAL_REFRESH_RATE = 60.0
+
+
+class WindowState(NamedTuple):
+    size: Size
+    viewable: bool
+
 
 class Pane(ABC):
-    """A back end's `Surface`. Its attributes are as of the last `follow`, and outlive `destroy`."""
+    """A presenter's `Drawable`. Its attributes are as of the last `follow`, and outlive `destroy`."""
 
     def __init__(self) -> None:
         self.events: deque[Event] = deque()
@@ -20,9 +28,10 @@ class Pane(ABC):
         self.pixel_size: Size = (1, 1)
         self.density = 1.0
         self.visible = True
-        self.stale = True  # the screen does not show what it should
+        self.damaged = False
+        self.on_x11 = self.composited = False
+        self.refresh_rate = USUAL_REFRESH_RATE
         self.overlaps = False  # the display may still be taking one picture while the next is drawn
-        self.resizes_late = False  # its buffers take a new size only once they have been presented
 
     @abstractmethod
     def open_native(self) -> NativeWindow: ...
@@ -51,12 +60,16 @@ class Pane(ABC):
     def accept_text(self) -> None:  # noqa: B027
         """Start queueing "text" events, where the pane takes input at all."""
 
+    def screenshot(self) -> Image | None:
+        """RGB as the display server holds it, where it will say."""
+        return None
+
     def _measured(self, pixel_size: Size, density: float, visible: bool) -> None:
         visible = visible and min(pixel_size) > 0
-        self.stale |= visible and not self.visible
+        self.damaged |= visible and not self.visible
         self.visible = visible
         if min(pixel_size) > 0 and (pixel_size, density) != (self.pixel_size, self.density):
             width, height = (max(1, round(side / density)) for side in pixel_size)
             self.size, self.pixel_size, self.density = (width, height), pixel_size, density
-            self.stale = True
+            self.damaged = True
             self.events.append(Event(type="resize", size=self.size))

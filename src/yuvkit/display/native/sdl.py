@@ -116,6 +116,10 @@ class SystemInfo(ctypes.Structure):
     _fields_ = (("version", c_uint8 * 3), ("subsystem", c_int), ("handles", ctypes.c_size_t * 16))
 
 
+class DisplayMode(ctypes.Structure):
+    _fields_ = (("format_and_size", c_uint32 * 3), ("refresh_rate", c_int), ("driver_data", c_void_p))
+
+
 _INT_OUT = POINTER(c_int)
 _SIGNATURES: Signatures = {
     "SDL_GetError": (c_char_p,),
@@ -124,6 +128,7 @@ _SIGNATURES: Signatures = {
     "SDL_QuitSubSystem": (None, c_uint32),
     "SDL_GetCurrentVideoDriver": (c_char_p,),
     "SDL_GetDisplayUsableBounds": (c_int, c_int, _INT_OUT),
+    "SDL_GetCurrentDisplayMode": (c_int, c_int, POINTER(DisplayMode)),
     "SDL_PumpEvents": (None,),
     "SDL_PeepEvents": (c_int, c_void_p, c_int, c_int, c_uint32, c_uint32),
     "SDL_PushEvent": (c_int, c_void_p),
@@ -135,6 +140,7 @@ _SIGNATURES: Signatures = {
     "SDL_CreateWindow": (c_void_p, c_char_p, c_int, c_int, c_int, c_int, c_uint32),
     "SDL_DestroyWindow": (None, c_void_p),
     "SDL_GetWindowID": (c_uint32, c_void_p),
+    "SDL_GetWindowDisplayIndex": (c_int, c_void_p),
     "SDL_GetWindowFlags": (c_uint32, c_void_p),
     "SDL_GetWindowWMInfo": (c_int, c_void_p, POINTER(SystemInfo)),
     "SDL_GetWindowSize": (None, c_void_p, _INT_OUT, _INT_OUT),
@@ -190,7 +196,10 @@ def library() -> ctypes.CDLL:
             return declare(ctypes.CDLL(path), _SIGNATURES)
         except (OSError, AttributeError) as why:
             reasons.append(str(why))
-    raise DisplayError(f"windows need SDL 2.26 or later; pip install pysdl2-dll ({'; '.join(reasons)})")
+    raise DisplayError(
+        "windows need SDL 2.26 or later: pip install pysdl2-dll, or where that has no wheel install the "
+        f"system's (Debian: libsdl2-2.0-0; Fedora: SDL2; Homebrew: sdl2). Tried: {'; '.join(reasons)}"
+    )
 
 
 def last_error() -> str:

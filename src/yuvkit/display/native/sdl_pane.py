@@ -1,16 +1,20 @@
-"""A pane that is an SDL window, and the three ways in which a back end can open it."""
+"""Panes that are SDL windows, and the three ways in which a back end can open one."""
 
 import sys
 from abc import abstractmethod
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from yuvkit.backends.interface import GLApi, GLContext, NativeWindow, PixelSurface
+from yuvkit.display.events import Event
 from yuvkit.display.native import sdl
-from yuvkit.display.native.desktop import Desktop
-from yuvkit.display.native.pane import Pane
+from yuvkit.display.native.desktop import Desktop, connect
+from yuvkit.display.native.pane import Pane, WindowState
 from yuvkit.display.native.pixels import SdlPixels
-from yuvkit.errors import BackendError, BackendUnavailableError
+from yuvkit.errors import BackendError, BackendUnavailableError, DisplayError
+
+_T = TypeVar("_T")
 
 
 class _Pixels(PixelSurface, Protocol):
@@ -19,7 +23,7 @@ class _Pixels(PixelSurface, Protocol):
 
 
 class SdlPane(Pane):
-    owns_queue = False
+    top_level = False
 
     def __init__(self, desktop: Desktop) -> None:
         super().__init__()
@@ -29,6 +33,7 @@ class SdlPane(Pane):
         self._metal_view = 0
         self._pixels: _Pixels | None = None
         self._revealed = False
+        self.on_x11, self.composited = desktop.x11 is not None, desktop.composited
 
     @abstractmethod
     def _create(self, flags: int) -> int | None:
@@ -43,15 +48,17 @@ class SdlPane(Pane):
             raise BackendUnavailableError(f"SDL's {driver} driver has no native window to present to")
         self._renew(sdl.VULKAN if driver == "wayland" else 0)  # or SDL gives the wl_surface to EGL
         first, second = sdl.system_handles(self._window)
+        if self._desktop.x11:
+            return self._desktop.x11.native_window(second)
         if driver == "windows":
-            return NativeWindow("windows", first, exists=self.exists)
+            return NativeWindow("windows", first)
         if driver == "cocoa":
             from yuvkit.display.native.cocoa import content_view
 
             # wgpu draws in the layer of the view's first subview. This one's follows size and density.
             self._metal_view = self._sdl.SDL_Metal_CreateView(self._window)
             return NativeWindow("cocoa", content_view(first))
-        return NativeWindow("x11" if driver == "x11" else "wayland", second, first, exists=self.exists)
+        return NativeWindow("wayland", second, first, composited=True)
 
     def open_gl(self, api: GLApi, vsync: bool) -> GLContext:
         from yuvkit.display.native.gl_context import SdlContext, ask_for
@@ -59,7 +66,6 @@ class SdlPane(Pane):
         self.destroy()  # SDL picks its GL library when the first GL window opens
         ask_for(api)
         self._renew(sdl.OPENGL)
-        self.resizes_late = True  # EGL allows that, and Mesa does it
         return SdlContext(self._window, api, vsync)
 
     def open_pixels(self) -> PixelSurface:
@@ -71,24 +77,26 @@ class SdlPane(Pane):
 
     def reveal(self) -> None:
         self._revealed = True
-        self._show()
+        self._change(self._show)
 
     def receive(self, raw: sdl.RawEvent) -> None:
         if raw.type == sdl.WINDOW_EVENT and raw.window.kind in (sdl.EXPOSED, sdl.SHOWN, sdl.RESTORED):
-            self.stale = True
+            self.damaged = True
             if self._pixels is not None:
                 self._pixels.spoil()
 
     def destroy(self) -> None:
         window, self._window, self._pixels = self._window, 0, None
-        if window:
-            del self._desktop.listeners[self._sdl.SDL_GetWindowID(window)]
-            if self._metal_view:
-                self._sdl.SDL_Metal_DestroyView(self._metal_view)
-                self._metal_view = 0
-            self._sdl.SDL_DestroyWindow(window)
-            if self._desktop.x11:
-                self._desktop.x11.sync()
+        if not window:
+            return
+        if self._metal_view:
+            self._sdl.SDL_Metal_DestroyView(self._metal_view)
+            self._metal_view = 0
+        self._change(lambda: self._desktop.destroy(window))
+
+    def _change(self, change: Callable[[], _T]) -> _T:
+        """Do something to the SDL window, on the thread that owns it."""
+        return self._desktop.for_top_level(change) if self.top_level else change()
 
     def _best_pixels(self) -> _Pixels:
         if sys.platform == "linux" and self._desktop.driver == "wayland":
@@ -107,10 +115,62 @@ class SdlPane(Pane):
     def _renew(self, flags: int) -> None:
         """One graphics API can spoil a window for the next, so each gets a fresh one."""
         self.destroy()
-        window = self._create(flags | sdl.HIDDEN | sdl.ALLOW_HIGHDPI)
-        if not window:
-            raise BackendUnavailableError(f"cannot make a window for it: {sdl.last_error()}")
-        self._window, self.resizes_late = window, False
-        self._desktop.listeners[self._sdl.SDL_GetWindowID(window)] = self
+        self._desktop.check_connection()
+        self._window = self._change(lambda: self._create_or_raise(flags | sdl.HIDDEN | sdl.ALLOW_HIGHDPI))
+        self._desktop.add(self._window, self)
         if self._revealed:
-            self._show()
+            self._change(self._show)
+
+    def _create_or_raise(self, flags: int) -> int:
+        if not (window := self._create(flags)):  # SDL keeps an error for each thread
+            raise BackendUnavailableError(f"cannot make a window for it: {sdl.last_error()}")
+        return window
+
+
+class SdlChild(SdlPane):
+    """A child window of our own that fills another toolkit's window and lets input through.
+
+    Drawing on the host's own window would mean sharing it with its painting, and SDL would take over its
+    messages.
+    """
+
+    def __init__(self, host: int, kind: str) -> None:
+        super().__init__(connect(guest=True))
+        self._host = host
+        if not self.exists():
+            raise DisplayError(
+                f"{host:#x} is not {kind}; pass the handle of one that exists, and let its toolkit create "
+                "it first (in Tk: widget.update(), then widget.winfo_id())"
+            )
+        self.follow()
+        self.events.clear()
+
+    @abstractmethod
+    def _host_state(self) -> WindowState | None: ...
+
+    @abstractmethod
+    def _host_density(self) -> float: ...
+
+    @abstractmethod
+    def _fill_host(self) -> None:
+        """Resize the child to `pixel_size`."""
+
+    def follow(self) -> None:
+        state, before = self._host_state(), self.pixel_size
+        if state is None:
+            self.visible = False
+            self.events.append(Event(type="close"))
+            return
+        self._measured(state.size, self._host_density(), state.viewable)
+        if self._window and self.pixel_size != before:
+            self._fill_host()
+
+    def exists(self) -> bool:
+        return self._host_state() is not None
+
+    def _create(self, flags: int) -> int | None:
+        if not self.exists():
+            raise BackendUnavailableError("the host's window has been destroyed")
+        flags |= sdl.BORDERLESS | sdl.RESIZABLE
+        window: int | None = self._sdl.SDL_CreateWindow(b"", 0, 0, *self.pixel_size, flags)
+        return window

@@ -1,23 +1,28 @@
 """A window of our own on the desktop."""
 
 import re
+import sys
+from collections.abc import Callable
 from typing import Any
 
+from yuvkit.backends.interface import Image
 from yuvkit.display.events import Event
 from yuvkit.display.native import desktop, sdl
 from yuvkit.display.native.input import InputReader
+from yuvkit.display.native.pane import USUAL_REFRESH_RATE
 from yuvkit.display.native.sdl_pane import SdlPane
 from yuvkit.errors import ArgumentTypeError, DisplayError, OptionError
 from yuvkit.options import fields, integer, switch
 from yuvkit.picture.pixel_format import Size
 from yuvkit.picture.spec import MAX_SIDE, check_size
+from yuvkit.signals import signals_deferred
 
 _LONGEST_TITLE = 500  # characters; a Wayland message over 4096 bytes ends the connection
 _LARGEST_SIDE = 16384  # SDL's limit
 
 
 class TopLevel(SdlPane):
-    owns_queue = True
+    top_level = True
 
     def __init__(self, title: str, size: Size, position: Any, fullscreen: bool, resizable: bool) -> None:
         title, size = _check_title(title), _check_size(size)
@@ -34,37 +39,40 @@ class TopLevel(SdlPane):
 
     def set_title(self, title: str) -> None:
         self.title = _check_title(title)
-        if x11 := self._desktop.x11:
-            x11.set_title(sdl.system_handles(self._window)[1], _title_bytes(title))
-        else:
-            self._sdl.SDL_SetWindowTitle(self._window, _title_bytes(title))
+        self._apply(self._show_title)
 
     def set_size(self, size: Size) -> None:
-        self._sdl.SDL_SetWindowSize(self._window, *self._in_sdl_units(_check_size(size)))
-        self._measure()
+        units = self._in_sdl_units(_check_size(size))
+        self._apply(lambda: self._sdl.SDL_SetWindowSize(self._window, *units))
 
     def set_position(self, position: Any) -> None:
-        self._sdl.SDL_SetWindowPosition(self._window, *self._in_sdl_units(_check_position(position)))
-        self._measure()
+        units = self._in_sdl_units(_check_position(position))
+        self._apply(lambda: self._sdl.SDL_SetWindowPosition(self._window, *units))
 
     def set_fullscreen(self, fullscreen: bool) -> None:
         flags = sdl.FULLSCREEN_DESKTOP if switch("fullscreen", fullscreen) else 0
-        if self._sdl.SDL_SetWindowFullscreen(self._window, flags) < 0:
-            raise DisplayError(f"cannot switch fullscreen: {sdl.last_error()}")
-        self._measure()
+
+        def change() -> None:
+            if self._sdl.SDL_SetWindowFullscreen(self._window, flags) < 0:
+                raise DisplayError(f"cannot switch fullscreen: {sdl.last_error()}")
+
+        self._apply(change)
 
     def set_visible(self, visible: bool) -> None:
         self._hidden = not switch("visible", visible)
-        if self._hidden:
-            self._sdl.SDL_HideWindow(self._window)
-        else:
-            self._sdl.SDL_ShowWindow(self._window)
-            if self._sdl.SDL_GetWindowFlags(self._window) & sdl.MINIMIZED:
-                self._sdl.SDL_RestoreWindow(self._window)
-        self._measure()
+
+        def change() -> None:
+            if self._hidden:
+                self._sdl.SDL_HideWindow(self._window)
+            else:
+                self._sdl.SDL_ShowWindow(self._window)
+                if self._sdl.SDL_GetWindowFlags(self._window) & sdl.MINIMIZED:
+                    self._sdl.SDL_RestoreWindow(self._window)
+
+        self._apply(change)
 
     def accept_text(self) -> None:
-        self._sdl.SDL_StartTextInput()
+        self._apply(self._sdl.SDL_StartTextInput)
 
     def receive(self, raw: sdl.RawEvent) -> None:
         super().receive(raw)
@@ -76,7 +84,10 @@ class TopLevel(SdlPane):
             self.events.append(event)
 
     def follow(self) -> None:
-        if self._changed and self._window:
+        if self._desktop.lost:
+            self.visible = False
+            self.events.append(Event(type="close"))
+        elif self._changed and self._window:
             self._changed = False
             self._measure()
             if not self.visible and not self.exists():
@@ -84,7 +95,25 @@ class TopLevel(SdlPane):
 
     def exists(self) -> bool:
         x11 = self._desktop.x11  # only there can another program destroy our window
-        return not (x11 and self._window) or x11.state(sdl.system_handles(self._window)[1]) is not None
+        if x11 and self._window:
+            return x11.state(sdl.system_handles(self._window)[1]) is not None
+        return not self._desktop.lost
+
+    def screenshot(self) -> Image | None:
+        if self._desktop.x11:
+            return self._desktop.x11.screenshot(sdl.system_handles(self._window)[1])
+        if sys.platform == "win32":
+            from yuvkit.display.native.win32 import screenshot
+
+            return screenshot(sdl.system_handles(self._window)[0], self.pixel_size)
+        return None  # macOS would ask for permission, and give colours that it has converted
+
+    def _apply(self, change: Callable[[], object]) -> None:
+        """Unless the window has gone, for SDL would wait for ever to hear from it. It then closes soon."""
+        with signals_deferred:
+            if self.exists():
+                self._change(change)
+                self._measure()
 
     def _create(self, flags: int) -> int | None:
         position, size = self._windowed
@@ -94,10 +123,16 @@ class TopLevel(SdlPane):
         return window
 
     def _show(self) -> None:
-        self.set_title(self.title)
-        if not self._hidden:
+        self._show_title()
+        if not self._hidden and self.exists():
             self._sdl.SDL_ShowWindow(self._window)
         self._changed = True
+
+    def _show_title(self) -> None:
+        if x11 := self._desktop.x11:
+            x11.set_title(sdl.system_handles(self._window)[1], _title_bytes(self.title))
+        else:
+            self._sdl.SDL_SetWindowTitle(self._window, _title_bytes(self.title))
 
     def reveal(self) -> None:
         super().reveal()
@@ -116,6 +151,9 @@ class TopLevel(SdlPane):
         x, y = sdl.read_pair("SDL_GetWindowPosition", self._window)
         self.position = round(x / scale), round(y / scale)
         self.fullscreen = bool(flags & sdl.FULLSCREEN_DESKTOP)
+        mode = sdl.DisplayMode()
+        self._sdl.SDL_GetCurrentDisplayMode(self._sdl.SDL_GetWindowDisplayIndex(self._window), mode)
+        self.refresh_rate = mode.refresh_rate or USUAL_REFRESH_RATE
         if not self.fullscreen:
             self._windowed = (self.position, self.size)
 

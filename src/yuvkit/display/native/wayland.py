@@ -3,6 +3,7 @@
 import ctypes
 import mmap
 import os
+import select
 import sys
 from ctypes import c_char_p, c_int, c_uint32, c_void_p
 from dataclasses import dataclass
@@ -43,6 +44,8 @@ def _client() -> ctypes.CDLL:
         {
             "wl_display_create_queue": (c_void_p, c_void_p),
             "wl_display_flush": (c_int, c_void_p),
+            "wl_display_get_error": (c_int, c_void_p),
+            "wl_display_get_fd": (c_int, c_void_p),
             "wl_display_roundtrip_queue": (c_int, c_void_p, c_void_p),
             "wl_event_queue_destroy": (None, c_void_p),
             "wl_proxy_add_listener": (c_int, c_void_p, c_void_p, c_void_p),
@@ -61,6 +64,13 @@ def _client() -> ctypes.CDLL:
             "wl_proxy_wrapper_destroy": (None, c_void_p),
         },
     )
+
+
+def is_lost(display: int) -> bool:
+    """Whether the compositor has gone, or has dropped this client."""
+    connection = select.poll()
+    connection.register(_client().wl_display_get_fd(display), 0)  # so only a hang-up or an error is reported
+    return bool(_client().wl_display_get_error(display) or connection.poll(0))
 
 
 def _request(proxy: int, opcode: int, *arguments: int, makes: str | None = None) -> int:

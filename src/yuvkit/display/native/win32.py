@@ -1,13 +1,17 @@
-"""A pane inside an HWND."""
+"""What SDL leaves undone on Windows: a pane inside an HWND, and screenshots."""
 
 import ctypes
 import sys
 from ctypes import c_int, c_long, c_uint, c_void_p, wintypes
 
+import numpy as np
+
+from yuvkit.backends.interface import Image
 from yuvkit.display.native import sdl
-from yuvkit.display.native.attach import SdlChild
 from yuvkit.display.native.binding import declare
-from yuvkit.display.native.x11 import WindowState
+from yuvkit.display.native.pane import WindowState
+from yuvkit.display.native.sdl_pane import SdlChild
+from yuvkit.picture.pixel_format import Size
 
 assert sys.platform == "win32"
 
@@ -22,6 +26,7 @@ _ROOT = 2
 _user32 = declare(
     ctypes.WinDLL("user32"),
     {
+        "ClientToScreen": (c_int, c_void_p, ctypes.POINTER(wintypes.POINT)),
         "DispatchMessageW": (c_void_p, ctypes.POINTER(wintypes.MSG)),
         "GetAncestor": (c_void_p, c_void_p, c_uint),
         "GetClientRect": (c_int, c_void_p, ctypes.POINTER(wintypes.RECT)),
@@ -34,6 +39,18 @@ _user32 = declare(
         "SetWindowPos": (c_int, c_void_p, c_void_p, c_int, c_int, c_int, c_int, c_uint),
     },
 )
+
+
+def screenshot(window: int, size: Size) -> Image | None:
+    from PIL import ImageGrab
+
+    corner = wintypes.POINT()
+    _user32.ClientToScreen(window, corner)
+    try:
+        area = (corner.x, corner.y, corner.x + size[0], corner.y + size[1])
+        return np.asarray(ImageGrab.grab(area, all_screens=True).convert("RGB"))
+    except OSError:  # the session has no desktop, or it is locked
+        return None
 
 
 class Win32Child(SdlChild):

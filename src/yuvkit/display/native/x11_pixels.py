@@ -5,37 +5,25 @@ from collections.abc import Callable
 from ctypes import POINTER, c_int, c_size_t, c_ulong, c_void_p
 from functools import cache
 
-import numpy as np
-
 from yuvkit.backends.interface import Image
 from yuvkit.display.native.binding import declare
-from yuvkit.display.native.x11 import X11
+from yuvkit.display.native.x11 import X11, Z_PIXMAP, XImage
 from yuvkit.errors import BackendUnavailableError, DeviceLostError
 from yuvkit.picture.pixel_format import Size
 from yuvkit.picture.spec import Rect
 
-_Z_PIXMAP = 2
 _CREATE_PRIVATE, _REMOVE = 0o1600, 0
 _NO_ADDRESS = c_void_p(-1).value
-_BGRX = (0, 32, 0xFF0000, 0xFF)  # least significant byte first, bits per pixel, red mask, blue mask
 
 
 class _Segment(ctypes.Structure):
     _fields_ = (("number", c_ulong), ("id", c_int), ("address", c_void_p), ("read_only", c_int))
 
 
-class _XImage(ctypes.Structure):
-    _fields_ = (
-        *(("size_offset_and_format", c_int * 4), ("data", c_void_p), ("byte_order", c_int)),
-        *(("bitmap_layout_and_depth", c_int * 4), ("stride", c_int), ("bits_per_pixel", c_int)),
-        *(("red_mask", c_ulong), ("green_mask", c_ulong), ("blue_mask", c_ulong)),
-    )
-
-
 @cache
 def _library() -> ctypes.CDLL:
     """Xlib's and the C library's functions are found through it too."""
-    image, segment = POINTER(_XImage), POINTER(_Segment)
+    image, segment = POINTER(XImage), POINTER(_Segment)
     return declare(
         ctypes.CDLL("libXext.so.6"),
         {
@@ -60,13 +48,12 @@ class _Buffer:
     def __init__(self, x11: X11, visual: tuple[int, int], size: Size) -> None:
         library, segment = _library(), _Segment(read_only=1)
         self._x11, self._segment, self._attached = x11, segment, False
-        self.handle = library.XShmCreateImage(x11.display, *visual, _Z_PIXMAP, None, segment, *size)
+        self.handle = library.XShmCreateImage(x11.display, *visual, Z_PIXMAP, None, segment, *size)
         if not self.handle:
             raise DeviceLostError("the X server's pixel format cannot be shared")
         found = self.handle.contents
-        length = found.stride * size[1]
-        if (found.byte_order, found.bits_per_pixel, found.red_mask, found.blue_mask) == _BGRX:
-            segment.id = library.shmget(0, length, _CREATE_PRIVATE)
+        if found.is_bgrx:
+            segment.id = library.shmget(0, found.stride * size[1], _CREATE_PRIVATE)
             if segment.id >= 0 and (address := library.shmat(segment.id, None, 0)) != _NO_ADDRESS:
                 found.data = segment.address = address
                 self._attached = x11.permits(lambda: library.XShmAttach(x11.display, segment))
@@ -74,12 +61,11 @@ class _Buffer:
         if not self._attached:
             self.free()
             raise DeviceLostError("memory cannot be shared with the X server")
-        memory = (ctypes.c_uint8 * length).from_address(segment.address)
-        self.image: Image = np.ndarray((size[1], size[0], 4), np.uint8, memory, strides=(found.stride, 4, 1))
+        self.image: Image = found.pixels()
 
     def free(self) -> None:
         library = _library()
-        if self._attached:
+        if self._attached and not self._x11.lost:
             library.XShmDetach(self._x11.display, self._segment)
         if self._segment.address:
             library.shmdt(self._segment.address)
@@ -121,6 +107,8 @@ class X11Pixels:
 
     def show(self, areas: list[Rect]) -> None:
         self._wait_for_server()
+        if self._x11.lost:
+            raise DeviceLostError("the connection to the X server is lost")
         target = (self._x11.display, self._window, self._context, self._buffers[0].handle)
         for area in areas:
             self._library.XShmPutImage(*target, *area[:2], *area, False)
@@ -133,7 +121,7 @@ class X11Pixels:
     def close(self) -> None:
         while self._buffers:
             self._buffers.pop().free()
-        if self._context:
+        if self._context and not self._x11.lost:
             self._library.XFreeGC(self._x11.display, self._context)
             self._context = None
 

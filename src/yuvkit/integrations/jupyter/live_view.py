@@ -6,13 +6,18 @@ from collections.abc import Hashable, Iterable
 from types import TracebackType
 from typing import Any, Self
 
-from yuvkit.backends.interface import Image
-from yuvkit.display.mailbox import Layout, Mailbox
-from yuvkit.integrations.jupyter.pictures import MOVING_SIDE, draw, jpeg, png, reduced
+import numpy as np
+
+from yuvkit.backends.host import host
+from yuvkit.backends.interface import GLApi, GLContext, Image, NativeWindow
+from yuvkit.display.mailbox import Layout
+from yuvkit.display.presenter import Presenter
+from yuvkit.errors import BackendUnavailableError
+from yuvkit.integrations.jupyter.pictures import MOVING_SIDE, USUAL_VIEW, jpeg, png, reduced
 from yuvkit.integrations.jupyter.screen import Screen
 from yuvkit.options import number
 from yuvkit.picture.pixel_format import Size
-from yuvkit.picture.spec import check_size
+from yuvkit.picture.spec import Rect, check_size
 from yuvkit.scene.overlay import Overlay
 from yuvkit.scene.plan import natural_size
 from yuvkit.scene.tiles import Tile
@@ -20,6 +25,41 @@ from yuvkit.scene.view import View
 
 _EMPTY_SIZE = (640, 360)
 _AT_REST_S = 0.3  # with no new frame for this long, the picture is sent again without loss
+
+
+class _Memory:
+    """A `Drawable` whose picture is read and sent, and that has whatever size it is given."""
+
+    density, refresh_rate, visible = 1.0, 60.0, True
+    damaged = composited = on_x11 = False
+
+    def __init__(self) -> None:
+        self.pixel_size = _EMPTY_SIZE
+        self.bgra: Image = np.empty((0, 0, 4), np.uint8)
+
+    def open_native(self) -> NativeWindow:
+        raise BackendUnavailableError("a notebook has no window")
+
+    def open_gl(self, api: GLApi, vsync: bool) -> GLContext:
+        raise BackendUnavailableError("a notebook has no window")
+
+    def open_pixels(self) -> Self:
+        return self
+
+    def exists(self) -> bool:
+        return True
+
+    def acquire(self, size: Size) -> tuple[Image, bool]:
+        intact = self.bgra.shape[1::-1] == size
+        if not intact:
+            self.bgra = np.empty((size[1], size[0], 4), np.uint8)
+        return self.bgra, intact
+
+    def show(self, areas: list[Rect]) -> None:
+        pass
+
+    def close(self) -> None:
+        pass
 
 
 class LiveView:
@@ -34,11 +74,13 @@ class LiveView:
         self._interval = 1 / number("fps", fps, 0.1)
         self._screen = Screen()
         self._news = threading.Event()
-        self._mailbox = Mailbox(self._wake)
+        self._memory = _Memory()
+        self._presenter = Presenter(self._memory, self._wake, host().NAME, vsync=False, view=USUAL_VIEW)
+        self._mailbox = self._presenter.mailbox
         self._sender_lock = threading.Lock()
         self._sender: threading.Thread | None = None
         self._sending = threading.RLock()  # held from taking frames to having sent their picture
-        self._unsettled: Image | None = None  # the picture, while the browser has it only as JPEG
+        self._unsettled = False  # the browser has the picture only as JPEG, or not at all
 
     def submit(
         self,
@@ -77,7 +119,7 @@ class LiveView:
         """Take no more frames. The last one stays in the cell."""
         with self._sending:
             self._send(at_rest=True)
-            self._mailbox.close()
+            self._presenter.close()
         self._news.set()
 
     def __enter__(self) -> Self:
@@ -108,13 +150,13 @@ class LiveView:
         while True:
             moving = self._news.wait(_AT_REST_S)
             self._news.clear()
-            start = time.monotonic()
+            start = time.perf_counter()
             self._send(at_rest=not moving)
             with self._sender_lock:
                 if self.closed or not (moving or self._news.is_set()):
                     self._sender = None
                     return
-            time.sleep(max(0, start + self._interval - time.monotonic()))
+            time.sleep(max(0, start + self._interval - time.perf_counter()))
 
     def _send(self, at_rest: bool) -> None:
         with self._sending:
@@ -122,11 +164,13 @@ class LiveView:
                 return
             try:
                 if self._mailbox.changed:
-                    tiles = self._mailbox.take().tiles
-                    self._unsettled = draw(tiles, self._size or _fitting_size(tiles))
-                if (image := self._unsettled) is not None:
-                    self._screen.picture, self._screen.caption = png(image) if at_rest else jpeg(image), ""
-                    self._unsettled = None if at_rest else image
+                    self._presenter.collect()
+                    self._memory.pixel_size = self._size or _fitting_size(self._presenter.showing.tiles)
+                    self._unsettled |= self._presenter.present_if_stale()
+                if self._unsettled:
+                    image = self._memory.bgra
+                    self._screen.picture, self._screen.caption = (png if at_rest else jpeg)(image, "BGRX"), ""
+                    self._unsettled = not at_rest
             except Exception as why:  # raised on this thread, it would freeze the picture and tell nobody
                 self._screen.complain(why)
 

@@ -29,16 +29,22 @@ def draw(content: Any, size: Size, view: View | None = None, overlays: Any = Non
     return image
 
 
-def png(image: Image) -> bytes:
-    return _encoded(image, "PNG", compress_level=1)
+def png(image: Image, order: str | None = None) -> bytes:
+    """`order` is Pillow's raw mode, for an opaque image that is not RGB."""
+    return _encoded(image, order, "PNG", compress_level=1)
 
 
-def jpeg(image: Image) -> bytes:
+def jpeg(image: Image, order: str | None = None) -> bytes:
     """For pictures that are soon replaced: many times faster to make than PNG, and smaller."""
-    return _encoded(image, "JPEG", quality=90, subsampling="4:4:4")
+    return _encoded(image, order, "JPEG", quality=90, subsampling="4:4:4")
 
 
-def _encoded(image: Image, format: str, **options: Any) -> bytes:
-    file = io.BytesIO()
-    PIL.Image.fromarray(image).save(file, format, **options)
+def _encoded(image: Image, order: str | None, format: str, **options: Any) -> bytes:
+    file, (height, width) = io.BytesIO(), image.shape[:2]
+    picture = (
+        PIL.Image.frombytes("RGB", (width, height), image, "raw", order)
+        if order
+        else PIL.Image.fromarray(image)
+    )
+    picture.save(file, format, **options)
     return file.getvalue()

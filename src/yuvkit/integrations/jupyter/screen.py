@@ -10,7 +10,7 @@ try:
     import traitlets
 except ImportError as why:
     raise MissingExtraError(
-        "players and live views need anywidget; install it with: pip install 'yuvkit[jupyter]'"
+        "players and live views need anywidget; install it with: pip install anywidget"
     ) from why
 
 

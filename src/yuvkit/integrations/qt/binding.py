@@ -9,9 +9,11 @@ from yuvkit.errors import MissingExtraError
 
 __all__ = ["Qt", "QtCore", "QtGui", "QtWidgets", "Signal"]
 
+_PACKAGES = {"PySide6": "PySide6-Essentials", "PyQt6": "PyQt6"}
+
 
 def _choose() -> str:
-    names = ("PySide6", "PyQt6")
+    names = tuple(_PACKAGES)
     if loaded := [name for name in names if sys.modules.get(f"{name}.QtCore")]:
         return loaded[0]
     if older := [name for name in ("PyQt5", "PySide2") if sys.modules.get(f"{name}.QtCore")]:
@@ -22,7 +24,7 @@ def _choose() -> str:
     for name in sorted(names, key=lambda name: not sys.modules.get(name)):
         if sys.modules.get(name) or find_spec(name):
             return name
-    raise MissingExtraError("this needs Qt; install it with: pip install 'yuvkit[qt]'")
+    raise MissingExtraError("this needs Qt; install it with: pip install PySide6-Essentials")
 
 
 if TYPE_CHECKING:
@@ -35,7 +37,7 @@ else:
     except ImportError as why:
         raise MissingExtraError(
             f"{_name} is installed but does not load ({why}); install the library that it names, "
-            "or reinstall Qt with: pip install --force-reinstall 'yuvkit[qt]'"
+            f"or reinstall Qt with: pip install --force-reinstall {_PACKAGES[_name]}"
         ) from why
     Qt = QtCore.Qt
     Signal = QtCore.Signal if _name == "PySide6" else QtCore.pyqtSignal

@@ -1,10 +1,10 @@
 """The native child window that GPU back ends present to: its handles, and a GL context on it."""
 
-import ctypes
 from collections.abc import Callable
 from functools import cache
 
 from yuvkit.backends.interface import GLApi, NativeWindow
+from yuvkit.display.native import x11
 from yuvkit.errors import BackendUnavailableError, DeviceLostError
 from yuvkit.integrations.qt.binding import Qt, QtCore, QtGui
 
@@ -57,28 +57,39 @@ def handles(window: ChildWindow) -> NativeWindow:
     if platform != "xcb":
         return NativeWindow("cocoa" if platform == "cocoa" else "windows", handle)
     settle()
-    return NativeWindow("x11", handle, _x11_display())
+    return _x11().native_window(handle)
+
+
+def on_x11() -> bool:
+    return QtGui.QGuiApplication.platformName() == "xcb"
+
+
+def composited() -> bool:
+    """As in `NativeWindow`."""
+    try:
+        return _x11().xwayland if on_x11() else QtGui.QGuiApplication.platformName().startswith("wayland")
+    except BackendUnavailableError:
+        return False
 
 
 def settle() -> None:
     """Wait until the X server has made or resized our windows, which drivers see on another connection."""
-    if QtGui.QGuiApplication.platformName() == "xcb":
+    if on_x11():
         QtGui.QCursor.pos()  # a round trip that, unlike QGuiApplication.sync, delivers no events
 
 
 @cache
-def _x11_display() -> int:
+def _x11() -> x11.X11:
     """A connection of our own, since PyQt6 does not give out Qt's. Drivers use it until the process ends."""
     try:
-        open_display = ctypes.CDLL("libX11.so.6").XOpenDisplay
+        display = x11.open_display()
     except OSError as why:
         raise BackendUnavailableError(f"{why}; install libx11-6") from why
-    open_display.restype, open_display.argtypes = ctypes.c_void_p, [ctypes.c_char_p]
-    if not (display := open_display(None)):
+    if not display:
         raise BackendUnavailableError(
             "the X server that Qt uses is not the one in DISPLAY; set DISPLAY to it"
         )
-    return int(display)
+    return x11.X11(display)
 
 
 class GLContext:

@@ -1,28 +1,35 @@
-"""A widget as a `Surface`: an image that it paints, or a native child window that covers it."""
+"""A widget as a `Drawable`: an image that it paints, or a native child window that covers it."""
 
+import contextlib
 import weakref
 from collections.abc import Callable
 
 import numpy as np
 
 from yuvkit.backends.interface import GLApi, Image, NativeWindow
+from yuvkit.display.native.pane import USUAL_REFRESH_RATE
 from yuvkit.integrations.qt import native
 from yuvkit.integrations.qt.binding import Qt, QtCore, QtGui, QtWidgets
 from yuvkit.picture.pixel_format import Size
 from yuvkit.picture.spec import Rect
 from yuvkit.scene.rects import round_half_up
 
+_DEFERRED_DELETE = QtCore.QEvent.Type.DeferredDelete.value
+
 
 class WidgetSurface:
     """`on_loss` must close the back end: wgpu aborts the process if its window goes first."""
 
-    def __init__(
-        self, widget: QtWidgets.QWidget, on_expose: Callable[[], None], on_loss: Callable[[], None]
-    ) -> None:
+    def __init__(self, widget: QtWidgets.QWidget, on_damage: Callable[[], None]) -> None:
+        self.on_loss: Callable[[], None] = lambda: None
+        self.damaged = False
+        self.painting = False  # Qt has asked for the image, which `grab` does even of a hidden widget
         self._owner = weakref.ref(widget)
-        self._on_expose, self._on_loss = on_expose, on_loss
+        self._on_damage = on_damage
         self._window: native.ChildWindow | None = None
         self._container: QtWidgets.QWidget | None = None
+        self._dropped: list[QtWidgets.QWidget] = []  # containers that Qt may not have deleted yet
+        self._window_lost = False
         self._memory: Image | None = None
         self._image = QtGui.QImage()
 
@@ -37,6 +44,9 @@ class WidgetSurface:
     def open_pixels(self) -> "WidgetSurface":
         self._drop_window()
         return self
+
+    def exists(self) -> bool:
+        return True  # Qt tells of its windows' ends beforehand
 
     def acquire(self, size: Size) -> tuple[Image, bool]:
         width, height = size
@@ -60,23 +70,51 @@ class WidgetSurface:
         return self._widget.devicePixelRatioF()
 
     @property
-    def size(self) -> Size:
+    def pixel_size(self) -> Size:
         """In device pixels, rounded as Qt rounds a native window's."""
         density, widget = self.density, self._widget
         return max(1, round_half_up(widget.width() * density)), max(
             1, round_half_up(widget.height() * density)
         )
 
+    size = pixel_size
+
     @property
     def is_native(self) -> bool:
         return self._window is not None
 
     @property
-    def on_screen(self) -> bool:
-        widget = self._widget
+    def on_x11(self) -> bool:
+        return native.on_x11()
+
+    @property
+    def composited(self) -> bool:
+        return native.composited()
+
+    @property
+    def refresh_rate(self) -> float:
+        return self._widget.screen().refreshRate() or USUAL_REFRESH_RATE
+
+    @property
+    def visible(self) -> bool:
+        widget, window = self._widget, None if self._window_lost else self._window
+        if self.painting:
+            return True
         if not widget.isVisible() or widget.size().isEmpty() or widget.window().isMinimized():
             return False
-        return self._window is None or (self._window.isExposed() and self._window.size() == widget.size())
+        return window is None or (window.isExposed() and window.size() == widget.size())
+
+    def damage(self) -> None:
+        self.damaged = True
+        self._on_damage()
+
+    def delete_windows(self) -> None:
+        """At once, so never from within one of their own events."""
+        with contextlib.suppress(RuntimeError):  # Qt has deleted it with the widget
+            self._drop_window()
+        while self._dropped:
+            with contextlib.suppress(RuntimeError):
+                QtCore.QCoreApplication.sendPostedEvents(self._dropped.pop(), _DEFERRED_DELETE)
 
     def follow_size(self) -> None:
         if self._container is not None:
@@ -107,12 +145,17 @@ class WidgetSurface:
         self._container.setGeometry(widget.rect())
         self._container.show()
         window.create()
-        window.on_expose, window.on_loss = self._on_expose, self._on_loss
+        window.on_expose, window.on_loss, self._window_lost = self.damage, self._lose_window, False
         return window
+
+    def _lose_window(self) -> None:
+        self._window_lost = True
+        self.on_loss()
 
     def _drop_window(self) -> None:
         if self._window is not None and self._container is not None:
             self._window.on_expose = self._window.on_loss = None
             self._container.hide()
             self._container.deleteLater()  # this may be running inside one of the window's own events
+            self._dropped.append(self._container)
         self._window = self._container = None

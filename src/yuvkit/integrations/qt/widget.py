@@ -2,18 +2,17 @@
 
 import logging
 import threading
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 from yuvkit.backends.interface import Backend, Image, Stats
 from yuvkit.display.mailbox import Layout
 from yuvkit.display.showing import Showing
-from yuvkit.errors import DeviceLostError, DisplayError, Error
+from yuvkit.errors import DisplayError, Error
 from yuvkit.integrations.qt.binding import Qt, QtCore, QtGui, QtWidgets, Signal
-from yuvkit.integrations.qt.presenter import Presenter
+from yuvkit.integrations.qt.lifetime import WidgetState
 from yuvkit.picture.pixel_format import Size
 from yuvkit.scene.overlay import Overlay
-from yuvkit.scene.quad import Plan
 from yuvkit.scene.view import View
 
 _log = logging.getLogger("yuvkit")
@@ -46,21 +45,18 @@ class VideoWidget(QtWidgets.QWidget):
             raise DisplayError("make the VideoWidget on the GUI thread; other threads may then submit to it")
         super().__init__(parent)
         self._gui_thread = threading.get_ident()
-        self._showing = Showing()
         self._sizes: dict[Hashable, Size] = {}
-        self._shown: tuple[Size, float] | None = None  # the size and density last presented
         self._failure = ""
         self._dismissed = False
-        self._presenter = Presenter(self, self._refresh, backend, adapter, vsync)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setSizePolicy(*[QtWidgets.QSizePolicy.Policy.Expanding] * 2)
-        application.aboutToQuit.connect(self._dismiss)
         try:
-            self._presenter.supervisor()
+            self._state = WidgetState(self, self._refresh, backend, adapter, vsync)
         except BaseException:
-            self._presenter.end()
             self.setParent(None)
             raise
+        self._presenter, self._surface = self._state.presenter, self._state.surface
+        application.aboutToQuit.connect(self._dismiss)
 
     def submit(
         self,
@@ -95,25 +91,16 @@ class VideoWidget(QtWidgets.QWidget):
         self._check_usable("draw")
         showing = Showing(frame, view, overlays)
         showing.keep_copies()  # Qt decides when to paint, and may replace the window at any time
-        self._presenter.mailbox.take()  # whatever was submitted before this is older
-        self._showing, self._presenter.stale = showing, True
-        self._present()
+        self._presenter.draw(showing)
+        if self._presenter.refused:
+            self._state.wake()
         self._announce()
         return True
 
     def read_pixels(self) -> Image:
         """The newest picture as RGBA of (height, width, 4) in device pixels, even while hidden."""
         self._check_usable("read_pixels")
-        self._collect()
-        self._present()
-        supervisor, pixels = self._presenter.supervisor(), None
-        if not self._presenter.stale:
-            try:
-                pixels = supervisor.read_pixels()
-            except DeviceLostError:
-                self._presenter.invalidate()
-        if pixels is None:
-            pixels = supervisor.render(self._plan())
+        pixels = self._presenter.read_pixels()
         self._announce()
         return pixels
 
@@ -126,17 +113,16 @@ class VideoWidget(QtWidgets.QWidget):
     def backend(self) -> Backend:
         """The back end now in use: its `name`, and its `caps`."""
         self._check_usable("backend")
-        return self._presenter.supervisor().backend
+        return self._presenter.supervisor.backend
 
     @property
     def skipped(self) -> dict[str, str]:
         """Each back end that `auto` passed over, with the reason."""
         self._check_usable("skipped")
-        return dict(self._presenter.supervisor().skipped)
+        return dict(self._presenter.supervisor.skipped)
 
     @property
     def stats(self) -> Stats:
-        self._presenter.mailbox.count_drops(self._presenter.stats)
         return self._presenter.stats
 
     def sizeHint(self) -> QtCore.QSize:
@@ -144,28 +130,33 @@ class VideoWidget(QtWidgets.QWidget):
 
     def showEvent(self, event: QtGui.QShowEvent) -> None:
         self._dismissed = False
-        self._presenter.invalidate()
+        self._surface.damage()
 
     def closeEvent(self, event: QtGui.QCloseEvent) -> None:
         self._dismiss()
 
     def resizeEvent(self, event: QtGui.QResizeEvent) -> None:
-        self._presenter.surface.follow_size()
-        self._presenter.invalidate()
+        self._surface.follow_size()
+        self._surface.damage()
 
     def paintEvent(self, event: QtGui.QPaintEvent) -> None:
-        surface = self._presenter.surface
+        surface = self._surface
         if not surface.is_native and not self._presenter.mailbox.closed:
-            self._present_or_report(even_hidden=True)  # `grab` paints hidden widgets
+            surface.painting = True
+            try:
+                self._reporting_failure(self._presenter.present_if_stale)
+            finally:
+                surface.painting = False
         with QtGui.QPainter(self) as painter:
             surface.paint(painter, event.rect())
 
     def mousePressEvent(self, event: QtGui.QMouseEvent) -> None:
         event.ignore()  # so that the host's own handlers see it too
-        streams, surface, at = self._showing.streams, self._presenter.surface, event.position()
-        hit = self._showing.hit((at.x(), at.y()), surface.size, surface.density)
-        if hit and hit.picture_position and event.button() == Qt.MouseButton.LeftButton:
-            self.clicked.emit(*hit.picture_position, streams[hit.tile] if streams else hit.tile)
+        found = self._presenter.hit((event.position().x(), event.position().y()))
+        if found and event.button() == Qt.MouseButton.LeftButton:
+            (tile, position), stream = found
+            if position:
+                self.clicked.emit(*position, stream if self._presenter.showing.streams else tile)
 
     def _dismiss(self) -> None:
         self._dismissed = True
@@ -177,35 +168,18 @@ class VideoWidget(QtWidgets.QWidget):
             raise DisplayError(f"{what} belongs to the GUI thread; from other threads, use submit")
 
     def _refresh(self) -> None:
-        if not self._presenter.mailbox.closed:
-            self._collect()
-            self._present_or_report()
+        presenter = self._presenter
+        if not presenter.mailbox.closed:
+            presenter.collect()  # even while hidden, for the signals
+            self._reporting_failure(presenter.refresh)
+            if not (presenter.refused and self._surface.visible):
+                self._state.settle()
             self._announce()
 
-    def _collect(self) -> None:
-        if self._presenter.mailbox.changed:
-            self._showing, self._presenter.stale = Showing.delivered(self._presenter.mailbox.take()), True
-
-    def _plan(self) -> Plan:
-        surface = self._presenter.surface
-        return self._showing.plan(surface.size, surface.density, self.read_pixels)
-
-    def _present(self, even_hidden: bool = False) -> None:
-        presenter, surface = self._presenter, self._presenter.surface
-        target = (surface.size, surface.density)
-        presenter.stale |= target != self._shown
-        if presenter.stale and (self.isVisible() or even_hidden):
-            supervisor = presenter.supervisor()
-            if surface.on_screen or even_hidden:
-                supervisor.present(self._plan())
-                presenter.stale, resized, self._shown = False, target != self._shown, target
-                if resized and surface.is_native:  # Mesa's GL takes a window's new size only as it swaps
-                    presenter.invalidate()
-
-    def _present_or_report(self, even_hidden: bool = False) -> None:
+    def _reporting_failure(self, present: Callable[[], object]) -> None:
         """For slots and events, where PyQt6 answers an exception by aborting."""
         try:
-            self._present(even_hidden)
+            present()
             self._failure = ""
         except Error as why:
             if str(why) != self._failure:
@@ -214,10 +188,11 @@ class VideoWidget(QtWidgets.QWidget):
                 self.failed.emit(self._failure)
 
     def _announce(self) -> None:
-        tiles, before = self._showing.tiles, self._sizes
+        showing, before = self._presenter.showing, self._sizes
+        tiles = showing.tiles
         self._sizes = sizes = {
             stream: tile.frame.display_size
-            for stream, tile in zip(self._showing.streams or range(len(tiles)), tiles, strict=True)
+            for stream, tile in zip(showing.streams or range(len(tiles)), tiles, strict=True)
             if tile.frame is not None
         }
         for stream, size in sizes.items():

@@ -1,9 +1,9 @@
-"""Contexts that need no display, through EGL."""
+"""EGL contexts: with no display, and on X11 windows."""
 
 import ctypes
 import sys
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
@@ -12,30 +12,35 @@ from yuvkit.backends.gles.bindings import Egl, bindings
 from yuvkit.backends.gles.driver import Dialect, is_hardware
 from yuvkit.backends.gles.functions import Functions, foreign_function
 from yuvkit.backends.gpu.adapters import choose_adapter
-from yuvkit.backends.interface import Request
+from yuvkit.backends.interface import NativeWindow, Request, Surface
 from yuvkit.errors import BackendUnavailableError, DeviceLostError
 
 _NONE, _EXTENSIONS, _WIDTH, _HEIGHT = 0x3038, 0x3055, 0x3057, 0x3056
-_SURFACE_TYPE, _PBUFFER_BIT, _RENDERABLE_TYPE = 0x3033, 0x01, 0x3040
+_SURFACE_TYPE, _PBUFFER_BIT, _WINDOW_BIT, _RENDERABLE_TYPE = 0x3033, 0x01, 0x04, 0x3040
+_BLUE_SIZE, _GREEN_SIZE, _RED_SIZE, _NATIVE_VISUAL_ID = 0x3022, 0x3023, 0x3024, 0x302E
 _RENDERABLE_BITS = {"gles3": 0x40, "gles2": 0x04, "gl": 0x08}
 _OPENGL_ES_API, _OPENGL_API = 0x30A0, 0x30A2
 _MAJOR_VERSION, _MINOR_VERSION, _PROFILE_MASK, _CORE_PROFILE_BIT = 0x3098, 0x30FB, 0x30FD, 0x01
 _ES_RESET_STRATEGY, _GL_RESET_STRATEGY, _LOSE_CONTEXT_ON_RESET = 0x3138, 0x31BD, 0x31BF
-_PLATFORM_DEVICE, _PLATFORM_SURFACELESS = 0x313F, 0x31DD
-_MOST_DEVICES = 32
+_PLATFORM_DEVICE, _PLATFORM_SURFACELESS, _PLATFORM_X11 = 0x313F, 0x31DD, 0x31D5
+_MOST_DEVICES, _MOST_CONFIGS = 32, 256
 
 _SIGNATURES = {
     "BindAPI": "u:u",
     "ChooseConfig": "u:pppip",
     "CreateContext": "p:pppp...",
     "CreatePbufferSurface": "p:ppp",
+    "CreateWindowSurface": "p:pppp...",
     "DestroyContext": "u:pp...",
     "DestroySurface": "u:pp",
+    "GetConfigAttrib": "u:ppip",
     "GetDisplay": "p:p",
     "GetError": "i:",
     "Initialize": "u:ppp...",
     "QueryAPI": "u:",
     "QueryString": "s:pi",
+    "SwapBuffers": "u:pp...",
+    "SwapInterval": "u:pi",
 }
 _REMEDY = "install the GPU's EGL driver (Debian: libegl1 libgles2 libgl1-mesa-dri)"
 _ELSEWHERE = {"win32": "d3d11", "darwin": "metal"}
@@ -64,6 +69,21 @@ class _Library:
             return self._display(_PLATFORM_SURFACELESS, None)
         # The default display may connect to a window system, so devices are better where they exist.
         return None if "EGL_EXT_platform_device" in self._offered else self.GetDisplay(None)
+
+    def x11_display(self, connection: int) -> int | None:
+        if {"EGL_EXT_platform_x11", "EGL_KHR_platform_x11"}.isdisjoint(self._offered):
+            return None if "EGL_EXT_platform_base" in self._offered else self.GetDisplay(connection)
+        return self._display(_PLATFORM_X11, connection)
+
+    def configs(self, display: int, wanted: dict[int, int]) -> list[int]:
+        found, count = (ctypes.c_void_p * _MOST_CONFIGS)(), ctypes.c_int()
+        self.ChooseConfig(display, _attributes(wanted), found, _MOST_CONFIGS, ctypes.byref(count))
+        return list(filter(None, found[: count.value]))
+
+    def config_value(self, display: int, config: int, name: int) -> int:
+        value = ctypes.c_int()
+        self.GetConfigAttrib(display, config, name, ctypes.byref(value))
+        return value.value
 
     def device_displays(self, software: bool) -> Iterator[int | None]:
         if "EGL_EXT_platform_device" not in self._offered:
@@ -94,27 +114,48 @@ def _attributes(pairs: dict[int, int]) -> Any:
     return (ctypes.c_int * len(numbers))(*numbers)
 
 
-class HeadlessContext:
+class EglContext:
     """Its display is never terminated, since everything in the process shares it."""
 
-    def __init__(self, egl: _Library, display: int, dialect: Dialect) -> None:
+    def __init__(
+        self,
+        egl: _Library,
+        display: int,
+        dialect: Dialect,
+        window: NativeWindow | None = None,
+        exists: Callable[[], bool] = lambda: True,
+    ) -> None:
         self._egl = egl
         if not egl.Initialize(display, None, None):
             raise BackendUnavailableError(f"no driver starts ({egl.failure()}); {_REMEDY}")
-        config, count = ctypes.c_void_p(), ctypes.c_int()
-        surfaceless = "EGL_KHR_surfaceless_context" in egl.extensions(display)
+        surfaceless = window is None and "EGL_KHR_surfaceless_context" in egl.extensions(display)
         wanted = {
             _RENDERABLE_TYPE: _RENDERABLE_BITS[dialect.name],
-            _SURFACE_TYPE: 0 if surfaceless else _PBUFFER_BIT,
+            _SURFACE_TYPE: _WINDOW_BIT if window else 0 if surfaceless else _PBUFFER_BIT,
         }
-        egl.ChooseConfig(display, _attributes(wanted), ctypes.byref(config), 1, ctypes.byref(count))
-        if not count.value or not (context := _create_context(egl, display, config, dialect)):
+        configs = egl.configs(display, wanted | dict.fromkeys((_RED_SIZE, _GREEN_SIZE, _BLUE_SIZE), 8))
+        if window:  # its own visual's if there is one, or else one that is no deeper than it need be
+            configs.sort(
+                key=lambda config: (
+                    egl.config_value(display, config, _NATIVE_VISUAL_ID) != window.visual,
+                    egl.config_value(display, config, _RED_SIZE),
+                )
+            )
+        if not configs or not (context := _create_context(egl, display, configs[0], dialect)):
             raise BackendUnavailableError(f"the driver has no {dialect}; backend='auto' tries the others")
-        one_pixel = _attributes({_WIDTH: 1, _HEIGHT: 1})
-        surface = None if surfaceless else egl.CreatePbufferSurface(display, config, one_pixel)
+        if window:
+            # Mesa crashes if the server has gone, and making the context took a while.
+            surface = egl.CreateWindowSurface(display, configs[0], window.window, None) if exists() else None
+        else:
+            one_pixel = _attributes({_WIDTH: 1, _HEIGHT: 1})
+            surface = None if surfaceless else egl.CreatePbufferSurface(display, configs[0], one_pixel)
         self.handles = (display, surface, surface, context)
         self._destroy = weakref.finalize(self, _destroy, egl, display, surface, context)
         self._destroy.atexit = False
+        if not (surface or surfaceless):
+            failure = egl.failure()
+            self.close()
+            raise BackendUnavailableError(f"EGL cannot make a surface ({failure})")
 
     def make_current(self) -> None:
         if not self._egl.binding.make_current(self.handles):
@@ -124,13 +165,14 @@ class HeadlessContext:
         return self._egl.binding.address_of(function)
 
     def swap(self) -> None:
-        pass
+        if not self._egl.SwapBuffers(*self.handles[:2]):
+            raise DeviceLostError(f"the window's surface was lost ({self._egl.failure()})")
 
     def close(self) -> None:
         self._destroy()
 
 
-def _create_context(egl: _Library, display: int, config: ctypes.c_void_p, dialect: Dialect) -> int | None:
+def _create_context(egl: _Library, display: int, config: int, dialect: Dialect) -> int | None:
     wanted = {_MAJOR_VERSION: dialect.version[0]}
     if not dialect.embedded:
         wanted |= {_MINOR_VERSION: dialect.version[1], _PROFILE_MASK: _CORE_PROFILE_BIT}
@@ -151,7 +193,20 @@ def _destroy(egl: _Library, display: int, surface: int | None, context: int) -> 
         egl.DestroySurface(display, surface)
 
 
-def open_headless(dialect: Dialect, request: Request) -> HeadlessContext:
+def open_on_x11(dialect: Dialect, surface: Surface, vsync: bool) -> EglContext:
+    """It changes the thread's current context."""
+    if (egl := _library()) is None:
+        raise BackendUnavailableError(f"libEGL cannot be loaded; {_REMEDY}")
+    window = surface.open_native()
+    if not (display := egl.x11_display(window.display)):
+        raise BackendUnavailableError("EGL has no driver for this X server")
+    context = EglContext(egl, display, dialect, window, surface.exists)
+    if egl.binding.make_current(context.handles):
+        egl.SwapInterval(display, int(vsync))
+    return context
+
+
+def open_headless(dialect: Dialect, request: Request) -> EglContext:
     """A context on the adapter that the request picks. It changes the thread's current context."""
     egl = _library()
     if sys.platform in _ELSEWHERE and (egl is None or not dialect.embedded):
@@ -159,7 +214,7 @@ def open_headless(dialect: Dialect, request: Request) -> HeadlessContext:
         raise BackendUnavailableError(f"on this system it needs {needs}; use {_ELSEWHERE[sys.platform]}")
     if egl is None:
         raise BackendUnavailableError(f"libEGL cannot be loaded; {_REMEDY}")
-    contexts: list[HeadlessContext] = []
+    contexts: list[EglContext] = []
     adapters: list[tuple[str, bool]] = []
     reason = f"EGL finds no driver; {_REMEDY}"
 
@@ -176,7 +231,7 @@ def open_headless(dialect: Dialect, request: Request) -> HeadlessContext:
     try:
         for display in filter(None, displays()):
             try:
-                context = HeadlessContext(egl, display, dialect)
+                context = EglContext(egl, display, dialect)
                 context.make_current()
             except (BackendUnavailableError, DeviceLostError) as why:
                 reason = str(why)

@@ -12,7 +12,7 @@ from support.screen import Screen  # noqa: E402
 os.environ.setdefault("GALLIVM_PERF", "nopt")
 
 
-@pytest.fixture(scope="session", params=backends.NAMES + backends.AS_ON_A_GPU)
+@pytest.fixture(scope="session", params=backends.NAMES)
 def renderer(request):
     """Each back end in turn, shared by all the tests that take it."""
     with backends.open_renderer(request.param) as renderer:

@@ -17,6 +17,7 @@ from yuvkit.backends.com import OUT, UINT, Function, IUnknown, Method, system_dl
 from yuvkit.backends.d3d9 import shaders as d3d9
 from yuvkit.backends.d3d11 import shaders as d3d11
 from yuvkit.backends.hresult import CallError
+from yuvkit.backends.shaders import shader_source
 
 SHADERS = Path(__file__).resolve().parents[1] / "src" / "yuvkit" / "backends" / "shaders"
 
@@ -38,17 +39,17 @@ class ID3D10Blob(IUnknown):
 
 def sources():
     """The whole text of each shader, by a name that starts with its profile."""
-
-    def text(file, switches):
-        source = (SHADERS / file).read_text(encoding="utf-8")
-        macros = "".join(f"#define {name} {value}\n" for name, value in switches.items() if name in source)
-        return f'{macros}#line 1 "{file}"\n{source}'
-
     return {
-        "vs_4_0": text("quad.hlsl", d3d11.COMPILED[0].switches()),
-        **{d3d11.name_of(variant): text("quad.hlsl", variant.switches()) for variant in d3d11.COMPILED},
-        "vs_2_0": text("legacy.hlsl", d3d9.COMPILED[0].switches()),
-        **{d3d9.name_of(variant): text("legacy.hlsl", variant.switches()) for variant in d3d9.COMPILED},
+        "vs_4_0": shader_source("modern_d3d11.hlsl", d3d11.COMPILED[0].switches()),
+        **{
+            d3d11.name_of(variant): shader_source("modern_d3d11.hlsl", variant.switches())
+            for variant in d3d11.COMPILED
+        },
+        "vs_2_0": shader_source("legacy.hlsl", d3d9.COMPILED[0].switches()),
+        **{
+            d3d9.name_of(variant): shader_source("legacy.hlsl", variant.switches())
+            for variant in d3d9.COMPILED
+        },
     }
 
 
@@ -79,7 +80,7 @@ def main():
     index = json.dumps({name: len(code) for name, code in compiled.items()}).encode()
     packed = base64.b64encode(zlib.compress(index + b"\n" + b"".join(compiled.values()), 9)).decode()
     lines = [
-        '"""Written by tools/compile_hlsl.py from the .hlsl files here, and read by bytecode.py."""',
+        '"""Written by tools/compile_hlsl.py from the sources here, and read by bytecode.py."""',
         "",
         f'SOURCES_SHA256 = "{digest()}"',
         'PACKED = """',

@@ -7,7 +7,7 @@ import pytest
 
 import yuvkit as yk
 from support import reference
-from support.backends import assert_draws, assert_within_tolerance
+from support.backends import MeanError, assert_draws, assert_within_tolerance, rounds_to_8_bits
 from support.pictures import flat, frame_of, noise, pack
 from yuvkit.picture.formats import FORMATS
 
@@ -60,15 +60,12 @@ def test_fit_zoom_and_pan(renderer, fit, filter):
 
 
 @pytest.mark.parametrize("filter", FILTERS)
-def test_a_zoom_into_four_samples(renderer, filter):
+def test_a_zoom_into_four_samples(renderer, filter, request):
     picture = noise("nv12", (40, 30), pixel_aspect=1.25)
-    try:
-        assert_draws(renderer, picture, frame_of(picture), (65, 64), filter, zoom=300, pan=(0.71, 0.22))
-    except AssertionError as miss:
-        # A known miss of the mean alone, where the driver's sampler rounds to 8 bits; see docs/backends.md.
-        if str(miss).startswith("a mean error of 0.6"):
-            pytest.xfail(str(miss))
-        raise
+    if rounds_to_8_bits(renderer.backend) and filter != "nearest":
+        reason = "llvmpipe's sampler rounds to 8 bits, so its mean error here is about 0.63"
+        request.applymarker(pytest.mark.xfail(reason=reason, raises=MeanError, strict=True))
+    assert_draws(renderer, picture, frame_of(picture), (65, 64), filter, zoom=300, pan=(0.71, 0.22))
 
 
 @pytest.mark.parametrize("format", [*COMMON, "v210", "nv15", "yuv410p"])

@@ -11,7 +11,6 @@ from support.backends import open_renderer
 from support.pictures import frame_of, noise
 from support.processes import run_python
 from yuvkit.backends.shaders import modern
-from yuvkit.backends.shaders.wgsl import wgsl
 from yuvkit.picture.formats import FORMATS
 from yuvkit.scene.lowering import Pass, Profile, lower
 from yuvkit.scene.plan import plan
@@ -120,7 +119,7 @@ def every_program():
             shading = plan(frame, (5, 5), View(filter=filter)).quads[-1].shading
             lowered = lower(shading, frame.planes, Profile("modern"))
             steps += (lowered.final, *lowered.prepasses)
-    return {way for step in steps for way in modern.programs(step, [(8, 8)] * len(step.fetches), True, False)}
+    return set(map(modern.variant, steps))
 
 
 def test_every_shader_translates_for_metal_and_direct3d():
@@ -131,19 +130,22 @@ def test_every_shader_translates_for_metal_and_direct3d():
             needs.missing(f"npm could not install {NAGA}")
     script = """
         import { readFileSync } from "node:fs";
-        import { parseWgsl, validate, writeHlsl, writeMsl } from "naga-wasm";
-        console.log(JSON.stringify(JSON.parse(readFileSync(0, "utf8")).map((source) => {
-            const module = parseWgsl(source), info = validate(module);
+        import { parseGlsl, validate, writeHlsl, writeMsl } from "naga-wasm";
+        console.log(JSON.stringify(JSON.parse(readFileSync(0, "utf8")).map(([source, stage]) => {
+            const module = parseGlsl(source, { stage }), info = validate(module);
             return [writeMsl(module, info), writeHlsl(module, info)];
         })));
     """
-    sources = [wgsl(switches) for switches in every_program()]
+    glsl, variants = needs.module("yuvkit.backends.wgpu_backend.gpu").glsl, sorted(every_program())
+    sources = [
+        (glsl(variants[0], True), "vertex"),
+        *((glsl(variant, False), "fragment") for variant in variants),
+    ]
     command = [needs.program("node"), "--input-type=module", "-e", script]
     done = subprocess.run(command, cwd=folder, input=json.dumps(sources), capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     translations = json.loads(done.stdout)
     assert len(translations) == len(sources) > 20
-    for msl, hlsl in translations:
-        assert "fragment shadeOutput shade(" in msl
-        assert "vertex placeOutput place(" in msl
-        assert "SV_Target0" in hlsl
+    for (_, stage), (msl, hlsl) in zip(sources, translations, strict=True):
+        assert f"{stage} main_Output main_(" in msl
+        assert ("SV_Position" if stage == "vertex" else "SV_Target0") in hlsl

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from unittest import mock
 
 import numpy as np
 
@@ -16,17 +15,20 @@ _BY_PLATFORM = {
     "darwin": ["numpy", "cpu", "metal"],
 }
 NAMES = os.environ.get("YUVKIT_TEST_BACKENDS", "").split() or _BY_PLATFORM.get(sys.platform, ["numpy", "cpu"])
-# llvmpipe has shaders and textures of its own, so the conformance tests also run those that a GPU gets.
-AS_ON_A_GPU = [
-    f"{name}:untuned" for name in ("vulkan", "gles3", "gles2") if {name, f"{name}:planes"} & set(NAMES)
-]
 HARDWARE_SAMPLER = {"gles2", "d3d9"}
 
 
+class MeanError(AssertionError):
+    """No pixel is past the tolerance, but their mean is."""
+
+
+def rounds_to_8_bits(backend):
+    """Whether it interpolates with llvmpipe's sampler. Wine hides the driver, so its runner names it."""
+    driver = os.environ.get("YUVKIT_TEST_DRIVER") or backend.caps.adapter
+    return backend.name in HARDWARE_SAMPLER and "llvmpipe" in driver
+
+
 def open_renderer(name):
-    if name.endswith(":untuned"):
-        with mock.patch("yuvkit.backends.shaders.is_llvmpipe", return_value=False):
-            return open_renderer(name.removesuffix(":untuned"))
     backend, _, upload = name.partition(":")
     try:
         return yk.Renderer(backend, upload=upload or None)
@@ -39,9 +41,9 @@ def assert_within_tolerance(errors, backend, filter, layers=0):
     sampled = backend in HARDWARE_SAMPLER and filter != "nearest"
     worst = layers + (1 if filter == "nearest" else 5 if sampled else 2)
     assert errors.max() <= worst, f"{errors.max()} levels off at {np.argwhere(errors == errors.max())[0]}"
-    if sampled and errors.shape[0] * errors.shape[1] >= 64:  # fewer pixels have no steady mean
-        mean = errors[..., :3].mean()
-        assert mean < 0.6 + layers, f"a mean error of {mean:.2f}"
+    steady = errors.shape[0] * errors.shape[1] >= 64  # fewer pixels have no steady mean
+    if sampled and steady and (mean := errors[..., :3].mean()) >= 0.6 + layers:
+        raise MeanError(f"a mean error of {mean:.2f}")
 
 
 def assert_draws(renderer, picture, frame, size=None, filter="bilinear", **view):

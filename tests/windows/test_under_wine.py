@@ -35,6 +35,7 @@ def environment(**more):
     }
     # The pictures are tiny, so Mesa's time goes on compiling shaders and on waking threads.
     quick = {"GALLIVM_PERF": "nopt", "LP_NUM_THREADS": "0"}
+    quick["YUVKIT_TEST_DRIVER"] = "llvmpipe"  # the only driver that Xvfb has
     return {**inherited, **quick, "WINEDLLOVERRIDES": "d3dcompiler_47=d", **more}
 
 
@@ -86,25 +87,18 @@ def test_check_compares_a_screenshot_of_the_window():
 
 
 def test_auto_passes_over_a_missing_dll_and_a_driver_that_draws_wrongly():
-    # Wine's Direct3D 12 on Debian 12's lavapipe refuses a sampler, and with none reads every texel as zero.
+    # Wine's Direct3D 12 on Debian 12's lavapipe reads every texel as zero.
     script = """
 import json, yuvkit as yk
-from yuvkit.backends.shaders import modern
 
-def outcome():
-    with yk.Window(size=(160, 64)) as window:
-        window.draw(yk.Frame.from_buffer(bytes([90]), "gray", (1, 1)))
-        return window.backend.name, window.skipped, window.read_pixels()[32, 80].tolist()
-
-as_shipped, variant = outcome(), modern.variant
-modern.variant = lambda step: variant(step)._replace(gather=0)
-print(json.dumps([as_shipped, outcome()]))
+with yk.Window(size=(160, 64)) as window:
+    window.draw(yk.Frame.from_buffer(bytes([90]), "gray", (1, 1)))
+    print(json.dumps([window.backend.name, window.skipped, window.read_pixels()[32, 80].tolist()]))
 """
-    outcomes = json.loads(run("-c", script, WINEDLLOVERRIDES="d3d11=d"))
-    for name, skipped, pixel in outcomes:
-        assert pixel == [90, 90, 90, 255]
-        assert "d3d11.dll is missing" in skipped["d3d11"]
-        assert name in ("d3d9", "d3d12")  # the second draws rightly on a newer lavapipe
+    name, skipped, pixel = json.loads(run("-c", script, WINEDLLOVERRIDES="d3d11=d"))
+    assert pixel == [90, 90, 90, 255]
+    assert "d3d11.dll is missing" in skipped["d3d11"]
+    assert name in ("d3d9", "d3d12")  # the second draws rightly on a newer lavapipe
     assert name == "d3d12" or "draws wrongly" in skipped["d3d12"]
 
 

@@ -35,7 +35,6 @@ class Profile(NamedTuple):
     family: Literal["modern", "legacy"]
     lanes: tuple[int, ...] = (1, 2, 4)  # channel counts that a texture may have
     single: bool = False  # planes that share a buffer go up as one texture (modern only)
-    pairs: bool = False  # a fetch costs more than the host's copy, so that puts U and V in one texel
 
 
 class TextureShape(NamedTuple):
@@ -53,7 +52,6 @@ class Source(NamedTuple):
     bottom_up: bool = False  # rows go up in memory order, which is the reverse of the plane's
     unpack: Component | None = None  # the host extracts this component first
     unpack_shift: int = 0  # and shifts it left by this
-    partner: Component | None = None  # and puts this one's bytes after its own
 
 
 class Fetch(NamedTuple):
@@ -70,7 +68,6 @@ class Fetch(NamedTuple):
     pitch: int | None = None
     field: tuple[int, int] | None = None  # the (shift, mask) of the code in each lane
     swap: bool = False  # 16-bit lanes are big-endian
-    paired: bool = False  # its two lanes are the bytes of one 16-bit lane, which one gather reads
 
 
 class Pass(NamedTuple):
@@ -98,12 +95,9 @@ def lower(shading: Shading, planes: Planes, profile: Profile, span: Span | None 
     """Only the planes' shapes, types and strides are looked at."""
     sources: list[Source] = []
     merged: dict[Fetch, NDArray[np.float64]] = {}
-    pair = _pair(shading, profile) if span is None else ()
     for channel, gains in _gains(shading):
         plane = planes[channel.component.plane]
-        if channel in pair:
-            source, fetch, lanes = _read_pair(channel, pair, plane, profile)
-        elif span is not None and not channel.component.bit_packed:
+        if span is not None and not channel.component.bit_packed:
             source, fetch, lanes = _read_span(channel, plane, span)
         elif profile.family == "modern":
             source, fetch, lanes = _read_integers(channel, plane, shading.channels, profile)
@@ -122,8 +116,7 @@ def lower(shading: Shading, planes: Planes, profile: Profile, span: Span | None 
     prepasses: list[Pass] = []
     for fetch, weights in merged.items():
         if shading.filter in WIDE_FILTERS and fetch.filter != "nearest" and profile.family == "modern":
-            word = 1 if fetch.paired else sources[fetch.texture].shape.word
-            top = fetch.field[1] if fetch.field else 256**word - 1
+            top = fetch.field[1] if fetch.field else 256 ** sources[fetch.texture].shape.word - 1
             prepass, fetch = _in_two_passes(fetch, top, shading, len(sources) + len(prepasses))
             prepasses.append(prepass)
             constant -= weights.sum(axis=0) * top / 2
@@ -205,27 +198,6 @@ def _read_integers(
         channel, lanes, stride=component.step // lanes, offset=offset, **_bit_field(component, plane)
     )
     return _as_stored(component, plane, lanes), fetch, _one_lane(lane)
-
-
-def _pair(shading: Shading, profile: Profile) -> tuple[Channel, ...]:
-    """The two chroma channels, if they are to share a texel."""
-    if not profile.pairs or len(shading.color) < 3:
-        return ()
-    u, v = (channel.component for channel in shading.color[1:])
-    one_fetch_anyway = profile.family == "legacy" and u.plane == v.plane
-    return () if one_fetch_anyway or u.depth != 8 or u.subsampling == (1, 1) else shading.color[1:]
-
-
-def _read_pair(
-    channel: Channel, pair: tuple[Channel, ...], plane: NDArray[Any], profile: Profile
-) -> _Reading:
-    (u, v), modern = (other.component for other in pair), profile.family == "modern"
-    shape = TextureShape(*_unpacked_size(channel.component, plane), *((1, 2) if modern else (2, 1)))
-    if u.plane == v.plane and u.step == 2:  # they lie in pairs already
-        source, lane = Source(shape, u.plane, plane.strides[0] < 0), channel.component.places[0][0]
-    else:
-        source, lane = Source(shape, u.plane, unpack=u, partner=v), pair.index(channel)
-    return source, _fetch(channel, 2, paired=modern), _one_lane(lane, 1 if modern else 255)
 
 
 def _read_span(channel: Channel, plane: NDArray[Any], span: Span) -> _Reading:

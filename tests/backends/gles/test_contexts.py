@@ -116,7 +116,11 @@ def test_shader_failures_carry_the_drivers_log(monkeypatch, fragment, message):
     with open_renderer("gles2") as renderer:
         with monkeypatch.context() as patch, pytest.raises(yk.BackendError, match=message):
             real = programs.shader_source
-            patch.setattr(programs, "shader_source", lambda name: fragment if "frag" in name else real(name))
+            patch.setattr(
+                programs,
+                "shader_source",
+                lambda name, switches: fragment if "frag" in name else real(name, switches),
+            )
             assert_works(renderer)
         assert_works(renderer)
 

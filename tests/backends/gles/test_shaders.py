@@ -7,9 +7,6 @@ import subprocess
 import pytest
 
 from support import needs
-from support.backends import assert_draws, open_renderer
-from support.opengl import intercepted, shaders
-from support.pictures import frame_of, noise
 from yuvkit.backends.gles.driver import DIALECTS
 from yuvkit.backends.gles.programs import legacy_switches, sources
 from yuvkit.backends.gpu.uploads import shared_span
@@ -22,34 +19,28 @@ from yuvkit.scene.shading import picture_shading
 
 
 def passes(profile, filters):
-    return (step for step, _ in passes_and_sizes(profile, filters))
-
-
-def passes_and_sizes(profile, filters):
-    yield Pass((), (0, 0, 0, 0)), []
+    yield Pass((), (0, 0, 0, 0))
     for format in FORMATS:
         frame = Frame.from_buffer(bytes(format.frame_bytes((8, 8))), format, (8, 8))
         span = shared_span(frame.planes)[0] if profile.single else None
         for filter, rect in filters:
             shading = picture_shading(frame._spec, rect, rect, filter, 1.0, True)
             lowered = lower(shading, frame.planes, profile, span)
-            shapes = [source.shape for source in lowered.sources] + [p.target for p in lowered.prepasses]
-            for step in (*lowered.prepasses, lowered.final):
-                yield step, [shapes[fetch.texture][:2] for fetch in step.fetches]
+            yield from (*lowered.prepasses, lowered.final)
 
 
 def all_switches(dialect):
     scaled, unscaled = (0, 0, 5, 5), (0, 0, 8, 8)
     if not dialect.modern:
         steps = list(passes(Profile("legacy", (1, 2, 3, 4)), [("bilinear", scaled)]))
-        return {
-            legacy_switches(step, *flags) for step in steps for flags in itertools.product((0, 1), repeat=3)
-        }
-    filters = [("bilinear", scaled), ("bicubic", unscaled), ("lanczos", scaled)]
-    profiles = [Profile("modern"), Profile("modern", single=True), Profile("modern", pairs=True)]
-    steps = [step for profile in profiles for step in passes_and_sizes(profile, filters)]
-    ways = itertools.product(steps, (False, True), (False, True))
-    return {switches for step, *flags in ways for switches in modern.programs(*step, *flags)}
+        found = [
+            legacy_switches(step, *flags) for step in steps for flags in itertools.product((0, 1), repeat=2)
+        ]
+    else:
+        filters = [("bilinear", scaled), ("bicubic", unscaled), ("lanczos", scaled)]
+        profiles = [Profile("modern"), Profile("modern", single=True)]
+        found = [modern.variant(step).switches() for profile in profiles for step in passes(profile, filters)]
+    return {tuple(switches.items()) for switches in found}
 
 
 def validate(*arguments):
@@ -67,7 +58,7 @@ def test_every_shader_is_valid(dialect, tmp_path):
     limits.write_text(re.sub(optional, r"\1 1" if dialect.modern else r"\1 0", validate("-c"), flags=re.M))
     files = []
     for number, switches in enumerate(sorted(all_switches(dialect))):
-        for stage, source in zip(("vert", "frag"), sources(dialect, switches), strict=True):
+        for stage, source in zip(("vert", "frag"), sources(dialect, dict(switches)), strict=True):
             files.append(tmp_path / f"{number}.{stage}")
             files[-1].write_text(source)
     assert len(files) > 40
@@ -96,13 +87,3 @@ def test_nearest_is_snapped_wherever_it_may_come_near_an_edge(start, step, snaps
     one = next(p for p in passes(Profile("legacy"), [("nearest", (0, 0, 8, 8))]) if len(p.fetches) == 1)
     fetch = one.fetches[0]._replace(y=Axis(start, step, 0, 7))
     assert legacy.needs_snapping(one._replace(fetches=(fetch,))) == snaps
-
-
-@pytest.mark.parametrize("name", ["gles3", "gles2", "gles3:untuned", "gles2:untuned"])
-def test_only_llvmpipe_gets_constants_as_varyings_and_chroma_in_one_texture(name):
-    picture = noise("i420", (37, 18))
-    with intercepted() as calls, open_renderer(name) as renderer:
-        assert_draws(renderer, picture, frame_of(picture))
-    tuned = ":" not in name and "llvmpipe" in renderer.backend.caps.adapter
-    assert {"#define CARRIED 1" in shader for shader in shaders(calls)} == {tuned}
-    assert renderer.stats.textures_made == (2 if tuned else 3)

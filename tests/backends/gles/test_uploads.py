@@ -33,7 +33,7 @@ def test_both_strategies_draw_the_same_pixels_at_any_height(strategies, format):
 
 def test_single_uploads_once_and_takes_planes_that_lie_apart_one_by_one():
     picture = noise("i420", (64, 64))
-    with intercepted() as calls, open_renderer("gles3:single:untuned") as renderer:
+    with intercepted() as calls, open_renderer("gles3:single") as renderer:
         for frame, uploads in [(frame_of(picture), 1), (yk.Frame.from_planes(pack(picture), "i420"), 3)]:
             calls.clear()
             assert_draws(renderer, picture, frame)

@@ -110,10 +110,7 @@ class D3D11Device:
                     host().copy_plane(rows_at(memory.pData, memory.RowPitch, words.shape, words.dtype), words)
 
     def make_material(self, step: Pass, textures: list[_Texture], blend: bool) -> _Material:
-        name, block = (
-            shaders.name_of(modern.variant(step)),
-            modern.constants(step, [texture.size for texture in textures]),
-        )
+        name, block = shaders.name_of(modern.variant(step)), modern.constants(step)
         with self._explaining_removal():
             if name not in self._shaders:
                 code = bytecode(name)

@@ -1,4 +1,4 @@
-"""Which compiled form of quad.hlsl serves a pass."""
+"""Which compiled form of modern.glsl serves a pass."""
 
 from itertools import product
 

@@ -7,7 +7,6 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from yuvkit.backends import shaders
 from yuvkit.backends.gles import enums as GL
 from yuvkit.backends.gles.driver import Driver
 from yuvkit.backends.gles.functions import Functions
@@ -40,18 +39,15 @@ class GlDevice:
     ) -> None:
         self._modern = driver.dialect.modern
         self.name, self.caps = driver.dialect.name, driver.caps
-        llvmpipe = shaders.is_llvmpipe(self.caps)
         self.profile = (
-            Profile("modern", single=upload == "single", pairs=llvmpipe)
-            if self._modern
-            else Profile("legacy", (1, 2, 3, 4), pairs=llvmpipe)
+            Profile("modern", single=upload == "single") if self._modern else Profile("legacy", (1, 2, 3, 4))
         )
         self.pitches: Literal["bytes", "texels", "tight"] = "texels" if self._modern else "tight"
         self.screen = 0  # the framebuffer that `present` draws in
         self.clears = True  # which spares a tiling GPU from loading the last picture
         self._gl = gl
         self._show = show
-        self._programs = Programs(gl, driver, stats, carried=llvmpipe)
+        self._programs = Programs(gl, driver, stats)
         self._textures = Textures(gl, driver)
         self._target = GL.DRAW_FRAMEBUFFER if self._modern else GL.FRAMEBUFFER
         self._vertex_array = gl.create(gl.GenVertexArrays) if self._modern else 0

@@ -67,7 +67,6 @@ class Driver:
         self.dialect = self._choose_dialect(name)
         self.extensions = self._list_extensions()
         self.highp = self.dialect.name != "gles2" or self._mantissa_bits(GL.HIGH_FLOAT) > 0
-        self.can_gather = self.version >= ((3, 1) if self.embedded else (4, 0))
         self.caps = self._state_caps()
         vendors = ("EXT", "KHR") if self.embedded else ("ARB",)
         vendor = next((vendor for vendor in vendors if f"GL_{vendor}_robustness" in self.extensions), None)

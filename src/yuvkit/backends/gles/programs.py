@@ -9,30 +9,29 @@ from yuvkit.backends.gles import enums as GL
 from yuvkit.backends.gles.driver import Dialect, Driver
 from yuvkit.backends.gles.functions import Functions
 from yuvkit.backends.interface import Stats
-from yuvkit.backends.shaders import Switches, legacy, modern, shader_source
+from yuvkit.backends.shaders import legacy, modern, shader_source
 from yuvkit.errors import BackendError
 from yuvkit.scene.lowering import Pass, TextureShape
 
 ATTRIBUTES = (b"corner", b"constant")  # by location; each is four floats
 TEXTURE_UNITS = max(modern.MAX_FETCHES, legacy.MAX_FETCHES)
 
-_GATHERING_GLSL = {"300 es": "310 es", "330 core": "400 core"}
 _VECTOR_BYTES = 16
 _LOG_BYTES = 4096
 
 
-def legacy_switches(step: Pass, highp: bool, carried: bool, direct: bool) -> Switches:
-    own = {"HIGHP": int(highp), "CARRIED": int(carried), "DIRECT": int(direct)}
-    return tuple((legacy.variant(step).switches() | own).items())
+def legacy_switches(step: Pass, highp: bool, direct: bool) -> dict[str, int]:
+    return legacy.variant(step).switches() | {"HIGHP": int(highp), "DIRECT": int(direct)}
 
 
-def sources(dialect: Dialect, switches: Switches) -> tuple[str, str]:
+def sources(dialect: Dialect, switches: dict[str, int]) -> tuple[str, str]:
     """The vertex and the fragment shader."""
-    version = _GATHERING_GLSL[dialect.glsl] if dict(switches).get("GATHER") else dialect.glsl
-    head = f"#version {version}\n" + "".join(f"#define {name} {value}\n" for name, value in switches)
-    family = "modern" if dialect.modern else "legacy"
-    head += shader_source("modern.glsl") if dialect.modern else ""
-    return head + shader_source(f"{family}.vert"), head + shader_source(f"{family}.frag")
+    names = ("modern_opengl.glsl",) * 2 if dialect.modern else ("legacy.vert", "legacy.frag")
+    vertex, fragment = (
+        f"#version {dialect.glsl}\n" + shader_source(name, switches | {"VERTEX": is_vertex})
+        for name, is_vertex in zip(names, (1, 0), strict=True)
+    )
+    return vertex, fragment
 
 
 @dataclass(slots=True)
@@ -46,32 +45,26 @@ class Program:
 
 
 class Programs:
-    def __init__(self, gl: Functions, driver: Driver, stats: Stats, carried: bool) -> None:
+    def __init__(self, gl: Functions, driver: Driver, stats: Stats) -> None:
         self._gl = gl
-        self._carried = carried
         self._driver = driver
         self._stats = stats
-        self._linked: dict[Switches, Program] = {}
+        self._linked: dict[tuple[int, ...], Program] = {}
         # Modern constants mix floats and integers, and only integers are sure to arrive bit for bit.
         self._set_vectors = gl.Uniform4iv if driver.dialect.modern else gl.Uniform4fv
 
     def prepare(self, step: Pass, shapes: Sequence[TextureShape]) -> tuple[Program, bytes]:
         """A pass's program and constants."""
-        driver, carried = self._driver, self._carried
+        driver = self._driver
         if driver.dialect.modern:
-            sizes = [shape[:2] for shape in shapes]
-            wanted = modern.programs(step, sizes, driver.can_gather, carried)
-            constants = modern.constants(step, sizes)
-        else:
-            # Without highp, a position is better left to the sampler than snapped.
-            general = legacy.needs_clamping(step, shapes) or (driver.highp and legacy.needs_snapping(step))
-            wanted = [
-                legacy_switches(step, driver.highp, carried, direct) for direct in (not general, general)
-            ]
-            constants = legacy.constants(step, shapes)
-        # All are made at once, so that no change of geometry compiles anything.
-        program, *_ = map(self._program, wanted)
-        return program, constants
+            return self._program(modern.variant(step).switches()), modern.constants(step)
+        # Without highp, a position is better left to the sampler than snapped.
+        general = legacy.needs_clamping(step, shapes) or (driver.highp and legacy.needs_snapping(step))
+        # Both are made at once, so that no change of geometry compiles anything.
+        program, _ = (
+            self._program(legacy_switches(step, driver.highp, way)) for way in (not general, general)
+        )
+        return program, legacy.constants(step, shapes)
 
     def set_constants(self, program: Program, constants: bytes) -> None:
         """The program must be in use."""
@@ -83,11 +76,12 @@ class Programs:
         while self._linked:
             self._gl.DeleteProgram(self._linked.popitem()[1].name)
 
-    def _program(self, switches: Switches) -> Program:
-        if switches not in self._linked:
-            self._linked[switches] = self._link(*sources(self._driver.dialect, switches))
+    def _program(self, switches: dict[str, int]) -> Program:
+        key = tuple(switches.values())
+        if key not in self._linked:
+            self._linked[key] = self._link(*sources(self._driver.dialect, switches))
             self._stats.shaders_compiled += 1
-        return self._linked[switches]
+        return self._linked[key]
 
     def _link(self, vertex: str, fragment: str) -> Program:
         gl = self._gl

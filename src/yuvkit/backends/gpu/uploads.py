@@ -9,7 +9,6 @@ from yuvkit.backends.gpu.device import Device, Texture, Write
 from yuvkit.backends.gpu.slots import Slot
 from yuvkit.backends.host import host
 from yuvkit.picture.memory import Planes
-from yuvkit.picture.samples import read_codes
 from yuvkit.scene.lowering import Source, Span
 
 
@@ -50,22 +49,18 @@ class Uploader:
             if as_it_lies:
                 writes.append((texture, words if words.dtype is word else words.view(word), 0))
             else:
-                self._device.write_textures([(texture, self._tight(words, source, planes).view(word), 0)])
+                self._device.write_textures([(texture, self._tight(words, source).view(word), 0)])
 
-    def _tight(self, words: NDArray[Any], source: Source, planes: Planes) -> NDArray[Any]:
+    def _tight(self, words: NDArray[Any], source: Source) -> NDArray[Any]:
         width, height, lanes, word = source.shape
         if source.unpack is None:
             tight = self._spare(words.shape, words.dtype)
             host().copy_plane(tight, words)
-        elif source.partner is None:
+        else:
             tight = self._spare((height, width), f"u{lanes * word}")
             host().unpack(tight, words, source.unpack)
             if source.unpack_shift:
                 tight <<= source.unpack_shift
-        else:
-            tight = self._spare((height, 2 * width), np.uint8)
-            for lane, component in enumerate((source.unpack, source.partner)):
-                tight[:, lane::2] = read_codes(planes[component.plane], component, width)
         return tight
 
     def _goes_as_it_lies(self, words: NDArray[Any], texel: int) -> bool:

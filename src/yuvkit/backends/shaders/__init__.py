@@ -1,21 +1,17 @@
-"""The shaders' source files. `modern.py` and `legacy.py` hold what each family's members have in common."""
+"""The shaders' source files. `modern.py` and `legacy.py` give each family's switches and constants."""
 
+import re
+from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 
-from yuvkit.backends.interface import Caps
 
-Switches = tuple[tuple[str, int], ...]  # the constants that a shader's source expects ahead of it
-
-
-def is_llvmpipe(caps: Caps) -> bool:
-    """Mesa's software driver, which virtual machines draw with, and whose costs are not a GPU's.
-
-    It loads uniforms afresh for every eight pixels but varyings once, and a fetch costs more than a copy.
-    """
-    return not caps.hardware and "llvmpipe" in caps.adapter
+def shader_source(name: str, switches: Mapping[str, int]) -> str:
+    """A file's whole text, behind the definitions that it expects."""
+    return "".join(f"#define {switch} {value}\n" for switch, value in switches.items()) + _with_includes(name)
 
 
 @cache
-def shader_source(name: str) -> str:
-    return files(__name__).joinpath(name).read_text(encoding="utf-8")
+def _with_includes(name: str) -> str:
+    text = files(__name__).joinpath(name).read_text(encoding="utf-8")
+    return re.sub(r'^#include "(.+)"$', lambda found: _with_includes(found[1]), text, flags=re.M)

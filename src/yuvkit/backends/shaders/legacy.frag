@@ -1,7 +1,6 @@
 // One pass of scene/lowering.py in GLSL ES 1.00 and GLSL 1.20. Ahead of this go the definitions of
-// `Variant.switches` in legacy.py, which describes the constants, and three more. HIGHP: fragment shaders have
-// that precision. CARRIED: the vertex shader hands the constants on. DIRECT: positions need neither clamping nor
-// snapping.
+// `Variant.switches` in legacy.py, which describes the constants, and two more. HIGHP: fragment shaders have
+// that precision. DIRECT: positions need neither clamping nor snapping.
 
 #if defined GL_ES && HIGHP == 1
 precision highp float;
@@ -14,11 +13,7 @@ precision mediump sampler2D;
 varying vec4 base;
 
 #if VECTORS > 0
-#if CARRIED == 1
-varying vec4 constants[VECTORS];
-#else
 uniform vec4 constants[VECTORS];
-#endif
 uniform sampler2D texture_0, texture_1, texture_2, texture_3;
 
 #if DIRECT == 0

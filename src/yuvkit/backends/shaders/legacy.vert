@@ -6,16 +6,10 @@ uniform float upward;  // -1 puts the picture's top in the target's first row
 
 varying vec4 base;
 
-#if VECTORS > 0
-uniform vec4 placing[VECTORS];  // the constants again: one uniform cannot have a precision for each stage
-#if CARRIED == 1
-varying vec4 constants[VECTORS];
-#endif
-#endif
-
 #if DIRECT == 0
 varying vec2 from_anchor;
 #elif VECTORS > 0
+uniform vec4 placing[VECTORS];  // the constants again: one uniform cannot have a precision for each stage
 varying vec2 spot_0, spot_1, spot_2, spot_3;
 
 #define SPOT(at) (placing[at].xy + (corner.zw - 0.5) * placing[at].zw) * placing[at + 2].xy
@@ -24,9 +18,6 @@ varying vec2 spot_0, spot_1, spot_2, spot_3;
 void main() {
     gl_Position = vec4(corner.x, corner.y * upward, 0.0, 1.0);
     base = constant;
-#if VECTORS > 0 && CARRIED == 1
-    for (int at = 0; at < VECTORS; at++) constants[at] = placing[at];
-#endif
 #if DIRECT == 0
     from_anchor = corner.zw;
 #else

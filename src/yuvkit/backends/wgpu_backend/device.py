@@ -7,7 +7,6 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from yuvkit.backends import shaders
 from yuvkit.backends.gpu import staging
 from yuvkit.backends.gpu.device import Job, Write
 from yuvkit.backends.gpu.uploads import as_one_run
@@ -60,6 +59,7 @@ class _Offscreen:
 
 
 class WgpuDevice:
+    profile = Profile("modern")
     pitches: Literal["bytes", "texels", "tight"] = "bytes"
 
     def __init__(self, request: Request) -> None:
@@ -81,8 +81,6 @@ class WgpuDevice:
                 self._swap_chain.close()
             raise
         self.name, self.caps = self._gpu.name, self._gpu.caps
-        self._llvmpipe = shaders.is_llvmpipe(self.caps)
-        self.profile = Profile("modern", pairs=self._llvmpipe)
         self._device = self._gpu.device
         self._ring = StagingRing(self._device)
         self._vertices: NDArray[np.float32] | None = None
@@ -111,19 +109,14 @@ class WgpuDevice:
                 commands.write_texture(texture.transfer(words, top, words.strides[0]), as_one_run(words))
 
     def make_material(self, step: Pass, textures: list[_Texture], blend: bool) -> _Material:
-        views, sizes = [texture.view for texture in textures], [texture.shape[:2] for texture in textures]
+        views = [texture.view for texture in textures]
         views += [self._gpu.unused_texture] * (modern.MAX_FETCHES - len(views))
         with self._gpu:
-            block = self._device.create_buffer_with_data(data=modern.constants(step, sizes), usage="UNIFORM")
-            entries = [
-                {"binding": n, "resource": resource}
-                for n, resource in enumerate([block, *views, self._gpu.sampler])
-            ]
+            block = self._device.create_buffer_with_data(data=modern.constants(step), usage="UNIFORM")
+            entries = [{"binding": n, "resource": resource} for n, resource in enumerate([block, *views])]
             bind_group = self._device.create_bind_group(layout=self._gpu.bindings, entries=entries)
             format = _format(step.target) if step.target else self._color_format
-            programs = modern.programs(step, sizes, True, self._llvmpipe)
-            pipelines = [self._gpu.pipeline(switches, format, blend, self._stats) for switches in programs]
-            return _Material(pipelines[0], bind_group)
+            return _Material(self._gpu.pipeline(modern.variant(step), format, blend, self._stats), bind_group)
 
     def release(self, resource: _Texture | _Material) -> None:
         # The rest goes with its last reference: submitting work that uses a destroyed texture panics.

@@ -10,8 +10,7 @@ import wgpu
 from yuvkit.backends.gpu.adapters import choose_adapter
 from yuvkit.backends.gpu.device import VERTEX_BYTES
 from yuvkit.backends.interface import Caps, Request, Stats
-from yuvkit.backends.shaders import Switches, modern
-from yuvkit.backends.shaders.wgsl import wgsl
+from yuvkit.backends.shaders import modern, shader_source
 from yuvkit.backends.wgpu_backend import fatal_calls
 from yuvkit.backends.wgpu_backend.internals import ErrorTrap, handle, lib, make_instance
 from yuvkit.errors import BackendError, BackendUnavailableError, DeviceLostError, Error
@@ -24,17 +23,19 @@ _REMEDIES = {
     "metal": "it needs a Mac with a Metal GPU",
     "vulkan": "install the GPU's Vulkan driver (Debian: mesa-vulkan-drivers)",
 }
+_SOLID = modern.Variant((), False, 0, False)
 _OVER = {
     "color": {"src_factor": "src-alpha", "dst_factor": "one-minus-src-alpha"},
     "alpha": {"src_factor": "zero", "dst_factor": "one"},
 }
 _VERTEX_LAYOUT = {
     "array_stride": VERTEX_BYTES,
-    "attributes": [
-        {"format": format, "offset": offset, "shader_location": location}
-        for location, (format, offset) in enumerate([("float32x2", 0), ("float32x2", 8), ("float32x4", 16)])
-    ],
+    "attributes": [{"format": "float32x4", "offset": 16 * n, "shader_location": n} for n in range(2)],
 }
+
+
+def glsl(variant: modern.Variant, vertex: bool) -> str:
+    return "#version 450\n" + shader_source("modern_wgpu.glsl", variant.switches() | {"VERTEX": int(vertex)})
 
 
 class Gpu:
@@ -53,33 +54,31 @@ class Gpu:
         self._lost = False
         self._lock = threading.RLock()
         self._errors = ErrorTrap()
-        self._pipelines: dict[tuple[Switches, str, bool], Any] = {}
+        self._pipelines: dict[tuple[modern.Variant, str, bool], Any] = {}
         with self:
             self.device = adapter.request_device_sync(required_limits={"max-texture-dimension-2d": limit})
             lib.wgpuDeviceAddRef(handle(self.device))  # never to be dropped: that panics if it is lost
             texture = {"texture": {"sample_type": "uint"}}
             kinds: list[dict[str, Any]] = [
-                {"buffer": {"type": "uniform"}, "visibility": "VERTEX|FRAGMENT"},
+                {"buffer": {"type": "uniform"}},
                 *[texture] * modern.MAX_FETCHES,
-                {"sampler": {"type": "non-filtering"}},
             ]
             self.bindings = self.device.create_bind_group_layout(
                 entries=[{"binding": n, "visibility": "FRAGMENT", **kind} for n, kind in enumerate(kinds)]
             )
             self._layout = self.device.create_pipeline_layout(bind_group_layouts=[self.bindings])
             spare = self.device.create_texture(size=(1, 1, 1), format="r8uint", usage="TEXTURE_BINDING")
-            self.sampler = self.device.create_sampler()
+            self._vertex_shader = self._compile(_SOLID, "vertex")
             self.unused_texture = spare.create_view()
 
-    def pipeline(self, switches: Switches, format: str, blend: bool, stats: Stats) -> Any:
-        key = (switches, format, blend)
+    def pipeline(self, variant: modern.Variant, format: str, blend: bool, stats: Stats) -> Any:
+        key = (variant, format, blend)
         if key not in self._pipelines:
-            module = self.device.create_shader_module(code=wgsl(switches))
             target = {"format": format, "blend": _OVER if blend else None}
             self._pipelines[key] = self.device.create_render_pipeline(
                 layout=self._layout,
-                vertex={"module": module, "entry_point": "place", "buffers": [_VERTEX_LAYOUT]},
-                fragment={"module": module, "entry_point": "shade", "targets": [target]},
+                vertex={"module": self._vertex_shader, "buffers": [_VERTEX_LAYOUT]},
+                fragment={"module": self._compile(variant, "fragment"), "targets": [target]},
             )
             stats.shaders_compiled += 1
         return self._pipelines[key]
@@ -98,6 +97,10 @@ class Gpu:
         except (wgpu.GPUError, AttributeError):
             self._lost = True
         return True
+
+    def _compile(self, variant: modern.Variant, stage: str) -> Any:
+        # wgpu-py takes a GLSL module's stage from its label.
+        return self.device.create_shader_module(label=stage, code=glsl(variant, stage == "vertex"))
 
     def __enter__(self) -> None:
         self._lock.acquire()

@@ -134,7 +134,9 @@ class Renderer:
         order = order if order in _ORDERS else choice("order", order, _ORDERS)
         if out is not None:
             _check_out(out, (size[1], size[0], len(order)))
-        return self._supervisor.render(plan(frame, size, view, overlays), out, order)
+        image = self._supervisor.render(plan(frame, size, view, overlays), out, order)
+        self._supervisor.stats.frames += 1
+        return image
 
     def close(self) -> None:
         self._supervisor.close()

@@ -12,7 +12,7 @@ from support.backends import assert_draws, open_renderer
 from support.pictures import frame_of, noise
 from support.processes import run_python
 from yuvkit.backends import registry
-from yuvkit.backends.gpu.adapters import choose_adapter
+from yuvkit.backends.gpu.device import choose_adapter
 from yuvkit.backends.interface import Request, Stats
 from yuvkit.errors import DeviceLostError
 

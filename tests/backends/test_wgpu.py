@@ -12,7 +12,7 @@ from support.pictures import frame_of, noise
 from support.processes import run_python
 from yuvkit.backends.shaders import modern
 from yuvkit.picture.formats import FORMATS
-from yuvkit.scene.lowering import Pass, Profile, lower
+from yuvkit.scene.lowering import GpuProfile, Pass, lower
 from yuvkit.scene.plan import plan
 from yuvkit.scene.view import View
 
@@ -117,7 +117,7 @@ def every_program():
         frame = frame_of(noise(format, (8, 8)))
         for filter in ("bilinear", "bicubic", "lanczos"):
             shading = plan(frame, (5, 5), View(filter=filter)).quads[-1].shading
-            lowered = lower(shading, frame.planes, Profile("modern"))
+            lowered = lower(shading, frame.planes, GpuProfile("modern"))
             steps += (lowered.final, *lowered.prepasses)
     return set(map(modern.variant, steps))
 

@@ -185,7 +185,7 @@ def test_opengl_draws_through_whichever_of_egl_and_glx_there_is(binding):
 
         def check(target, spin_until, resize):
             name = target.backend.name
-            assert type(target.backend._ours.binding).__name__ == sys.argv[1]
+            assert type(target.backend._ours.system).__name__ == sys.argv[1]
             for seed, size in enumerate([(74, 42), (99, 60)]):
                 picture = pictures.noise("nv12", (37, 21), seed)
                 resize(size)

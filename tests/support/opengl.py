@@ -52,7 +52,7 @@ class Host:
         return self
 
     def __exit__(self, *failure):
-        self.context._egl.binding.release(self.context.handles)
+        self.context._egl.system.release(self.context.handles)
         self.context.close()
 
     def make(self, kind):

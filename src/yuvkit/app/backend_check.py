@@ -4,6 +4,7 @@ import json
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
@@ -46,11 +47,19 @@ def check_in_subprocess(backend: str, adapter: str | int | None, upload: str | N
     if getattr(sys, "frozen", False):  # there is no interpreter to start
         return _check(backend, adapter, upload, lambda report: None)
     command = [sys.executable, "-m", __name__, json.dumps([backend, adapter, upload])]
-    try:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_PATIENCE_S)
-        output, failure = done.stdout, f"it crashed (exit status {done.returncode})"
-    except subprocess.TimeoutExpired as expired:
-        output, failure = expired.stdout or b"", f"it hung for {_PATIENCE_S} s"
+    # Not a pipe, which a helper that the driver starts could hold open for good.
+    with tempfile.TemporaryFile() as log:
+        try:
+            streams: dict[str, Any] = {
+                "stdin": subprocess.DEVNULL,
+                "stdout": log,
+                "stderr": subprocess.DEVNULL,
+            }
+            failure = f"it crashed (exit status {subprocess.call(command, timeout=_PATIENCE_S, **streams)})"
+        except subprocess.TimeoutExpired:
+            failure = f"it hung for {_PATIENCE_S} s"
+        log.seek(0)
+        output = log.read()
     reports = [Report(**json.loads(line)) for line in output.splitlines() if line.startswith(b'{"backend"')]
     report = reports[-1] if reports else Report(backend)
     if report.status != "ok" and report.reason is None:

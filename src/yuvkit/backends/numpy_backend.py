@@ -35,18 +35,17 @@ def paint(quads: list[Quad], image: Image, order: str, threads: int | None) -> N
             _shade(shading, _sample(shading, pixels.planes, columns, rows) if pixels else [], part, order)
 
 
+def _taps(shading: Shading) -> list[tuple[Taps, Taps]]:
+    across, down = shading.size[::-1] if shading.transposed else shading.size
+    return [(taps(shading.filter, c.x, across), taps(shading.filter, c.y, down)) for c in shading.channels]
+
+
 def _sample(shading: Shading, planes: Planes, columns: slice, rows: slice) -> list[NDArray[Any]]:
-    if __name__ not in shading.derived:
-        across, down = shading.size[::-1] if shading.transposed else shading.size
-        shading.derived[__name__] = [
-            (taps(shading.filter, channel.x, across), taps(shading.filter, channel.y, down))
-            for channel in shading.channels
-        ]
     return [
         _resample(
             planes, channel, Taps(x.first[columns], x.weights[columns]), Taps(y.first[rows], y.weights[rows])
         )
-        for channel, (x, y) in zip(shading.channels, shading.derived[__name__], strict=True)
+        for channel, (x, y) in zip(shading.channels, shading.derive(_taps), strict=True)
     ]
 
 

@@ -65,12 +65,9 @@ class Supervisor:
 
     def render(self, plan: Plan, out: Image | None = None, order: str = "rgba") -> Image:
         if self.backend.name in registry.SOFTWARE:  # which has no driver to leave in mid-frame
-            image = self._run(lambda: self.backend.render(plan, out, order))
-        else:
-            with signals_deferred:
-                image = self._run(lambda: self.backend.render(plan, out, order))
-        self.stats.frames += 1
-        return image
+            return self._run(lambda: self.backend.render(plan, out, order))
+        with signals_deferred:
+            return self._run(lambda: self.backend.render(plan, out, order))
 
     def present(self, plan: Plan) -> bool:
         """False if the display refused the picture."""

@@ -22,7 +22,7 @@ Layout = Mapping[Any, LogicalRect | None]
 _versions = itertools.count()  # shared, so that a stream that is removed and comes back never repeats one
 
 
-class Delivery(NamedTuple):
+class Submitted(NamedTuple):
     """Every stream as it now stands, in drawing order: `plan(tiles, size, keys=keys)` draws it."""
 
     tiles: list[Tile]
@@ -30,7 +30,7 @@ class Delivery(NamedTuple):
     streams: list[Hashable]
 
 
-class _Letter(NamedTuple):
+class _Submission(NamedTuple):
     frame: Frame
     version: int
     recyclable: bool  # its memory is the mailbox's
@@ -38,16 +38,16 @@ class _Letter(NamedTuple):
 
 @dataclass(slots=True)
 class _Stream:
-    waiting: _Letter | None = None  # submitted, and not yet taken
-    taken: _Letter | None = None  # the drawing thread may be reading it
+    waiting: _Submission | None = None  # submitted, and not yet taken
+    taken: _Submission | None = None  # the drawing thread may be reading it
     view: View | None = None
     overlays: tuple[Overlay, ...] = ()
     tile: Tile | None = None  # all of the above, until one of them changes
     spares: list[Frame] = field(default_factory=list)
 
-    def recycle(self, letter: _Letter | None) -> None:
-        if letter is not None and letter.recyclable:
-            self.spares.append(letter.frame)
+    def recycle(self, submission: _Submission | None) -> None:
+        if submission is not None and submission.recyclable:
+            self.spares.append(submission.frame)
 
 
 class Mailbox:
@@ -80,18 +80,18 @@ class Mailbox:
         _check_stream(stream)
         view, copy = check_view(view), switch("copy", copy)
         new_overlays = None if overlays is None else check_overlays(overlays)
-        letter = None
+        submission = None
         if frame is not None:
             frame = as_frame(frame)
-            letter = _Letter(self._copy(frame, stream) if copy else frame, next(_versions), copy)
+            submission = _Submission(self._copy(frame, stream) if copy else frame, next(_versions), copy)
         with self._lock:
             if self.closed:
                 return False
             state = self._streams.get(stream) or self._streams.setdefault(stream, _Stream())
-            if letter is not None:
+            if submission is not None:
                 self.dropped += state.waiting is not None
                 state.recycle(state.waiting)
-                state.waiting = letter
+                state.waiting = submission
             state.view = view or state.view
             if new_overlays is not None:
                 state.overlays = new_overlays
@@ -140,9 +140,9 @@ class Mailbox:
             stats.dropped += self.dropped - self._drops_counted
             self._drops_counted = self.dropped
 
-    def take(self) -> Delivery:
+    def take(self) -> Submitted:
         """For the one drawing thread. The frames stay untouched until its next `take`."""
-        delivery = Delivery([], [], [])
+        submitted = Submitted([], [], [])
         with self._lock:
             self.changed = False
             for stream in self._in_drawing_order():
@@ -153,10 +153,10 @@ class Mailbox:
                 frame, version, _ = state.taken or (None, None, False)
                 if state.tile is None:
                     state.tile = Tile(frame, self._layout.get(stream), state.view, state.overlays)
-                delivery.tiles.append(state.tile)
-                delivery.keys.append((("stream", stream), version))
-                delivery.streams.append(stream)
-        return delivery
+                submitted.tiles.append(state.tile)
+                submitted.keys.append((("stream", stream), version))
+                submitted.streams.append(stream)
+        return submitted
 
     def close(self) -> None:
         """Let go of every frame, and ignore those that still come."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from yuvkit.backends.interface import Image
 from yuvkit.display.hits import Hit, Point, hit_test
-from yuvkit.display.mailbox import Delivery
+from yuvkit.display.mailbox import Submitted
 from yuvkit.errors import BackendError
 from yuvkit.picture.coerce import as_frame
 from yuvkit.picture.frame import Frame
@@ -42,7 +42,7 @@ class Showing:
         self.streams: Sequence[Hashable] = ()  # each tile's stream, in a delivery
 
     @classmethod
-    def delivered(cls, delivery: Delivery, view: View | None) -> "Showing":
+    def delivered(cls, delivery: Submitted, view: View | None) -> "Showing":
         showing = cls(view=view)
         showing._content, showing._keys, showing.streams = delivery
         return showing

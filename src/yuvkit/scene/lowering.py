@@ -25,7 +25,7 @@ _SPAN_WIDTH = 2048  # texels in a row of a whole-buffer texture: the least that 
 _HALFWAY_SCALE = 32767  # between two passes, 0..1 is held as 0.5..1.5 times this, with room for overshoot
 
 
-class Profile(NamedTuple):
+class GpuProfile(NamedTuple):
     """What a kind of GPU can sample.
 
     A modern one reads integer texels and computes its own weights. A legacy one has a sampler over 8-bit
@@ -44,7 +44,7 @@ class TextureShape(NamedTuple):
     word: int  # bytes in a lane
 
 
-class Source(NamedTuple):
+class TextureSource(NamedTuple):
     """How one texture is filled."""
 
     shape: TextureShape
@@ -78,22 +78,22 @@ class Pass(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Lowered:
-    sources: tuple[Source, ...]
+    sources: tuple[TextureSource, ...]
     prepasses: tuple[Pass, ...]
     final: Pass
     longest_side: int  # of all its textures
 
 
-class Span(NamedTuple):
+class SharedBuffer(NamedTuple):
     """Planes within one run of words."""
 
     length: int
     top_rows: tuple[int, ...]  # where each plane's first word lies in it
 
 
-def lower(shading: Shading, planes: Planes, profile: Profile, span: Span | None = None) -> Lowered:
+def lower(shading: Shading, planes: Planes, profile: GpuProfile, span: SharedBuffer | None = None) -> Lowered:
     """Only the planes' shapes, types and strides are looked at."""
-    sources: list[Source] = []
+    sources: list[TextureSource] = []
     merged: dict[Fetch, NDArray[np.float64]] = {}
     for channel, gains in _gains(shading):
         plane = planes[channel.component.plane]
@@ -144,7 +144,7 @@ def _gains(shading: Shading) -> Iterable[tuple[Channel, list[float]]]:
         yield shading.alpha, [0, 0, 0, shading.opacity / (2**shading.alpha.component.depth - 1)]
 
 
-def _filter(shading: Shading, channel: Channel, profile: Profile) -> Filter:
+def _filter(shading: Shading, channel: Channel, profile: GpuProfile) -> Filter:
     if shading.filter == "nearest" or (lands_on_samples(channel.x) and lands_on_samples(channel.y)):
         return "nearest"
     return shading.filter if profile.family == "modern" else "bilinear"
@@ -168,9 +168,9 @@ def _bit_field(component: Component, plane: NDArray[Any]) -> dict[str, Any]:
     return {"field": field, "swap": not plane.dtype.isnative}
 
 
-def _as_stored(component: Component, plane: NDArray[Any], lanes: int) -> Source:
+def _as_stored(component: Component, plane: NDArray[Any], lanes: int) -> TextureSource:
     shape = TextureShape(plane.shape[1] // lanes, len(plane), lanes, plane.itemsize)
-    return Source(shape, component.plane, plane.strides[0] < 0)
+    return TextureSource(shape, component.plane, plane.strides[0] < 0)
 
 
 def _unpacked_size(component: Component, plane: NDArray[Any]) -> Size:
@@ -180,17 +180,17 @@ def _unpacked_size(component: Component, plane: NDArray[Any]) -> Size:
     return sum(divide_up(words - end, component.step) for end in ends), len(plane)
 
 
-_Reading = tuple[Source, Fetch, list[float]]  # the last is the code, as a sum of the lanes
+_Reading = tuple[TextureSource, Fetch, list[float]]  # the last is the code, as a sum of the lanes
 
 
 def _read_integers(
-    channel: Channel, plane: NDArray[Any], channels: tuple[Channel, ...], profile: Profile
+    channel: Channel, plane: NDArray[Any], channels: tuple[Channel, ...], profile: GpuProfile
 ) -> _Reading:
     component = channel.component
     if component.bit_packed:
         shape = TextureShape(*_unpacked_size(component, plane), 1, 2)
         fetch = _fetch(channel, 1, field=(0, 2**component.depth - 1))
-        return Source(shape, component.plane, unpack=component), fetch, _one_lane(0)
+        return TextureSource(shape, component.plane, unpack=component), fetch, _one_lane(0)
     lanes = min(other.component.step for other in channels if other.component.plane == component.plane)
     lanes = lanes if lanes in profile.lanes else 1
     offset, lane = divmod(component.places[0][0], lanes)
@@ -200,7 +200,7 @@ def _read_integers(
     return _as_stored(component, plane, lanes), fetch, _one_lane(lane)
 
 
-def _read_span(channel: Channel, plane: NDArray[Any], span: Span) -> _Reading:
+def _read_span(channel: Channel, plane: NDArray[Any], span: SharedBuffer) -> _Reading:
     component, word = channel.component, plane.itemsize
     width = _SPAN_WIDTH
     while width * width < span.length:
@@ -210,10 +210,14 @@ def _read_span(channel: Channel, plane: NDArray[Any], span: Span) -> _Reading:
     fetch = _fetch(
         channel, 1, stride=component.step * step, offset=offset, pitch=pitch, **_bit_field(component, plane)
     )
-    return Source(TextureShape(width, divide_up(span.length, width), 1, word), None), fetch, _one_lane(0)
+    return (
+        TextureSource(TextureShape(width, divide_up(span.length, width), 1, word), None),
+        fetch,
+        _one_lane(0),
+    )
 
 
-def _read_normalized(channel: Channel, plane: NDArray[Any], profile: Profile) -> _Reading:
+def _read_normalized(channel: Channel, plane: NDArray[Any], profile: GpuProfile) -> _Reading:
     component = channel.component
     if plane.itemsize == 1 and component.depth == 8 and component.step in profile.lanes:
         lanes = _one_lane(component.places[0][0], 255)
@@ -223,7 +227,7 @@ def _read_normalized(channel: Channel, plane: NDArray[Any], profile: Profile) ->
     shift = 8 * count - component.depth
     shape = TextureShape(*_unpacked_size(component, plane), count, 1)
     lanes = [255 * 256**lane * (lane < count) / 2**shift for lane in range(4)]
-    return Source(shape, component.plane, False, component, shift), _fetch(channel, count), lanes
+    return TextureSource(shape, component.plane, False, component, shift), _fetch(channel, count), lanes
 
 
 def _in_two_passes(fetch: Fetch, top: int, shading: Shading, result: int) -> tuple[Pass, Fetch]:

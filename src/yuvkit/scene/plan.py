@@ -29,7 +29,6 @@ _SEVERAL = (list, tuple, Tile)
 _ALONE = View()
 _AMONG_OTHERS = View(filter="auto")
 _UNFILTERED = View(filter="nearest")
-_make: Any = tuple.__new__  # for every frame: a named tuple's own constructor takes three times as long
 
 
 class Framing(NamedTuple):
@@ -53,31 +52,33 @@ def plan(
     `view` serves tiles that have none. `overlays` lie over the whole target; their "picture" space is that
     of a lone frame or tile. Without `keys`, a tile's slot is its index and its pixels are read afresh.
     """
-    if type(content) is Frame and view is None and overlays is None:  # the commonest case, by a short cut
-        quads = frame_quads(_lone_framing(content._spec, size), content, keys[0] if keys else (0, None))
-        lone: Plan = _make(Plan, (size, quads))
-        return lone
-    target, view, overlays = (0, 0, *size), check_view(view), check_overlays(overlays)
+    target, view = (0, 0, *size), check_view(view)
     if isinstance(content, _SEVERAL):
-        tiles = as_tiles([content] if isinstance(content, Tile) else content)
-        areas = tile_areas(tuple([tile.rect for tile in tiles]), size, density)
-        quads = list(_between(areas, target, (view or _ALONE).background))
-        framing = None
-        for index, (tile, area) in enumerate(zip(tiles, areas, strict=True)):
-            frame, own_view = tile.frame, tile_view(tile, view, len(tiles))
-            framing = frame_area(frame and frame._spec, own_view, area, target, True)
-            quads += frame_quads(framing, frame, keys[index] if keys else (index, None))
-            if tile.overlays and (clip := intersect(area, target)):
-                quads += _overlay_quads(tile.overlays, Stage(area, clip, density, framing.placement))
-        placement = framing.placement if framing and len(tiles) == 1 else None
+        quads, placement = _tile_quads(content, size, view, density, keys)
     else:
         frame = as_frame(content)
         framing = frame_area(frame._spec, view or _ALONE, target, target, True)
-        quads = frame_quads(framing, frame, keys[0] if keys else (0, None))
-        placement = framing.placement
-    if overlays:
-        quads += _overlay_quads(overlays, Stage(target, target, density, placement))
+        quads, placement = frame_quads(framing, frame, keys[0] if keys else (0, None)), framing.placement
+    if overlays is not None:
+        quads += _overlay_quads(check_overlays(overlays), Stage(target, target, density, placement))
     return Plan(size, quads)
+
+
+def _tile_quads(
+    content: Any, size: Size, view: View | None, density: float, keys: Sequence[Key] | None
+) -> tuple[list[Quad], Placement | None]:
+    """With the placement of the picture, if there is just one tile."""
+    target, tiles = (0, 0, *size), as_tiles([content] if isinstance(content, Tile) else content)
+    areas = tile_areas(tuple(tile.rect for tile in tiles), size, density)
+    quads, placement = list(_between(areas, target, (view or _ALONE).background)), None
+    for index, (tile, area) in enumerate(zip(tiles, areas, strict=True)):
+        frame = tile.frame
+        framing = frame_area(frame and frame._spec, tile_view(tile, view, len(tiles)), area, target, True)
+        quads += frame_quads(framing, frame, keys[index] if keys else (index, None))
+        placement = framing.placement
+        if tile.overlays and (clip := intersect(area, target)):
+            quads += _overlay_quads(tile.overlays, Stage(area, clip, density, placement))
+    return quads, placement if len(tiles) == 1 else None
 
 
 def plan_copy(rgba: NDArray[np.uint8]) -> Plan:
@@ -136,16 +137,11 @@ def frame_area(spec: FrameSpec | None, view: View, area: Rect, target: Rect, opa
     return Framing(_fill(subtract(clip, covered), view.background, opaque), picture, placement)
 
 
-@lru_cache(maxsize=64)
-def _lone_framing(spec: FrameSpec, size: Size) -> Framing:
-    return frame_area(spec, _ALONE, (0, 0, *size), (0, 0, *size), True)
-
-
 def frame_quads(framing: Framing, frame: Frame | None, key: Key) -> list[Quad]:
     if framing.picture is None or frame is None:
         return list(framing.background)
-    planes = tuple([plane[::-1] for plane in frame._planes]) if frame._spec.flip else frame._planes
-    return [*framing.background, _make(Quad, (*framing.picture, _make(Pixels, (planes, *key))))]
+    planes = tuple(plane[::-1] for plane in frame._planes) if frame._spec.flip else frame._planes
+    return [*framing.background, Quad(*framing.picture, Pixels(planes, *key))]
 
 
 def _overlay_quads(overlays: tuple[Overlay, ...], stage: Stage) -> list[Quad]:

@@ -9,14 +9,16 @@ already in `start`); the other filters are in `filters.py`. Then
     a = opacity * clip(code of the alpha channel / its largest code)
 """
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from yuvkit.picture.color import Transform
 from yuvkit.picture.memory import Planes
 from yuvkit.picture.pixel_format import Component, Size
 from yuvkit.picture.spec import Rect
+
+_T = TypeVar("_T")
 
 Filter = Literal["nearest", "bilinear", "bicubic", "lanczos"]
 
@@ -46,8 +48,15 @@ class Shading:
     filter: Filter = "nearest"
     opacity: float = 1.0
     blend: bool = False  # True: a * rgb + (1 - a) * below. False: store rgb, and a if the target has room
-    # What back ends work out from the above (weights, constants), each under a key of its own.
-    derived: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+    _derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def derive(self, work_out: "Callable[[Shading], _T]") -> _T:
+        """`work_out(self)`, computed once: how a back end keeps its weights and constants with a shading."""
+        try:
+            result: _T = self._derived[work_out]
+        except KeyError:
+            result = self._derived[work_out] = work_out(self)
+        return result
 
     @property
     def channels(self) -> tuple[Channel, ...]:

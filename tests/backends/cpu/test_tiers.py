@@ -48,9 +48,9 @@ def array_bytes(array, item_bytes):
 
 
 def scene_bytes(case, image):
-    from yuvkit.backends.cpu.program import program_source
+    from yuvkit.backends.cpu.program import program_arguments
 
-    axes, channels, matrix, alpha, *flags = program_source(case.quad.shading, case.order[0] == "b")
+    axes, channels, matrix, alpha, *flags = program_arguments(case.quad.shading, case.order[0] == "b")
     yield ints(len(axes))
     for first, weights, bits in axes:
         yield ints(*weights.shape, bits) + first.tobytes() + weights.tobytes()

@@ -14,7 +14,7 @@ from support.pictures import frame_of, noise
 from support.processes import run_python
 from yuvkit.backends.gles import egl, programs
 from yuvkit.backends.gles import enums as GL
-from yuvkit.backends.gles.bindings import current_context
+from yuvkit.backends.gles.window_systems import current_context
 
 PICTURE = noise("nv12", (20, 14))
 
@@ -129,7 +129,7 @@ def test_shader_failures_carry_the_drivers_log(monkeypatch, fragment, message):
 def test_the_context_goes_with_its_renderer(closed):
     renderer = open_renderer("gles2")
     display, _, _, context = renderer.backend._context.handles
-    query = egl._library().binding.function("eglQueryContext", "u:ppip")
+    query = egl._library().system.function("eglQueryContext", "u:ppip")
 
     def exists():
         return query(display, context, 0x3028, ctypes.byref(ctypes.c_int()))

@@ -13,7 +13,7 @@ from yuvkit.backends.gpu.uploads import shared_span
 from yuvkit.backends.shaders import legacy, modern
 from yuvkit.picture.formats import FORMATS
 from yuvkit.picture.frame import Frame
-from yuvkit.scene.lowering import Pass, Profile, lower
+from yuvkit.scene.lowering import GpuProfile, Pass, lower
 from yuvkit.scene.quad import Axis
 from yuvkit.scene.shading import picture_shading
 
@@ -32,13 +32,13 @@ def passes(profile, filters):
 def all_switches(dialect):
     scaled, unscaled = (0, 0, 5, 5), (0, 0, 8, 8)
     if not dialect.modern:
-        steps = list(passes(Profile("legacy", (1, 2, 3, 4)), [("bilinear", scaled)]))
+        steps = list(passes(GpuProfile("legacy", (1, 2, 3, 4)), [("bilinear", scaled)]))
         found = [
             legacy_switches(step, *flags) for step in steps for flags in itertools.product((0, 1), repeat=2)
         ]
     else:
         filters = [("bilinear", scaled), ("bicubic", unscaled), ("lanczos", scaled)]
-        profiles = [Profile("modern"), Profile("modern", single=True)]
+        profiles = [GpuProfile("modern"), GpuProfile("modern", single=True)]
         found = [modern.variant(step).switches() for profile in profiles for step in passes(profile, filters)]
     return {tuple(switches.items()) for switches in found}
 
@@ -67,7 +67,7 @@ def test_every_shader_is_valid(dialect, tmp_path):
 
 
 def test_only_deep_formats_with_alpha_need_more_uniforms_than_es_2_promises():
-    steps = passes(Profile("legacy", (1, 2, 3, 4)), [("bilinear", (0, 0, 5, 5))])
+    steps = passes(GpuProfile("legacy", (1, 2, 3, 4)), [("bilinear", (0, 0, 5, 5))])
     variants = {legacy.variant(step) for step in steps}
     assert {variant.lanes for variant in variants if variant.switches()["VECTORS"] > 16} == {(2, 2, 2, 2)}
 
@@ -84,6 +84,6 @@ def test_only_deep_formats_with_alpha_need_more_uniforms_than_es_2_promises():
     ],
 )
 def test_nearest_is_snapped_wherever_it_may_come_near_an_edge(start, step, snaps):
-    one = next(p for p in passes(Profile("legacy"), [("nearest", (0, 0, 8, 8))]) if len(p.fetches) == 1)
+    one = next(p for p in passes(GpuProfile("legacy"), [("nearest", (0, 0, 8, 8))]) if len(p.fetches) == 1)
     fetch = one.fetches[0]._replace(y=Axis(start, step, 0, 7))
     assert legacy.needs_snapping(one._replace(fetches=(fetch,))) == snaps

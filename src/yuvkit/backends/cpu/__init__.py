@@ -14,7 +14,7 @@ except ImportError as why:
         "folder: pip install --force-reinstall --no-cache-dir ."
     ) from why
 
-from yuvkit.backends.cpu.program import program_source
+from yuvkit.backends.cpu.program import program_arguments
 from yuvkit.backends.interface import Backend, Caps, Image, Request
 from yuvkit.backends.software import SoftwareBackend
 from yuvkit.errors import Notice, OptionError
@@ -30,7 +30,6 @@ _THREADS = min(8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity
 _MOST_THREADS = 64
 _STREAM_BYTES = 3 << 20  # an output this large would mostly have left the cache before anyone read it
 
-_RED_FIRST, _BLUE_FIRST = f"{__name__} rgb", f"{__name__} bgr"  # keys in `Shading.derived`
 _tier = TIERS[-1]
 
 address = _core.address
@@ -52,10 +51,8 @@ def start(request: Request) -> Backend:
 
 
 def paint(quads: list[Quad], image: Image, order: str, threads: int | None) -> None:
-    key = _BLUE_FIRST if order[0] == "b" else _RED_FIRST
-    programs = []
-    for quad in quads:  # before Python 3.12 a comprehension costs a call, which a tiny frame would notice
-        programs.append(quad[2].derived.get(key) or _compile(quad[2], key))
+    compile = _blue_first if order[0] == "b" else _red_first
+    programs = [quad.shading.derive(compile) for quad in quads]
     threads = _THREADS if threads is None else min(threads, _MOST_THREADS)
     if not _core.paint(quads, programs, image, threads):
         _core.paint(list(map(_with_own_pixels, quads)), programs, image, threads)
@@ -73,9 +70,12 @@ def unpack(target: NDArray[Any], plane: NDArray[Any], component: Component) -> N
     _core.unpack(target, plane, component, _THREADS)
 
 
-def _compile(shading: Shading, key: str) -> "_core.Program":
-    program = shading.derived[key] = _core.make_program(*program_source(shading, key is _BLUE_FIRST))
-    return program
+def _red_first(shading: Shading) -> "_core.Program":
+    return _core.make_program(*program_arguments(shading, blue_first=False))
+
+
+def _blue_first(shading: Shading) -> "_core.Program":
+    return _core.make_program(*program_arguments(shading, blue_first=True))
 
 
 def _with_own_pixels(quad: Quad) -> Quad:

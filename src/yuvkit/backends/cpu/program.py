@@ -20,16 +20,16 @@ _SAMPLE_BITS = 14
 _WEIGHT_ERROR = 0.15 / 128
 
 
-class Table(NamedTuple):
+class WeightTable(NamedTuple):
     first: NDArray[np.int32]
     weights: NDArray[np.int32]
     bits: int
 
 
-class Source(NamedTuple):
+class ProgramArguments(NamedTuple):
     """The arguments of `_core.make_program`."""
 
-    axes: tuple[Table, ...]
+    axes: tuple[WeightTable, ...]
     channels: tuple[tuple[Component, int, int] | None, ...]  # three and alpha, with their axes' indices
     matrix: tuple[tuple[int, ...], ...]  # three gains and a bias for each output byte
     alpha: tuple[int, int, int]  # gain, bias, opacity
@@ -38,7 +38,7 @@ class Source(NamedTuple):
     blend: bool
 
 
-def program_source(shading: Shading, blue_first: bool) -> Source:
+def program_arguments(shading: Shading, blue_first: bool) -> ProgramArguments:
     width, height = shading.size[::-1] if shading.transposed else shading.size
     mirrored = any(channel.x.step < 0 for channel in shading.channels)
     axes: dict[tuple[Axis, int, bool], int] = {}  # channels that share a grid share its tables
@@ -52,23 +52,25 @@ def program_source(shading: Shading, blue_first: bool) -> Source:
         for channel in (*color, *[None] * (3 - len(color)), shading.alpha)
     )
     tables = tuple(_table(shading.filter, *key) for key in axes)
-    return Source(tables, channels, matrix, _alpha(shading), shading.transposed, mirrored, shading.blend)
+    return ProgramArguments(
+        tables, channels, matrix, _alpha(shading), shading.transposed, mirrored, shading.blend
+    )
 
 
 @lru_cache(maxsize=64)
-def _table(filter: Filter, axis: Axis, count: int, backwards: bool) -> Table:
+def _table(filter: Filter, axis: Axis, count: int, backwards: bool) -> WeightTable:
     found, direction = taps(filter, axis, count), -1 if backwards else 1
     first, exact = found.first[::direction].astype(np.int32), found.weights[::direction]
     if exact.shape[1] == 1:
-        return Table(first, np.full((count, 1), 1 << _WEIGHT_BITS, np.int32), _WEIGHT_BITS)
+        return WeightTable(first, np.full((count, 1), 1 << _WEIGHT_BITS, np.int32), _WEIGHT_BITS)
     for bits in (_WEIGHT_BITS, _WIDE_WEIGHT_BITS):
         weights = _rounded(exact, 1 << bits)
         if (
             weights.max() < 1 << 15
             and np.abs(weights / (1 << bits) - exact).sum(axis=1).max() <= _WEIGHT_ERROR
         ):
-            return Table(first, weights, bits)
-    return Table(first, _rounded(exact, 1 << _FINE_WEIGHT_BITS), _FINE_WEIGHT_BITS)
+            return WeightTable(first, weights, bits)
+    return WeightTable(first, _rounded(exact, 1 << _FINE_WEIGHT_BITS), _FINE_WEIGHT_BITS)
 
 
 def _rounded(weights: NDArray[np.float64], one: int) -> NDArray[np.int32]:

@@ -7,7 +7,7 @@ from itertools import count
 
 from yuvkit.backends.com import UINT, driver_name
 from yuvkit.backends.d3d11 import api, dxgi
-from yuvkit.backends.gpu.adapters import choose_adapter
+from yuvkit.backends.gpu.device import choose_adapter
 from yuvkit.backends.hresult import CallError
 from yuvkit.backends.interface import Caps, Request
 from yuvkit.errors import BackendUnavailableError, Notice

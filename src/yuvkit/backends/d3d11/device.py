@@ -21,7 +21,7 @@ from yuvkit.backends.shaders import modern
 from yuvkit.backends.shaders.bytecode import bytecode
 from yuvkit.errors import BackendError, DeviceLostError
 from yuvkit.picture.pixel_format import Size
-from yuvkit.scene.lowering import Pass, Profile, TextureShape
+from yuvkit.scene.lowering import GpuProfile, Pass, TextureShape
 
 _Views = c_void_p * modern.MAX_FETCHES
 _CPU_ACCESS = {
@@ -71,7 +71,7 @@ class _Material:
 
 class D3D11Device:
     name = "d3d11"
-    profile = Profile("modern")
+    profile = GpuProfile("modern")
     pitches: Literal["bytes", "texels", "tight"] = "bytes"
 
     def __init__(self, request: Request) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from yuvkit.backends.com import driver_name
 from yuvkit.backends.d3d9 import api
-from yuvkit.backends.gpu.adapters import choose_adapter
+from yuvkit.backends.gpu.device import choose_adapter
 from yuvkit.backends.hresult import CallError
 from yuvkit.backends.interface import Caps, Request
 from yuvkit.errors import BackendError, BackendUnavailableError

@@ -19,7 +19,7 @@ from yuvkit.backends.shaders import legacy
 from yuvkit.backends.shaders.bytecode import bytecode
 from yuvkit.errors import BackendError
 from yuvkit.picture.pixel_format import Size
-from yuvkit.scene.lowering import Pass, Profile, TextureShape
+from yuvkit.scene.lowering import GpuProfile, Pass, TextureShape
 
 _MOST_VERTICES = 3 * 0x4000  # in one call: within the 16-bit counts of old drivers
 _VERTEX_LAYOUT = (api.D3DVERTEXELEMENT9 * 4)(
@@ -45,7 +45,7 @@ class _Material:
 
 
 @dataclass(slots=True)
-class _Surface:
+class _Target:
     size: Size
     surface: api.IDirect3DSurface9
     swap_chain: api.IDirect3DSwapChain9 | None = None  # whose back buffer it is
@@ -58,7 +58,7 @@ class _Surface:
 
 class D3D9Device:
     name = "d3d9"
-    profile = Profile("legacy")
+    profile = GpuProfile("legacy")
     pitches: Literal["bytes", "texels", "tight"] = "bytes"
 
     def __init__(self, card: Card, request: Request) -> None:
@@ -67,7 +67,7 @@ class D3D9Device:
         self._device = device = card.device
         self._window, self._vsync, self._stats = card.window, request.vsync, request.stats
         self._shaders: dict[str, IUnknown] = {}
-        self._surfaces: dict[Literal["screen", "offscreen", "readback"], _Surface] = {}
+        self._surfaces: dict[Literal["screen", "offscreen", "readback"], _Target] = {}
 
         self._vertex_shader = IUnknown.out_of(device.CreateVertexShader, bytecode("vs_2_0"))
         self._vertex_layout = IUnknown.out_of(device.CreateVertexDeclaration, _VERTEX_LAYOUT)
@@ -144,8 +144,8 @@ class D3D9Device:
         self._device.SetRenderTarget(0, own)
 
     def _surface(
-        self, role: Literal["screen", "offscreen", "readback"], size: Size, make: Callable[[Size], _Surface]
-    ) -> _Surface:
+        self, role: Literal["screen", "offscreen", "readback"], size: Size, make: Callable[[Size], _Target]
+    ) -> _Target:
         if role in self._surfaces and self._surfaces[role].size != size:
             self._unbind()
             self._surfaces.pop(role).release()  # first, for cards with little memory
@@ -153,22 +153,22 @@ class D3D9Device:
             self._surfaces[role] = make(size)
         return self._surfaces[role]
 
-    def _make_screen(self, size: Size) -> _Surface:
+    def _make_screen(self, size: Size) -> _Target:
         if self._window is None:
             raise BackendError("this d3d9 back end has no window to present to")
         wanted = presentation(self._window, size, self._vsync)
         chain = api.IDirect3DSwapChain9.out_of(self._device.CreateAdditionalSwapChain, wanted)
-        return _Surface(
+        return _Target(
             size, api.IDirect3DSurface9.out_of(chain.GetBackBuffer, 0, api.D3DBACKBUFFER_TYPE_MONO), chain
         )
 
-    def _make_offscreen(self, size: Size) -> _Surface:
+    def _make_offscreen(self, size: Size) -> _Target:
         make = self._device.CreateRenderTarget
-        return _Surface(size, api.IDirect3DSurface9.out_of(make, *size, COLOR_FORMAT, 0, 0, False, ..., None))
+        return _Target(size, api.IDirect3DSurface9.out_of(make, *size, COLOR_FORMAT, 0, 0, False, ..., None))
 
-    def _make_readback(self, size: Size) -> _Surface:
+    def _make_readback(self, size: Size) -> _Target:
         make = self._device.CreateOffscreenPlainSurface
-        return _Surface(
+        return _Target(
             size, api.IDirect3DSurface9.out_of(make, *size, COLOR_FORMAT, api.D3DPOOL_SYSTEMMEM, ..., None)
         )
 
@@ -201,7 +201,7 @@ class D3D9Device:
             device.SetSamplerState(unit, api.D3DSAMP_MINFILTER, filter)
             device.SetSamplerState(unit, api.D3DSAMP_MAGFILTER, filter)
 
-    def _read(self, target: _Surface) -> Image:
+    def _read(self, target: _Target) -> Image:
         width, height = target.size
         copy, memory = (
             self._surface("readback", target.size, self._make_readback).surface,

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar, cast
 
-from yuvkit.backends.gles.bindings import current_context, hand_back, set_context_aside
 from yuvkit.backends.gles.device import GlDevice
 from yuvkit.backends.gles.driver import DIALECTS, Driver
 from yuvkit.backends.gles.egl import open_headless, open_on_x11
 from yuvkit.backends.gles.functions import Functions
-from yuvkit.backends.gpu.adapters import choose_adapter
+from yuvkit.backends.gles.window_systems import current_context, hand_back, set_context_aside
 from yuvkit.backends.gpu.backend import GpuBackend
+from yuvkit.backends.gpu.device import choose_adapter
 from yuvkit.backends.interface import GLApi, GLContext, Image, Request
 from yuvkit.errors import BackendError, BackendUnavailableError
 from yuvkit.picture.pixel_format import Size

@@ -17,7 +17,7 @@ from yuvkit.backends.host import host
 from yuvkit.backends.interface import Image, Stats
 from yuvkit.errors import BackendError
 from yuvkit.picture.pixel_format import Size
-from yuvkit.scene.lowering import Pass, Profile, TextureShape
+from yuvkit.scene.lowering import GpuProfile, Pass, TextureShape
 
 # OpenGL's first row is a screen's lowest, but the highest of a texture or an array.
 _FOR_SCREEN, _FOR_MEMORY = 1.0, -1.0
@@ -40,7 +40,9 @@ class GlDevice:
         self._modern = driver.dialect.modern
         self.name, self.caps = driver.dialect.name, driver.caps
         self.profile = (
-            Profile("modern", single=upload == "single") if self._modern else Profile("legacy", (1, 2, 3, 4))
+            GpuProfile("modern", single=upload == "single")
+            if self._modern
+            else GpuProfile("legacy", (1, 2, 3, 4))
         )
         self.pitches: Literal["bytes", "texels", "tight"] = "texels" if self._modern else "tight"
         self.screen = 0  # the framebuffer that `present` draws in

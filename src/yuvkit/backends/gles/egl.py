@@ -8,10 +8,10 @@ from functools import cache
 from typing import Any
 
 from yuvkit.backends.gles import enums as GL
-from yuvkit.backends.gles.bindings import Egl, bindings
 from yuvkit.backends.gles.driver import Dialect, is_hardware
 from yuvkit.backends.gles.functions import Functions, foreign_function
-from yuvkit.backends.gpu.adapters import choose_adapter
+from yuvkit.backends.gles.window_systems import Egl, window_systems
+from yuvkit.backends.gpu.device import choose_adapter
 from yuvkit.backends.interface import NativeWindow, Request, Surface
 from yuvkit.errors import BackendUnavailableError, DeviceLostError
 
@@ -49,9 +49,9 @@ _ELSEWHERE = {"win32": "d3d11", "darwin": "metal"}
 class _Library:
     """EGL's functions, less their prefix, and its displays."""
 
-    def __init__(self, binding: Egl) -> None:
-        self.binding = binding
-        self._functions = {name: binding.function(f"egl{name}", types) for name, types in _SIGNATURES.items()}
+    def __init__(self, system: Egl) -> None:
+        self.system = system
+        self._functions = {name: system.function(f"egl{name}", types) for name, types in _SIGNATURES.items()}
         self._offered = self.extensions(None)
 
     def __getattr__(self, name: str) -> Any:
@@ -99,14 +99,14 @@ class _Library:
         return self._extension("GetPlatformDisplayEXT", "p:upp")(platform, native, None) or None
 
     def _extension(self, name: str, signature: str) -> Any:
-        if not (address := self.binding.address_of(f"egl{name}")):
+        if not (address := self.system.address_of(f"egl{name}")):
             raise BackendUnavailableError(f"EGL lacks egl{name}; {_REMEDY}")
         return foreign_function(address, signature)
 
 
 @cache
 def _library() -> _Library | None:
-    return next((_Library(binding) for binding in bindings() if isinstance(binding, Egl)), None)
+    return next((_Library(system) for system in window_systems() if isinstance(system, Egl)), None)
 
 
 def _attributes(pairs: dict[int, int]) -> Any:
@@ -158,11 +158,11 @@ class EglContext:
             raise BackendUnavailableError(f"EGL cannot make a surface ({failure})")
 
     def make_current(self) -> None:
-        if not self._egl.binding.make_current(self.handles):
+        if not self._egl.system.make_current(self.handles):
             raise DeviceLostError(f"the OpenGL context cannot be made current ({self._egl.failure()})")
 
     def address_of(self, function: str) -> int:
-        return self._egl.binding.address_of(function)
+        return self._egl.system.address_of(function)
 
     def swap(self) -> None:
         if not self._egl.SwapBuffers(*self.handles[:2]):
@@ -201,7 +201,7 @@ def open_on_x11(dialect: Dialect, surface: Surface, vsync: bool) -> EglContext:
     if not (display := egl.x11_display(window.display)):
         raise BackendUnavailableError("EGL has no driver for this X server")
     context = EglContext(egl, display, dialect, window, surface.exists)
-    if egl.binding.make_current(context.handles):
+    if egl.system.make_current(context.handles):
         egl.SwapInterval(display, int(vsync))
     return context
 

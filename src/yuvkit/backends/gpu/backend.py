@@ -1,21 +1,21 @@
-"""A back end over any `Device`: it has each plan arranged, fills textures, and hands the device one job."""
+"""A back end over any `Device`: for each plan it fills textures, and hands the device one job."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 import numpy as np
 
-from yuvkit.backends.gpu.arranging import Arranger
 from yuvkit.backends.gpu.device import Device, Job, Write
-from yuvkit.backends.gpu.oversize import pieces
+from yuvkit.backends.gpu.jobs import JobBuilder
 from yuvkit.backends.gpu.uploads import Uploader
 from yuvkit.backends.host import host
 from yuvkit.backends.interface import Image, Stats
 from yuvkit.errors import BackendError
-from yuvkit.picture.spec import MAX_SIDE
+from yuvkit.picture.spec import MAX_SIDE, Rect
 from yuvkit.scene.plan import plan_copy
-from yuvkit.scene.quad import Plan
+from yuvkit.scene.quad import Plan, Quad
+from yuvkit.scene.rects import intersect
 
 _T = TypeVar("_T")
 
@@ -31,7 +31,7 @@ class GpuBackend:
         self._limit = device.caps.max_texture or MAX_SIDE
         self._piece_side = min(self._limit, _LARGEST_READBACK)
         self._uploader = Uploader(device)
-        self._arranger = Arranger(device, self._uploader, stats, self._limit)
+        self._builder = JobBuilder(device, self._uploader, stats, self._limit)
         self._shown: Job | None = None
         self._closed = False
 
@@ -63,7 +63,7 @@ class GpuBackend:
             return
         self._closed, self._shown = True, None
         try:
-            self._arranger.clear()
+            self._builder.clear()
         except BackendError:
             pass  # a lost device takes what it held with it
         finally:
@@ -75,17 +75,17 @@ class GpuBackend:
         if width <= self._limit and height <= self._limit and width * height <= 2 * side * side:
             return self._draw(plan, self._device.render)[1]
         image = np.empty((height, width, 4), np.uint8)
-        for (x, y, across, down), piece in pieces(plan, side):
+        for (x, y, across, down), piece in _pieces(plan, side):
             image[y : y + down, x : x + across] = self._render(piece)
         return image
 
     def _draw(self, plan: Plan, run: Callable[[Job], _T]) -> tuple[Job, _T]:
         """Upload what is new, and run the job with the prepasses that this calls for."""
         start, stats = time.perf_counter(), self._stats
-        job, streams, contents = self._arranger.arrange(plan)
+        job, uploads, contents = self._builder.build(plan)
         writes: list[Write] = []
         try:
-            for index, (slot, binding, routes, prepasses) in enumerate(streams):
+            for index, (slot, binding, routes, prepasses) in enumerate(uploads):
                 (planes, _, version), whole = contents[index]
                 if version is None or version != slot.version:
                     self._uploader.add(writes, routes, planes, whole)
@@ -100,8 +100,21 @@ class GpuBackend:
             uploaded = time.perf_counter()
             result = run(job)
         except BaseException:  # a device may have put its uploads off until the job
-            for stream in streams:
-                stream.slot.version = None
+            for upload in uploads:
+                upload.slot.version = None
             raise
         stats.upload_ms, stats.draw_ms = 1000 * (uploaded - start), 1000 * (time.perf_counter() - uploaded)
         return job, result
+
+
+def _pieces(plan: Plan, side: int) -> Iterator[tuple[Rect, Plan]]:
+    """The plan cut into parts of at most `side` pixels each way."""
+    for top in range(0, plan.size[1], side):
+        for left in range(0, plan.size[0], side):
+            area = (left, top, min(side, plan.size[0] - left), min(side, plan.size[1] - top))
+            quads = [
+                Quad((rect[0] - left, rect[1] - top, *rect[2:]), (x - left, y - top), shading, pixels)
+                for whole, (x, y), shading, pixels in plan.quads
+                if (rect := intersect(whole, area))
+            ]
+            yield area, Plan(area[2:], quads)

@@ -1,13 +1,15 @@
-"""The narrow seam between the shared GPU code and one graphics API."""
+"""The narrow seam between the shared GPU code and one graphics API, and choosing among its adapters."""
 
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from yuvkit.backends.interface import Caps, Image
+from yuvkit.backends.interface import Caps, Image, Request
+from yuvkit.errors import BackendUnavailableError
 from yuvkit.picture.pixel_format import Size
-from yuvkit.scene.lowering import Pass, Profile, TextureShape
+from yuvkit.scene.lowering import GpuProfile, Pass, TextureShape
 
 Texture = Any
 Material = Any
@@ -39,7 +41,7 @@ class Device(Protocol):
 
     name: str
     caps: Caps
-    profile: Profile
+    profile: GpuProfile
     # The row strides that `write_textures` takes: any bytes, whole texels, or only those with no padding.
     pitches: Literal["bytes", "texels", "tight"]
 
@@ -67,3 +69,23 @@ class Device(Protocol):
         """Draw the job that was last presented once more, as for the screen, and read it back unshown."""
 
     def close(self) -> None: ...
+
+
+def choose_adapter(adapters: Sequence[tuple[str, bool]], request: Request) -> int:
+    """The index of the one to use, among (name, is hardware) pairs that are given best first."""
+    found = ", ".join(f"{index}: {name}" for index, (name, _) in enumerate(adapters)) or "none"
+    wanted = (request.adapter or "").strip().lower()
+    if wanted in ("software", "warp"):
+        matches = [index for index, (_, hardware) in enumerate(adapters) if not hardware]
+    elif wanted in map(str, range(len(adapters))):
+        matches = [int(wanted)]
+    elif wanted.isdecimal() and len(wanted) < 3:  # an index past the end; longer numbers are model names
+        matches = []
+    else:
+        matches = [index for index, (name, _) in enumerate(adapters) if wanted in name.lower()]
+    if not matches:
+        raise BackendUnavailableError(f"no adapter matches {request.adapter!r}; the adapters are {found}")
+    best = next((index for index in matches if adapters[index][1]), matches[0])
+    if request.hardware_only and not adapters[best][1]:
+        raise BackendUnavailableError(f"{adapters[best][0]} is a software driver, which is slower than cpu")
+    return best

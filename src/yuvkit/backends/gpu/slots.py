@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from yuvkit.backends.gpu.device import Device, Material, Texture
 from yuvkit.backends.interface import Stats
-from yuvkit.scene.lowering import Lowered, Pass, Source, TextureShape
+from yuvkit.scene.lowering import Lowered, Pass, TextureShape, TextureSource
 
 # Slots that the last plan did not use are kept up to these bounds, for captions and streams that come back.
 _IDLE_SLOTS = 128
@@ -13,7 +13,7 @@ _IDLE_BYTES = 32 << 20
 
 
 @dataclass(slots=True)
-class Binding:
+class BoundShading:
     """A lowered shading over one slot's textures."""
 
     material: Material
@@ -24,12 +24,12 @@ class Binding:
 
 @dataclass(slots=True)
 class Slot:
-    sources: tuple[Source, ...]
+    sources: tuple[TextureSource, ...]
     textures: list[Texture]
     version: Hashable | None = None
     uploads: int = 0
     used: int = 0
-    bindings: dict[Lowered, Binding] = field(default_factory=dict)
+    bindings: dict[Lowered, BoundShading] = field(default_factory=dict)
 
 
 class Slots:
@@ -43,7 +43,7 @@ class Slots:
     def begin_plan(self) -> None:
         self._plan += 1
 
-    def slot(self, key: Hashable, sources: tuple[Source, ...]) -> Slot:
+    def slot(self, key: Hashable, sources: tuple[TextureSource, ...]) -> Slot:
         """Its textures are made once, and again only when their shapes change."""
         slot = self._slots.pop(key, None)
         if slot is not None and slot.sources is not sources and slot.sources != sources:
@@ -61,7 +61,7 @@ class Slots:
         slot.used = self._plan
         return slot
 
-    def binding(self, slot: Slot, lowered: Lowered, blend: bool) -> Binding:
+    def binding(self, slot: Slot, lowered: Lowered, blend: bool) -> BoundShading:
         binding = slot.bindings.get(lowered)
         if binding is None:
             results = [self._make_texture(step.target, True) for step in lowered.prepasses if step.target]
@@ -74,7 +74,7 @@ class Slots:
                 (result, material(step, False), step)
                 for result, step in zip(results, lowered.prepasses, strict=True)
             ]
-            binding = slot.bindings[lowered] = Binding(material(lowered.final, blend), prepasses)
+            binding = slot.bindings[lowered] = BoundShading(material(lowered.final, blend), prepasses)
             self._needs_sweep = True
         binding.used = self._plan
         return binding
@@ -109,7 +109,7 @@ class Slots:
         for texture in slot.textures:
             self._device.release(texture)
 
-    def _release_binding(self, binding: Binding) -> None:
+    def _release_binding(self, binding: BoundShading) -> None:
         self._device.release(binding.material)
         for result, material, _ in binding.prepasses:
             self._device.release(material)

@@ -20,10 +20,7 @@ ALIGNMENT = 256  # of offsets and pitches, as WebGPU demands
 
 
 def worth_staging(writes: list[Write]) -> bool:
-    total = 0
-    for write in writes:  # a small frame would notice the cost of `sum` and a comprehension
-        total += write[1].nbytes
-    return total >= WORTH_IT_BYTES
+    return sum(words.nbytes for _, words, _ in writes) >= WORTH_IT_BYTES
 
 
 def is_large(shape: TextureShape) -> bool:

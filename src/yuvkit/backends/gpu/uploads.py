@@ -9,14 +9,14 @@ from yuvkit.backends.gpu.device import Device, Texture, Write
 from yuvkit.backends.gpu.slots import Slot
 from yuvkit.backends.host import host
 from yuvkit.picture.memory import Planes
-from yuvkit.scene.lowering import Source, Span
+from yuvkit.scene.lowering import SharedBuffer, TextureSource
 
 
 class Route(NamedTuple):
     """How a source reaches its texture from planes that lie a certain way in memory."""
 
     texture: Texture
-    source: Source
+    source: TextureSource
     as_it_lies: bool
     word: np.dtype[Any]
 
@@ -51,7 +51,7 @@ class Uploader:
             else:
                 self._device.write_textures([(texture, self._tight(words, source).view(word), 0)])
 
-    def _tight(self, words: NDArray[Any], source: Source) -> NDArray[Any]:
+    def _tight(self, words: NDArray[Any], source: TextureSource) -> NDArray[Any]:
         width, height, lanes, word = source.shape
         if source.unpack is None:
             tight = self._spare(words.shape, words.dtype)
@@ -85,7 +85,7 @@ def _wrapped(texture: Texture, whole: NDArray[Any], width: int) -> list[Write]:
     return [(texture, words, top) for words, top in parts if words.size]
 
 
-def shared_span(planes: Planes) -> tuple[Span, NDArray[Any]] | tuple[None, None]:
+def shared_span(planes: Planes) -> tuple[SharedBuffer, NDArray[Any]] | tuple[None, None]:
     """The one run of words that holds all the planes, if they share a buffer and little lies between them."""
     buffer, word = planes[0].base, planes[0].itemsize
     if not isinstance(buffer, np.ndarray) or not buffer.flags.c_contiguous:
@@ -102,7 +102,7 @@ def shared_span(planes: Planes) -> tuple[Span, NDArray[Any]] | tuple[None, None]
     if length > min(2 * sum(plane.nbytes for plane in planes) + 4096, 1 << 30):
         return None, None
     words = np.ndarray(length // word, planes[0].dtype, buffer, low - buffer.ctypes.data)
-    return Span(len(words), tuple((top - low) // word for top in tops)), words
+    return SharedBuffer(len(words), tuple((top - low) // word for top in tops)), words
 
 
 def as_one_run(words: NDArray[Any]) -> NDArray[Any]:

@@ -12,15 +12,14 @@ from yuvkit.backends.gpu.device import Job, Write
 from yuvkit.backends.gpu.uploads import as_one_run
 from yuvkit.backends.interface import Image, Request
 from yuvkit.backends.shaders import modern
+from yuvkit.backends.wgpu_backend.buffers import MappedBuffer, StagingRing
 from yuvkit.backends.wgpu_backend.commands import Commands, Transfer
 from yuvkit.backends.wgpu_backend.gpu import find_gpu
 from yuvkit.backends.wgpu_backend.internals import handle
-from yuvkit.backends.wgpu_backend.mapped import MappedBuffer
-from yuvkit.backends.wgpu_backend.staging import StagingRing
 from yuvkit.backends.wgpu_backend.swap_chain import SwapChain
 from yuvkit.errors import BackendError
 from yuvkit.picture.pixel_format import Size
-from yuvkit.scene.lowering import Pass, Profile, TextureShape
+from yuvkit.scene.lowering import GpuProfile, Pass, TextureShape
 
 
 def _format(shape: TextureShape) -> str:
@@ -59,7 +58,7 @@ class _Offscreen:
 
 
 class WgpuDevice:
-    profile = Profile("modern")
+    profile = GpuProfile("modern")
     pitches: Literal["bytes", "texels", "tight"] = "bytes"
 
     def __init__(self, request: Request) -> None:

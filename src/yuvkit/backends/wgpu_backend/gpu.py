@@ -7,8 +7,7 @@ from typing import Any
 
 import wgpu
 
-from yuvkit.backends.gpu.adapters import choose_adapter
-from yuvkit.backends.gpu.device import VERTEX_BYTES
+from yuvkit.backends.gpu.device import VERTEX_BYTES, choose_adapter
 from yuvkit.backends.interface import Caps, Request, Stats
 from yuvkit.backends.shaders import modern, shader_source
 from yuvkit.backends.wgpu_backend import fatal_calls

@@ -21,7 +21,7 @@ _BELOW = -1  # NSWindowBelow
 _ONLY_METAL = "inside an NSView only metal can draw; use that, or yuvkit.qt.VideoWidget"
 
 
-class _Rect(ctypes.Structure):
+class _NSRect(ctypes.Structure):
     _fields_ = tuple((name, c_double) for name in ("x", "y", "width", "height"))
 
 
@@ -36,7 +36,7 @@ def _runtime() -> ctypes.CDLL:
 def _send(receiver: int | None, selector: str, *arguments: Any, result: Any = c_void_p) -> Any:
     """Arguments are ctypes values, since each message must be called with its exact C signature."""
     runtime = _runtime()
-    entry = "objc_msgSend_stret" if result is _Rect and platform.machine() == "x86_64" else "objc_msgSend"
+    entry = "objc_msgSend_stret" if result is _NSRect and platform.machine() == "x86_64" else "objc_msgSend"
     signature = ctypes.CFUNCTYPE(result, c_void_p, c_void_p, *map(type, arguments))
     return signature((entry, runtime))(receiver, runtime.sel_registerName(selector.encode()), *arguments)
 
@@ -70,7 +70,7 @@ def _is_view_in_a_window(handle: int) -> bool:
 def _add_subview(parent: int) -> int:
     """A plain view that fills `parent` below its other subviews, and passes input up to it."""
     view: int = _send(
-        _send(_class("NSView"), "alloc"), "initWithFrame:", _send(parent, "bounds", result=_Rect)
+        _send(_class("NSView"), "alloc"), "initWithFrame:", _send(parent, "bounds", result=_NSRect)
     )
     _send(view, "setAutoresizingMask:", c_ulong(_FILL_SUPERVIEW), result=None)
     place = (c_void_p(view), ctypes.c_long(_BELOW), c_void_p())
@@ -113,7 +113,7 @@ class ViewChild(Pane):
             self.events.append(Event(type="close"))
             return
         bounds, density = (
-            _send(self._host, "bounds", result=_Rect),
+            _send(self._host, "bounds", result=_NSRect),
             _send(window, "backingScaleFactor", result=c_double),
         )
         hidden = _send(self._host, "isHiddenOrHasHiddenAncestor", result=c_bool)

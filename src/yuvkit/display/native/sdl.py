@@ -101,8 +101,8 @@ class RawEvent(ctypes.Union):
     )
 
 
-class Surface(ctypes.Structure):
-    """The start of SDL_Surface. `format` points to a structure that starts with the format's number."""
+class SDL_Surface(ctypes.Structure):
+    """Its start alone. `format` points to a structure that starts with the format's number."""
 
     _fields_ = (
         *(("flags", c_uint32), ("format", POINTER(c_uint32))),
@@ -153,7 +153,7 @@ _SIGNATURES: Signatures = {
     "SDL_ShowWindow": (None, c_void_p),
     "SDL_HideWindow": (None, c_void_p),
     "SDL_RestoreWindow": (None, c_void_p),
-    "SDL_GetWindowSurface": (POINTER(Surface), c_void_p),
+    "SDL_GetWindowSurface": (POINTER(SDL_Surface), c_void_p),
     "SDL_UpdateWindowSurfaceRects": (c_int, c_void_p, _INT_OUT, c_int),
     "SDL_ConvertPixels": (c_int, c_int, c_int, c_uint32, c_void_p, c_int, c_uint32, c_void_p, c_int),
     "SDL_GL_ResetAttributes": (None,),

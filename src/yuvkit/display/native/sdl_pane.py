@@ -17,7 +17,7 @@ from yuvkit.errors import BackendError, BackendUnavailableError, DisplayError
 _T = TypeVar("_T")
 
 
-class _Pixels(PixelSurface, Protocol):
+class _WindowPixels(PixelSurface, Protocol):
     def spoil(self) -> None:
         """The screen has lost the picture, so the next one must be shown whole."""
 
@@ -31,7 +31,7 @@ class SdlPane(Pane):
         self._sdl = desktop.sdl
         self._window = 0
         self._metal_view = 0
-        self._pixels: _Pixels | None = None
+        self._pixels: _WindowPixels | None = None
         self._revealed = False
         self.on_x11, self.composited = desktop.x11 is not None, desktop.composited
 
@@ -98,7 +98,7 @@ class SdlPane(Pane):
         """Do something to the SDL window, on the thread that owns it."""
         return self._desktop.for_top_level(change) if self.top_level else change()
 
-    def _best_pixels(self) -> _Pixels:
+    def _best_pixels(self) -> _WindowPixels:
         if sys.platform == "linux" and self._desktop.driver == "wayland":
             from yuvkit.display.native.wayland import WaylandPixels
 

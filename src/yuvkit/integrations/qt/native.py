@@ -92,7 +92,7 @@ def _x11() -> x11.X11:
     return x11.X11(display)
 
 
-class GLContext:
+class QtContext:
     def __init__(self, api: GLApi, vsync: bool) -> None:
         # The others have no child windows, and the offscreen one's GL can end the process with an X error.
         if not (platform := QtGui.QGuiApplication.platformName()).startswith(_PLATFORMS_WITH_GL):

@@ -36,8 +36,8 @@ class WidgetSurface:
     def open_native(self) -> NativeWindow:
         return native.handles(self._embed(native.ChildWindow(native.native_surface_type())))
 
-    def open_gl(self, api: GLApi, vsync: bool) -> native.GLContext:
-        context = native.GLContext(api, vsync)
+    def open_gl(self, api: GLApi, vsync: bool) -> native.QtContext:
+        context = native.QtContext(api, vsync)
         self._embed(context.window)
         return context
 

@@ -45,7 +45,7 @@ class BoxOptions(TypedDict, total=False):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class _Style:
+class _BoxStyle:
     """Boxes that look alike share one of these, so caches key on its identity."""
 
     color: RGBA
@@ -178,7 +178,7 @@ def _four_numbers(value: Any, names: tuple[str, ...]) -> tuple[float, float, flo
 @remembered
 def _check_style(
     color: Any, thickness: Any, fill: Any, opacity: Any, size: Any, label_color: Any, font: Any, space: Any
-) -> _Style:
+) -> _BoxStyle:
     color = parse_color(color)
     if label_color is None:
         kr, kb = LUMA_WEIGHTS["bt601"]
@@ -195,11 +195,11 @@ def _check_style(
     )
 
 
-_shared_style = lru_cache(maxsize=1024)(_Style)
+_shared_style = lru_cache(maxsize=1024)(_BoxStyle)
 
 
 @lru_cache(maxsize=1024)
-def _pen(style: _Style, density: float) -> tuple[int, Shading | None, Shading | None, Ink]:
+def _pen(style: _BoxStyle, density: float) -> tuple[int, Shading | None, Shading | None, Ink]:
     """The border's thickness in device pixels, its shading, the fill's, and the label's ink."""
     thickness = device_length(style.thickness, density, _THICKEST)
     border = solid_shading(style.color, style.opacity, True) if thickness else None

@@ -22,7 +22,7 @@ _RUN_BYTES = 200
 _blocks: ByteCache[Block] = ByteCache(budget=1 << 20, ceiling=8 << 20)
 
 
-class _Style(NamedTuple):
+class _TextStyle(NamedTuple):
     face: Face
     size: float
     color: RGBA
@@ -109,12 +109,12 @@ def _switched(color: Color | None, usual: Color) -> Color | None:
 @remembered
 def _check_style(
     font: Any, size: Any, color: Any, outline: Any, outline_width: Any, background: Any, align: Any
-) -> _Style:
+) -> _TextStyle:
     size = number("size", size, 1, LARGEST_SIZE)
     width = size / 14 if outline_width is None else number("outline_width", outline_width, 0, _WIDEST_OUTLINE)
     if outline is None and outline_width is not None:
         outline = "black"
-    return _Style(
+    return _TextStyle(
         find_face(font),
         size,
         parse_color(color),

@@ -30,7 +30,7 @@ def _exported(library: ctypes.CDLL | None, name: str) -> int:
     return ctypes.cast(getattr(library, name, 0), ctypes.c_void_p).value or 0
 
 
-class Binding(ABC):
+class WindowSystem(ABC):
     def __init__(self, library: ctypes.CDLL) -> None:
         self._library = library
 
@@ -52,7 +52,7 @@ class Binding(ABC):
     def address_of(self, function: str) -> int: ...
 
 
-class Egl(Binding):
+class Egl(WindowSystem):
     def __init__(self, library: ctypes.CDLL) -> None:
         super().__init__(library)
         self._context = self.function("eglGetCurrentContext", "p:")
@@ -76,7 +76,7 @@ class Egl(Binding):
         return self._address_of(function.encode()) or _exported(_load(*_LIBRARIES[1]), function)
 
 
-class Glx(Binding):
+class Glx(WindowSystem):
     def __init__(self, library: ctypes.CDLL) -> None:
         super().__init__(library)
         self._getters = [
@@ -109,7 +109,7 @@ class Glx(Binding):
         return self._address_of(function.encode()) or 0
 
 
-class Wgl(Binding):
+class Wgl(WindowSystem):
     def __init__(self, library: ctypes.CDLL) -> None:
         super().__init__(library)
         self._context = self.function("wglGetCurrentContext", "p:")
@@ -133,7 +133,7 @@ class Wgl(Binding):
         return _exported(self._library, function) if -1 <= address <= 3 else address
 
 
-class Cgl(Binding):
+class Cgl(WindowSystem):
     def __init__(self, library: ctypes.CDLL) -> None:
         super().__init__(library)
         self._context = self.function("CGLGetCurrentContext", "p:")
@@ -154,9 +154,9 @@ class Cgl(Binding):
 
 
 @cache
-def bindings() -> tuple[Binding, ...]:
+def window_systems() -> tuple[WindowSystem, ...]:
     """Those that this machine has. Loading them loads no driver. EGL is first, as it may wrap another."""
-    native: tuple[type[Binding], tuple[str, ...]] = {
+    native: tuple[type[WindowSystem], tuple[str, ...]] = {
         "win32": (Wgl, ("opengl32.dll",)),
         "darwin": (Cgl, ("/System/Library/Frameworks/OpenGL.framework/OpenGL",)),
     }.get(sys.platform, (Glx, ("libGLX.so.0", "libGL.so.1")))
@@ -171,14 +171,14 @@ def bindings() -> tuple[Binding, ...]:
 
 
 class Current(NamedTuple):
-    binding: Binding
+    system: WindowSystem
     handles: Handles
 
 
 def current_context() -> Current | None:
-    for binding in bindings():
-        if handles := binding.current():
-            return Current(binding, handles)
+    for system in window_systems():
+        if handles := system.current():
+            return Current(system, handles)
     return None
 
 
@@ -188,13 +188,13 @@ def set_context_aside() -> Current | None:
     EGL and GLX each refuse a thread while the other has a context on it.
     """
     if found := current_context():
-        found.binding.release(found.handles)
+        found.system.release(found.handles)
     return found
 
 
 def hand_back(found: Current | None, ours: Current | None = None) -> None:
     """Release our context, so that another thread can take it, and restore the one that was set aside."""
     if ours := ours or current_context():
-        ours.binding.release(ours.handles)
+        ours.system.release(ours.handles)
     if found:
-        found.binding.make_current(found.handles)
+        found.system.make_current(found.handles)

@@ -1,13 +1,16 @@
-"""Buffers that the host maps over and over.
+"""Buffers that the host maps over and over: for reading back, and in a ring for uploads.
 
 wgpu-py would wake a thread to wait for each mapping. Here the thread that needs the memory asks for it.
 """
 
 import itertools
 import weakref
+from collections import deque
 from functools import cache
 from typing import Any
 
+from yuvkit.backends.gpu.staging import BUFFERS, Place
+from yuvkit.backends.host import host
 from yuvkit.backends.wgpu_backend import fatal_calls
 from yuvkit.backends.wgpu_backend.internals import ffi, handle, lib
 from yuvkit.errors import DeviceLostError
@@ -61,3 +64,28 @@ class MappedBuffer:
 
     def unmap(self) -> None:
         lib.wgpuBufferUnmap(handle(self.buffer))
+
+
+class StagingRing:
+    def __init__(self, device: Any) -> None:
+        self._device = device
+        self._returning: deque[MappedBuffer] = deque()
+        self._filled: list[MappedBuffer] = []
+
+    def fill(self, places: list[Place], length: int) -> Any:
+        """A buffer that holds these planes, to be copied from before the next submit."""
+        mapped = self._returning.popleft() if len(self._returning) >= BUFFERS else None
+        if mapped is None or mapped.size < length:
+            mapped = MappedBuffer(self._device, length, writing=True)
+        host().stage(memoryview(mapped.memory()), places)
+        mapped.unmap()
+        self._filled.append(mapped)
+        return mapped.buffer
+
+    def submitted(self) -> None:
+        while self._filled:
+            self._returning.append(self._filled.pop())
+            self._returning[-1].ask_back()
+
+    def empty(self) -> None:
+        self._returning.clear()

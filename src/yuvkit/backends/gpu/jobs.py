@@ -1,34 +1,64 @@
 """From a plan's quads to textures, materials and vertices: all of a job but its pixels."""
 
+from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from yuvkit.backends.gpu.device import Device, Draw, Job, Material, Texture
-from yuvkit.backends.gpu.oversize import painted_on_host
-from yuvkit.backends.gpu.slots import Binding, Slot, Slots
+from yuvkit.backends.gpu.slots import BoundShading, Slot, Slots
 from yuvkit.backends.gpu.uploads import Route, Uploader, shared_span
-from yuvkit.backends.gpu.vertices import PER_QUAD, Patch, triangles
+from yuvkit.backends.host import host
 from yuvkit.backends.interface import Stats
-from yuvkit.scene.lowering import Lowered, Pass, lower
-from yuvkit.scene.quad import Pixels, Plan, Shading
+from yuvkit.picture.frame import Frame
+from yuvkit.picture.pixel_format import Size
+from yuvkit.picture.spec import Rect
+from yuvkit.scene.lowering import Lowered, Pass, Vector, lower
+from yuvkit.scene.quad import Pixels, Plan, Quad, Shading
+from yuvkit.scene.shading import picture_shading
+
+Patch = tuple[Rect, tuple[int, int], bool, Vector, Size]  # rect, anchor, transposed, constant, target size
+
+PER_QUAD = 6
+_CORNERS = np.array([(0, 0), (1, 0), (0, 1), (0, 1), (1, 0), (1, 1)])
+
+
+def triangles(patches: list[Patch]) -> NDArray[np.float32]:
+    """Quads as the triangle list that `device.py` describes."""
+    numbers = [
+        (*rect, *anchor, transposed, *constant, *size) for rect, anchor, transposed, constant, size in patches
+    ]
+    table = np.array(numbers, np.float64)[:, None]
+    corners = table[..., 0:2] + _CORNERS * table[..., 2:4]
+    from_anchor = corners - table[..., 4:6]
+    vertices = np.empty((len(patches), PER_QUAD, 8), np.float32)
+    vertices[..., 0:2] = (2 * corners / table[..., 11:13] - 1) * (1, -1)
+    vertices[..., 2:4] = np.where(table[..., 6:7], from_anchor[..., ::-1], from_anchor)
+    vertices[..., 4:8] = table[..., 7:11]
+    return vertices.reshape(-1, 8)
+
 
 Content = tuple[Pixels, NDArray[Any] | None]  # and the planes' one buffer, if it is to go up whole
 
 _LOWERINGS_KEPT = 16  # for one shading; a stream's strides can change without its geometry
 
 
-class Stream(NamedTuple):
+def _lowerings(shading: Shading) -> dict[Hashable, Lowered]:
+    return {}
+
+
+class Upload(NamedTuple):
     """Where one quad's pixels go, and what has to run when they change."""
 
     slot: Slot
-    binding: Binding
+    binding: BoundShading
     routes: list[Route]
     prepasses: list[tuple[Texture, Draw]]
 
 
-class Arranger:
+class JobBuilder:
     def __init__(self, device: Device, uploader: Uploader, stats: Stats, limit: int) -> None:
         self._uploader = uploader
         self._device = device
@@ -38,10 +68,10 @@ class Arranger:
         self._patches: list[Patch] = []
         self._outline: list[Any] | None = None  # of the last plan, if one like it can take its job
         self._job = Job((0, 0), np.empty((0, 8), np.float32), [], [])
-        self._streams: list[Stream] = []
+        self._uploads: list[Upload] = []
 
-    def arrange(self, plan: Plan) -> tuple[Job, list[Stream], list[Content]]:
-        """A job with no prepasses yet, and the stream and content of each quad that has pixels."""
+    def build(self, plan: Plan) -> tuple[Job, list[Upload], list[Content]]:
+        """A job with no prepasses yet, and the upload and content of each quad that has pixels."""
         outline: list[Any] = [plan.size]
         contents: list[Content] = []
         for rect, anchor, shading, pixels in plan.quads:
@@ -53,29 +83,29 @@ class Arranger:
                     outline += (plane.shape, plane.strides, plane.itemsize == 1 or plane.flags.aligned)
         if outline != self._outline:
             self._outline = None
-            contents, repeatable = self._arrange_afresh(plan)
+            contents, repeatable = self._build_afresh(plan)
             self._outline = outline if repeatable else None
-        return self._job, self._streams, contents
+        return self._job, self._uploads, contents
 
     def clear(self) -> None:
-        self._outline, self._streams, self._job = None, [], self._job._replace(draws=[])
+        self._outline, self._uploads, self._job = None, [], self._job._replace(draws=[])
         self._slots.clear()
         while self._solids:
             self._device.release(self._solids.popitem()[1])
 
-    def _arrange_afresh(self, plan: Plan) -> tuple[list[Content], bool]:
+    def _build_afresh(self, plan: Plan) -> tuple[list[Content], bool]:
         self._slots.begin_plan()
         self._solid(False)  # ahead of need, so that the first letterbox compiles nothing
         repeatable = not self._device.profile.single  # whose fetches depend on the planes' addresses
         patches: list[Patch] = []
         draws: list[Draw] = []
-        streams: list[Stream] = []
+        uploads: list[Upload] = []
         contents: list[Content] = []
         for quad in plan.quads:
             shading, pixels = quad.shading, quad.pixels
             lowered, whole = self._lower(shading, pixels)
             if pixels is not None and lowered.longest_side > self._limit:
-                quad, repeatable = painted_on_host(quad, pixels), False
+                quad, repeatable = _painted_on_host(quad, pixels), False
                 shading, pixels = quad.shading, quad.pixels
                 lowered, whole = self._lower(shading, pixels, planes_only=True)
             if pixels is None:
@@ -83,7 +113,7 @@ class Arranger:
             else:
                 slot = self._slots.slot(pixels.slot, lowered.sources)
                 binding = self._slots.binding(slot, lowered, shading.blend)
-                streams.append(Stream(slot, binding, self._uploader.routes(slot, pixels.planes), []))
+                uploads.append(Upload(slot, binding, self._uploader.routes(slot, pixels.planes), []))
                 contents.append((pixels, whole))
                 material = binding.material
             if draws and draws[-1].material is material:
@@ -92,13 +122,13 @@ class Arranger:
                 draws.append(Draw(material, PER_QUAD * len(patches), PER_QUAD))
             patches.append((quad.rect, quad.anchor, shading.transposed, lowered.final.constant, plan.size))
 
-        for stream in streams:
-            for result, material, step in stream.binding.prepasses:
+        for upload in uploads:
+            for result, material, step in upload.binding.prepasses:
                 size = step.target[:2] if step.target else plan.size
-                stream.prepasses.append((result, Draw(material, PER_QUAD * len(patches), PER_QUAD)))
+                upload.prepasses.append((result, Draw(material, PER_QUAD * len(patches), PER_QUAD)))
                 patches.append(((0, 0, *size), (0, 0), False, step.constant, size))
         vertices = self._job.vertices if patches == self._patches else triangles(patches)
-        self._patches, self._job, self._streams = patches, Job(plan.size, vertices, [], draws), streams
+        self._patches, self._job, self._uploads = patches, Job(plan.size, vertices, [], draws), uploads
         self._slots.end_plan()
         return contents, repeatable
 
@@ -114,10 +144,27 @@ class Arranger:
         profile, planes = self._device.profile, pixels.planes if pixels else ()
         span, whole = shared_span(planes) if profile.single and planes and not planes_only else (None, None)
         key = (profile, span, *[(plane.shape, plane.strides) for plane in planes])
-        known = shading.derived.setdefault(__name__, {})
+        known = shading.derive(_lowerings)
         lowered = known.get(key)
         if lowered is None:
             if len(known) >= _LOWERINGS_KEPT:
                 known.clear()
             lowered = known[key] = lower(shading, planes, profile, span)
         return lowered, whole
+
+
+def _unblended(shading: Shading) -> Shading:
+    return replace(shading, blend=False)
+
+
+def _painted_on_host(quad: Quad, pixels: Pixels) -> Quad:
+    """For a frame larger than the device's textures: the same quad as RGBA at the output's resolution."""
+    (x, y, width, height), anchor, shading, _ = quad
+    area = (0, 0, width, height)
+    image = np.empty((height, width, 4), np.uint8)
+    host().paint(
+        [Quad(area, (anchor[0] - x, anchor[1] - y), shading.derive(_unblended), pixels)], image, "rgba", None
+    )
+    frame = Frame.from_buffer(image, "rgba" if shading.blend else "rgb0", (width, height))
+    copied = picture_shading(frame._spec, area, area, "nearest", 1.0, shading.blend)
+    return Quad(quad.rect, (x, y), copied, Pixels(frame.planes, (__name__, pixels.slot, anchor)))

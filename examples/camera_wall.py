@@ -1,6 +1,10 @@
-"""Sixteen cameras in one window, each on its own thread. A click shows one alone; Esc ends it."""
+"""Sixteen cameras in one window, each on its own thread. A click shows one alone; Esc ends it.
+
+With URLs as arguments, it shows those cameras instead of made-up ones.
+"""
 
 import itertools
+import sys
 import threading
 import time
 
@@ -9,6 +13,7 @@ import numpy as np
 import yuvkit as yk
 
 WIDTH, HEIGHT = 640, 360
+URLS = sys.argv[1:]
 
 
 def camera(number):
@@ -21,12 +26,24 @@ def camera(number):
         time.sleep(1 / 25)
 
 
-def watch(number):
+def label(number, live):
     caption = yk.Text(f"CAM {number}", (8, 8), size=14, background=True)
-    for frame in camera(number):
-        if not window.submit(frame, number, overlays=[caption]):
+    banner = yk.Text("NO SIGNAL", anchor="center", background="red")
+    window.submit(None, number, overlays=[caption] if live else [caption, banner])
+
+
+def watch(number):
+    label(number, True)
+    if URLS:
+        frames = yk.open(
+            URLS[number], reconnect=True, latest=True, on_state=lambda state: label(number, state == "live")
+        )
+    else:
+        frames = camera(number)
+    for frame in frames:
+        if not window.submit(frame, number):
             return
-    window.submit(None, number, overlays=[caption, yk.Text("NO SIGNAL", anchor="center", background="red")])
+    label(number, False)
 
 
 def enlarge(event):
@@ -37,6 +54,6 @@ def enlarge(event):
 with yk.Window("Camera wall", size=(1280, 720)) as window:
     window.on("mouse", enlarge)
     window.on("key", lambda event: event.key == "escape" and window.close())
-    for number in range(16):
-        threading.Thread(target=watch, args=[number]).start()
+    for number in range(len(URLS) or 16):
+        threading.Thread(target=watch, args=[number], daemon=True).start()
     window.run()

@@ -1,5 +1,7 @@
 """Every error and warning that yuvkit raises. Each message names the cause and the fix."""
 
+from typing import Any
+
 
 class Error(Exception):
     """Base of all yuvkit errors."""
@@ -25,6 +27,38 @@ class SourceError(Error, OSError):
     """A file, pipe or stream cannot be read or written."""
 
 
+class NoSuchFileError(SourceError, FileNotFoundError):
+    """A path leads nowhere."""
+
+
+class NotPermittedError(SourceError, PermissionError):
+    """The system refuses access to a path."""
+
+
+class StalledError(SourceError, TimeoutError):
+    """A stream or camera stopped sending."""
+
+
+class ContentError(SourceError, FrameError):
+    """A source's bytes are not what its header, its name or the caller says they are."""
+
+
+class LengthError(ContentError):
+    """A source ends before its first frame does."""
+
+
+class UndescribedError(SourceError, FrameError):
+    """Nothing says what size or format raw frames have. `known` holds the options that are settled."""
+
+    def __init__(self, message: str, known: dict[str, Any] | None = None) -> None:
+        super().__init__(message)
+        self.known = known or {}
+
+
+class NoSuchFrameError(Error, IndexError):
+    """An index lies outside a clip, or behind the point that a pipe has reached."""
+
+
 class MissingExtraError(Error, ImportError):
     """A feature needs an optional package that is not installed."""
 
@@ -47,3 +81,25 @@ class DeviceLostError(BackendError):
 
 class Notice(UserWarning):
     """Something worth knowing that does not stop the work."""
+
+
+def failure(verb: str, name: str, why: BaseException) -> SourceError:
+    """What the system said when we tried to `verb` the file `name`, as one of our errors."""
+    kind, hint = SourceError, ""
+    if isinstance(why, FileNotFoundError):
+        kind, hint = NoSuchFileError, "; check the path"
+    elif isinstance(why, PermissionError):
+        kind = NotPermittedError
+    error = kind(f"cannot {verb} {name!r}: {getattr(why, 'strerror', None) or why}{hint}")
+    error.errno = getattr(why, "errno", None)
+    return error
+
+
+def closed_error(name: str) -> SourceError:
+    return SourceError(f"the clip {name!r} is closed; read its frames before it is closed")
+
+
+def stalled_error(name: str, seconds: float) -> StalledError:
+    return StalledError(
+        f"{name!r} timed out: it sent nothing for {seconds:g} s; check the sender, or raise timeout="
+    )

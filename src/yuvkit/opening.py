@@ -3,23 +3,26 @@
 import os
 from typing import Any, Unpack
 
+from yuvkit.errors import UndescribedError
 from yuvkit.options import switch
 from yuvkit.sources.clip import Clip
 from yuvkit.sources.description import STORAGE_OPTIONS, OpenOptions, check_options, only
-from yuvkit.sources.faults import UndescribedError
-from yuvkit.sources.opening import Source, open_clip
-from yuvkit.sources.raw import format_is_open
+from yuvkit.sources.opening import OnState, Openable, files_of, open_clip
 
 
-def open(source: Source, *, guess: bool = False, **options: Unpack[OpenOptions]) -> Clip:
+def open(
+    source: Openable, *, guess: bool = False, on_state: OnState | None = None, **options: Unpack[OpenOptions]
+) -> Clip:
     """Open raw video, Y4M, a container, a stream or a camera.
 
-    `source` is a path, a URL, a device, "-" for standard input, a binary file or bytes. Options beat what a
-    header or the file's name says. With `guess`, a size or format that nothing states is found from the
-    pixels. The clip's `notes` say what was assumed.
+    `source` is a path, a folder or pattern of files, a URL, a device, "-" for standard input, a binary file
+    or bytes. Options beat what a header or the file's name says. With `guess`, a size or format that nothing
+    states is found from the pixels. The clip's `notes` say what was assumed.
+
+    A stream or camera calls `on_state`, on a thread of its own, with "connecting", "live", "lost" or "ended".
     """
     if not switch("guess", guess) or not can_guess(source):
-        return open_clip(source, **options)
+        return open_clip(source, on_state, **options)
     try:
         clip = open_clip(source, **options)
     except UndescribedError as error:
@@ -30,7 +33,7 @@ def open(source: Source, *, guess: bool = False, **options: Unpack[OpenOptions])
                 error.known,
             ) from None
         return guessed
-    if format_is_open(clip._description):
+    if clip._description.format_is_open:
         known = {name: value for name, value in clip.options.items() if name not in clip.assumed}
         if (guessed := _open_guessed(source, dict(options), known)) is not None:
             clip.close()
@@ -41,7 +44,7 @@ def open(source: Source, *, guess: bool = False, **options: Unpack[OpenOptions])
 def can_guess(source: object) -> bool:
     """The guesser reads a source for itself, which a pipe does not allow."""
     if isinstance(source, str | os.PathLike):
-        return source != "-" and os.path.isfile(source)
+        return bool(files_of(source))
     return isinstance(source, bytes | bytearray | memoryview)
 
 
@@ -52,11 +55,11 @@ def best_guess(source: Any, known: dict[str, Any]) -> Any:
     return next(iter(guess(source, **only(known, STORAGE_OPTIONS))), None)
 
 
-def _name(source: Source) -> str:
+def _name(source: Openable) -> str:
     return os.fsdecode(source) if isinstance(source, str | os.PathLike) else "<bytes>"
 
 
-def _open_guessed(source: Source, options: dict[str, Any], known: dict[str, Any]) -> Clip | None:
+def _open_guessed(source: Openable, options: dict[str, Any], known: dict[str, Any]) -> Clip | None:
     """`known` holds the caller's `options` and what the name says."""
     if (best := best_guess(source, known)) is None:
         return None

@@ -1,5 +1,6 @@
 """What every command shares: dispatch, flags, messages and exits."""
 
+import gzip
 import json
 import os
 import shlex
@@ -12,7 +13,7 @@ import pytest
 
 from support import needs
 from support.commands import YUVKIT
-from support.videos import numbered, write, y4m
+from support.videos import ffmpeg, numbered, write, y4m
 from yuvkit.app import cli, terminal
 from yuvkit.app.flags import INPUT_FLAGS, command_line, in_flag_words, option_flags
 from yuvkit.app.inputs import input_options
@@ -175,14 +176,14 @@ def test_a_closed_pipe_ends_the_command_quietly():
 
 
 @posix
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_write_leaves_the_old_output(tmp_path, number):
-    output = write(tmp_path / "out.y4m", b"precious")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"])
+def test_an_interrupted_write_leaves_the_old_output(tmp_path, name):
+    output, number = write(tmp_path / "out.y4m", b"precious"), getattr(signal, name)
     with subprocess.Popen(
         [*YUVKIT, "convert", "-", "-o", output],
         stdin=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),  # a background job ignores some
     ) as process:
         process.stdin.write(y4m(9, "W512 H512 Cmono", 512 * 512))  # more than a pipe holds, so it has begun
         process.stdin.flush()
@@ -191,6 +192,43 @@ def test_an_interrupted_write_leaves_the_old_output(tmp_path, number):
         assert process.wait(60) == 128 + number
         assert b"Traceback" not in process.stderr.read()
     assert (os.listdir(tmp_path), output.read_bytes()) == (["out.y4m"], b"precious")
+
+
+@posix
+def test_ctrl_c_while_a_container_is_counted_leaves_the_old_output(tmp_path):
+    needs.module("av")
+    ffmpeg("-f", "lavfi", "-i", "color=s=16x16", "-frames:v", 20_000, "-c:v", "mpeg4", tmp_path / "in.mkv")
+    output = write(tmp_path / "out.y4m", b"precious")
+    code = """
+import os, signal, sys; from yuvkit.app.cli import main
+signal.signal(signal.SIGINT, signal.default_int_handler)
+preadv, reads = os.preadv, iter(range(9999))
+def interrupting(*where):  # from inside FFmpeg's call for more bytes
+    if next(reads) == 14:
+        os.kill(os.getpid(), signal.SIGINT)
+    return preadv(*where)
+os.preadv = interrupting
+sys.exit(main("convert in.mkv -o out.y4m".split()))
+"""
+    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True)
+    assert (done.returncode, b"Traceback" in done.stderr) == (130, False)
+    assert (sorted(os.listdir(tmp_path)), output.read_bytes()) == (["in.mkv", "out.y4m"], b"precious")
+
+
+@pytest.mark.parametrize("source", ["d", "d/f_4x2_%d.yuv", "d/*.yuv", "a.y4m.gz"])
+def test_every_command_takes_folders_patterns_and_compressed_dumps(yuvkit, tmp_path, source):
+    for index in range(11):
+        write(tmp_path / "d" / f"f_4x2_{index}.yuv", bytes([index]) * 12)
+    write(tmp_path / "a.y4m.gz", gzip.compress(y4m(11)))
+    facts = yuvkit("info", source, "--json", "--diagnose").json
+    assert (facts["frames"], facts["duration"]) == (11, pytest.approx(0.44))
+    assert yuvkit("convert", source, "-o", "all_4x2.yuv").status == 0
+    assert (tmp_path / "all_4x2.yuv").read_bytes() == numbered(11)
+    assert yuvkit("compare", source, "all_4x2.yuv").status == 0
+    assert yuvkit("render", source, "--frame", 10, "-o", "a.png", "--backend", "numpy").status == 0
+    assert yuvkit("guess", source).status == (source != "a.y4m.gz")  # twelve bytes show no picture
+    member = source if source.endswith("gz") else "d/f_4x2_3.yuv"
+    assert "is the input" in yuvkit("compare", source, "all_4x2.yuv", "--csv", member).error
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory cap is Linux's")

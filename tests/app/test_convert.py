@@ -60,13 +60,29 @@ def test_y4m_keeps_its_tags(yuvkit):
     assert Path("out.y4m").read_bytes() == y4m(3, header)
 
 
-@pytest.mark.parametrize("output", ["out.y4m", "my out.bin"])
+@pytest.mark.parametrize(
+    "output", ["out.y4m", "my out.bin", "out_8x2_s16_24fps_bt601.bin", "8x2_rows4_limitedrange/%d.bin"]
+)
 def test_the_printed_command_gives_what_the_output_cannot_hold(yuvkit, output):
     source = write(Path("in_1280x2_50fps_yuvj420p.yuv"), noise(3840))
     done = yuvkit("convert", source, "--crop", "8x2", "--pixel-aspect", "4:3", "-o", output)
     facts = yuvkit("info", "--json", *shlex.split(done.err.split("yuvkit play ")[-1])).json
     assert (facts["matrix"], facts["range"], facts["siting"]) == ("bt709", "full", "center")
     assert (facts["size"], facts["fps"], facts["pixel_aspect"]) == ([8, 2], 50, [4, 3])
+
+
+@pytest.mark.parametrize("output", ["new/f_4x2_%03d.yuv", "f%010d.y4m"])
+def test_a_number_in_the_name_gives_each_frame_a_file(yuvkit, output):
+    assert yuvkit("convert", write(Path("in.y4m"), y4m(5)), "--frames", "2:", "-o", output).status == 0
+    assert [numbers(yk.open(output % index)) for index in (2, 3, 4)] == [[2], [3], [4]]
+    assert "is the input" in yuvkit("convert", output, "--frames", "2:", "-o", output).error
+
+
+def test_rgb_goes_to_a_name_that_says_yuv_only_by_insisting(yuvkit):
+    source = write(Path("in_4x2.rgb"), noise(24))
+    assert "says YUV, but the frames are rgb24 4x2" in yuvkit("convert", source, "-o", "out_4x2.yuv").error
+    assert "--size 4x2 --format rgb24" in yuvkit("convert", source, "-o", "out_8x8.yuv", "--to", "rgb24").err
+    assert Path("out_8x8.yuv").read_bytes() == noise(24)
 
 
 def test_a_range_from_a_pipe_to_a_pipe():
@@ -93,6 +109,11 @@ def test_compressed_video_is_decoded_but_may_not_change_size(yuvkit):
         ("-o out.y4m --to nv12", "only as yuv420p"),
         ("-o out.y4m --format rgb24", "Y4M cannot hold"),
         ("-o out.mp4", "does not compress"),
+        ("-o out.yuv.gz", "does not compress"),
+        ("-o out_8x2.yuv", "says 8x2"),
+        ("-o out_4x2.yuv --rotate 90", "frames are yuv420p 2x4"),
+        ("-o new/out_720p_%d.y4m", "insist with --to y4m"),
+        ("-o out_yuv444p.y4m", "says yuv444p"),
         ("-o out.yuv --crop 2x2+1+0", "multiples of 2"),
         ("-o out.yuv --crop 3x2 --mirror", "multiples of 2"),
         ("-o out.yuv --format yuyv --rotate 90", "--rotate 0"),

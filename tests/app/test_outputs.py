@@ -1,4 +1,5 @@
 import os
+import shlex
 import stat
 import subprocess
 import sys
@@ -43,6 +44,28 @@ def test_a_named_pipe_is_written_and_not_replaced(tmp_path):
         with replacing(tmp_path / "fifo") as file:
             file.write(b"new")
         assert reader.read(9) == b"new"
+
+
+@posix
+@pytest.mark.parametrize("output", ["/dev/stdout", "/dev/fd/1", "link", "/dev/fd/3"])
+def test_a_redirected_descriptor_is_written_in_place(tmp_path, output):
+    write(tmp_path / "a_4x2.yuv", frames := noise(24))
+    (tmp_path / "link").symlink_to("/dev/stdout")
+    log, program = write(tmp_path / "log", b"earlier\n"), shlex.join(YUVKIT)
+    commands = (
+        f"{program} compare a_4x2.yuv a_4x2.yuv --csv {output}; {program} convert a_4x2.yuv -o {output}"
+    )
+    subprocess.run(f"({commands}; printf end) >> log 3>&1", shell=True, cwd=tmp_path, check=True)
+    assert log.read_bytes().startswith(b"earlier\n")
+    assert b"\nframe," in log.read_bytes()
+    assert log.read_bytes().endswith(b"\n" + frames + b"end")
+
+
+@pytest.mark.parametrize("plot", ["x.png", "./x.png", "link.png"])
+def test_two_results_cannot_share_a_file(yuvkit, tmp_path, plot):
+    source = write(tmp_path / "a_4x2.yuv", noise(24))
+    (tmp_path / "link.png").hardlink_to(write(tmp_path / "x.png", b"old")) if "link" in plot else None
+    assert "a file of its own" in yuvkit("compare", source, source, "--csv", "x.png", "--plot", plot).error
 
 
 @posix

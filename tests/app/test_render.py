@@ -43,6 +43,8 @@ def test_the_image_is_the_reference_picture(yuvkit, tmp_path):
         ("-o a.BMP --frame 3", {"a.BMP": 3}),
         ("-o 50%done{0}.webp --frame -1", {"50%done{0}.webp": 4}),
         ("-o f%03d.png --frame -2", {"f003.png": 3}),
+        ("-o f%010d.png --frame 2", {"f0000000002.png": 2}),
+        ("-o 5%%_%d.png --frames 3:4", {"5%_3.png": 3}),
         ("-o %d.tiff", {f"{n}.tiff": n for n in range(5)}),
         ("-o 100%_%02d.png --frames 1:4:2", {"100%_01.png": 1, "100%_03.png": 3}),
         ("-o a.ppm --frames -2:", {"a_000003.ppm": 3, "a_000004.ppm": 4}),

@@ -16,7 +16,9 @@ def mutated(data, words, dice):
     return data
 
 
-@pytest.mark.parametrize(("name", "rounds"), [("y4m", 1000), ("names", 1000), ("flags", 400)])
+@pytest.mark.parametrize(
+    ("name", "rounds"), [("y4m", 1000), ("names", 1000), ("flags", 400), ("headers", 1000)]
+)
 def test_mutated_input(name, rounds):
     target, dice = runpy.run_path(str(needs.ROOT / "fuzz" / f"fuzz_{name}.py")), random.Random(0)
     for _ in range(rounds):

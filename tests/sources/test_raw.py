@@ -171,7 +171,7 @@ def test_bad_sources_are_typed_errors(tmp_path):
     closed.close()
     for source, kind, message in [
         (tmp_path / "missing.yuv", FileNotFoundError, "check the path"),
-        (tmp_path, OSError, "folder"),
+        (write(tmp_path / "notes" / "README.txt", b"text").parent, OSError, "folder"),
         (write(tmp_path / "empty.yuv", b""), OSError, "empty"),
         ("nul\0.yuv", OSError, "null"),
         (Trickle(b""), OSError, "empty"),

@@ -7,13 +7,16 @@ import struct
 import subprocess
 import sys
 import threading
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 import yuvkit as yk
 from support import needs
-from support.videos import ffmpeg, packed, pattern
+from support.videos import digest, digests_by_ffmpeg, ffmpeg, packed, pattern
+
+pytestmark = pytest.mark.filterwarnings("ignore:Some of .* could not be decoded")
 
 HTTP = b"HTTP/1.0 200 OK\r\n\r\n"
 
@@ -36,7 +39,7 @@ def server(data, *, then_stall=False):
 
     def serve():
         with suppress(OSError), listener.accept()[0] as client:
-            if data.startswith(HTTP):
+            if data.startswith(b"HTTP"):
                 client.recv(65536)
             client.sendall(data)
             if then_stall:
@@ -64,10 +67,60 @@ def test_a_stream_gives_every_frame_with_its_time(transport_stream, expected, sc
     assert [frame.time for frame in frames] == pytest.approx([n / 25 for n in range(50)])
 
 
+def chunk(data):
+    return b"%x\r\n%s\r\n" % (len(data), data)
+
+
+@pytest.mark.parametrize("login", ["", "admin:secret@"])
+@pytest.mark.parametrize("lost", [0, 5, 500, "length"])
+def test_http_that_is_cut_off_is_an_error_after_the_frames_that_came(transport_stream, login, lost):
+    data = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n" + chunk(transport_stream) + chunk(b"")
+    if lost == "length":
+        data = b"HTTP/1.1 200 OK\r\nContent-Length: 999999\r\n\r\n" + transport_stream
+    frames, cut = [], pytest.raises(yk.SourceError, match=r"cut off|cannot read") if lost else nullcontext()
+    with server(data if lost == "length" else data[: len(data) - lost]) as address, cut:
+        frames.extend(yk.open(f"http://{login}{address}/video"))
+    assert len(frames) >= (48 if lost else 50)
+
+
+def test_a_playlist_and_a_file_that_takes_seeking_over_http(tmp_path):
+    needs.module("av")
+    for name in ("list.m3u8", "index_last.mp4"):
+        ffmpeg(*pattern(50, "320x240"), "-c:v", "libx264", "-preset", "ultrafast", tmp_path / name)
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            data = (tmp_path / self.path[1:]).read_bytes()
+            start = int(self.headers["Range"][6:].rstrip("-")) if self.path.endswith("mp4") else None
+            self.send_response(200 if start is None else 206)
+            if start is not None:
+                self.send_header("Content-Range", f"bytes {start}-{len(data) - 1}/{len(data)}")
+            self.send_header("Content-Length", len(data[start:]))
+            self.end_headers()
+            with suppress(OSError):
+                self.wfile.write(data[start:])
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as site:
+        threading.Thread(target=site.serve_forever, daemon=True).start()
+        for name in ("list.m3u8", "index_last.mp4"):
+            clip = yk.open(f"http://127.0.0.1:{site.server_port}/{name}", reconnect=True)
+            assert list(map(digest, clip)) == digests_by_ffmpeg(tmp_path / name)
+        site.shutdown()
+
+
 def test_motion_jpeg_over_http():
     needs.module("av")
     with server(HTTP + ffmpeg(*pattern(5), "-f", "mpjpeg", "-")) as address:
         assert [frame.range for frame in yk.open(f"http://{address}/video")] == ["full"] * 5
+
+
+def test_motion_jpeg_that_stops_inside_a_picture_is_an_error():
+    needs.module("av")
+    with server(HTTP + ffmpeg(*pattern(5), "-f", "mpjpeg", "-")[:-500]) as address:
+        clip = yk.open(f"http://{address}/video")
+        assert len(list(clip[:4])) == 4
+        with pytest.raises(yk.SourceError, match="cut off"):
+            list(clip)
 
 
 def serve_rtsp(listener, transport_stream):
@@ -155,13 +208,11 @@ def test_compressed_video_in_a_pipe(transport_stream, expected):
     sender.join()
 
 
-def test_the_example_connects_again_after_a_stall(transport_stream, screen):
-    def serve():
-        with listener.accept()[0], listener.accept()[0] as second:  # the first is left waiting
-            second.sendall(transport_stream[: len(transport_stream) // 4])
-
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        threading.Thread(target=serve, daemon=True).start()
-        url = f"tcp://127.0.0.1:{listener.getsockname()[1]}"
-        command = [sys.executable, needs.ROOT / "examples" / "play_stream.py", url]
-        assert b"timed out" in subprocess.check_output(command, env=screen.env, timeout=120)
+def test_the_example_shows_that_it_is_connecting_again(transport_stream, screen):
+    with server(transport_stream, then_stall=True) as address:
+        command = [sys.executable, needs.ROOT / "examples" / "play_stream.py", f"tcp://{address}"]
+        with subprocess.Popen(command, env=screen.env, stdout=subprocess.PIPE, text=True) as process:
+            said = next((line for line in process.stdout if "timed out" in line), None)
+            running = process.poll() is None
+            process.terminate()
+    assert (said is not None, running) == (True, True)

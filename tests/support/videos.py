@@ -1,9 +1,12 @@
 """Small video files for tests. FFmpeg's own program writes and reads the ones that are compared with."""
 
+import hashlib
+import random
 import subprocess
 
 import numpy as np
 
+import yuvkit as yk
 from support import needs
 
 
@@ -15,6 +18,46 @@ def ffmpeg(*arguments, stdin=None):
 def pattern(frames=30, size="64x48", rate=25):
     """FFmpeg's arguments for an input in which every frame differs."""
     return "-f", "lavfi", "-i", f"testsrc2=size={size}:rate={rate},noise=alls=16:allf=t", "-frames:v", frames
+
+
+def digest(frame):
+    return hashlib.md5(packed(frame)).hexdigest()
+
+
+def digests_by_ffmpeg(path, *options):
+    """One for each frame that FFmpeg decodes, at its own size."""
+    output = ("-map", "0:v:0", "-fps_mode", "passthrough", "-noautoscale", "-f", "framemd5", "-")
+    lines = ffmpeg("-max_error_rate", 1, "-noautorotate", *options, "-i", path, *output).decode().splitlines()
+    return [line.split()[-1] for line in lines if not line.startswith("#")]
+
+
+def digests_by_pyav(path):
+    """The same from a bare loop, for files that PyAV's FFmpeg and an older one decode differently."""
+    with needs.module("av").open(path) as container:
+        return [hashlib.md5(frame.to_ndarray().tobytes()).hexdigest() for frame in container.decode(video=0)]
+
+
+def assert_exact(path, expected=None, most_jumps=40):
+    """Each way of reading, from a clip that has not yet been read in any other, gives FFmpeg's frames."""
+    expected = expected or digests_by_ffmpeg(path)
+    with yk.open(path) as clip:
+        frames = [frame for frame in clip]  # noqa: C416 (`list` would ask for the length first)
+    assert list(map(digest, frames)) == expected
+    facts = [(digest(f), f.size, f.time, f.pixel_aspect, f.matrix, f.range) for f in frames]
+    at_random = random.Random(1).sample(range(len(frames)), min(most_jumps, len(frames)))
+    for order in (at_random, range(len(frames))[::-1][:most_jumps]):
+        with yk.open(path) as clip:
+            got = ((n, clip[n]) for n in order)
+            wrong = [
+                n
+                for n, f in got
+                if (digest(f), f.size, f.time, f.pixel_aspect, f.matrix, f.range) != facts[n]
+            ]
+            assert (wrong, len(clip)) == ([], len(frames))
+    with yk.open(path) as clip:
+        assert len(clip) == len(frames)
+        assert list(map(digest, clip)) == expected
+    return frames
 
 
 def noise(length, seed=0):

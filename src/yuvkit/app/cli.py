@@ -59,10 +59,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return status
     except KeyboardInterrupt:
         return _INTERRUPTED
-    except BrokenPipeError:
-        _abandon_output()
-        return _PIPE_CLOSED
     except (Error, OSError, MemoryError) as error:
+        if terminal.is_closed_pipe(error):
+            _abandon_output()
+            return _PIPE_CLOSED
         _report(f"error: {str(error) or 'out of memory'}", once=False)
         try:
             terminal.flush()

@@ -44,6 +44,8 @@ INPUT_FLAGS = {
     "rotation": Flag("--rotate --rotation", "DEG", "0, 90, 180 or 270 degrees clockwise", values.integer),
     "mirror": Flag("--mirror", None, "mirror left to right, after rotating"),
     "timeout": Flag("--timeout", "SECONDS", "how long a stream may stall (default 10)", float),
+    "reconnect": Flag("--reconnect", None, "connect again whenever a stream is lost"),
+    "latest": Flag("--latest", None, "always take a live source's newest frame"),
     "demuxer_options": Flag(
         "--demuxer-option", "NAME=VALUE", "for FFmpeg, such as rtsp_transport=tcp; repeatable", values.setting
     ),

@@ -8,10 +8,10 @@ from typing import Any
 from yuvkit import opening
 from yuvkit.app import terminal
 from yuvkit.app.flags import INPUT_FLAGS, command_line, in_flag_words, option_flags
+from yuvkit.errors import LengthError, NoSuchFrameError
 from yuvkit.picture.frame import Frame
 from yuvkit.sources.clip import Clip
 from yuvkit.sources.description import STORAGE_OPTIONS, check_options, only
-from yuvkit.sources.faults import LengthError, NoSuchFrameError
 
 __all__ = [
     "FILE_HELP",
@@ -24,7 +24,9 @@ __all__ = [
     "select_frames",
 ]
 
-FILE_HELP = "raw video, Y4M, a container, a URL, a camera, or - for standard input"
+FILE_HELP = (
+    "raw video, Y4M, a container, a folder or pattern of frames, a URL, a camera, or - for standard input"
+)
 
 
 def add_input_flags(parser: ArgumentParser) -> None:
@@ -49,7 +51,7 @@ def add_file(parser: ArgumentParser) -> None:
 
 def select_frames(clip: Clip, frames: slice) -> tuple[Iterator[tuple[int, Frame]], int | None]:
     """The frames of `--frames` with their indices, and their number if known. None at all is an error."""
-    part = clip[frames]
+    part = clip if frames == slice(None) else clip[frames]  # which goes on as long as the decoder does
     total = len(part) if clip.seekable else None
 
     def numbered() -> Iterator[tuple[int, Frame]]:
@@ -79,7 +81,9 @@ def open_input(path: str | os.PathLike[str], args: Namespace, guess: bool = Fals
     """
     options = input_options(args)
     try:
-        clip = opening.open(path, guess=guess, **options)
+        clip = opening.open(
+            path, guess=guess, on_state=_retrying if options.get("reconnect") else None, **options
+        )
     except LengthError as error:
         if guess and (command := better_reading(path, options)):
             raise LengthError(f"{error}. The best guess from its pixels is `{command}`") from None
@@ -91,8 +95,13 @@ def open_input(path: str | os.PathLike[str], args: Namespace, guess: bool = Fals
     return clip
 
 
+def _retrying(state: Any) -> None:
+    if state == "lost":
+        terminal.note(f"{in_flag_words(str(state.error))}. Connecting again.", once=False)
+
+
 def better_reading(path: str | os.PathLike[str], options: dict[str, Any]) -> str | None:
-    if not opening.can_guess(path) or not os.path.getsize(path):
+    if not opening.can_guess(path):
         return None
     best = opening.best_guess(path, check_options(options))
     if best is None and only(options, STORAGE_OPTIONS):  # the flags may be what is wrong

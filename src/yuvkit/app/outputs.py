@@ -1,4 +1,7 @@
-"""Writing files whole or not at all: a full disk or Ctrl-C leaves what was there before."""
+"""Writing files whole or not at all: a full disk or Ctrl-C leaves what was there before.
+
+A pipe, a device or a descriptor that is already open cannot be replaced, and is written in place.
+"""
 
 import io
 import os
@@ -7,13 +10,21 @@ import stat
 import sys
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import cached_property
 from typing import Any, BinaryIO
 
-from yuvkit.errors import Error, OptionError, SourceError
-from yuvkit.sources.faults import failure
+from yuvkit.app import terminal
+from yuvkit.errors import Error, OptionError, SourceError, failure
+from yuvkit.sources.files import is_windows_pipe
+from yuvkit.sources.opening import files_of
 
 Path = str | os.PathLike[str]
+
+_MOST_LINKS = 40
+_TERMINATIONS = [
+    getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK") if hasattr(signal, name)
+]
 
 # Pillow's defaults blur JPEG's colour and make WebP lossy, and the point of these images is their pixels.
 _IMAGE_SETTINGS: dict[str, dict[str, Any]] = {
@@ -27,30 +38,83 @@ _IMAGE_SETTINGS: dict[str, dict[str, Any]] = {
 def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` when the block ends well. "-" is standard output."""
     name = os.fsdecode(path)
-    refuse_overwriting(name, inputs)
+    InputFiles(inputs).refuse_overwriting(name)
     try:
-        with _standard_output() if name == "-" else _file(name) as file:
+        with _output(name) as file:
             yield file
-    except (Error, BrokenPipeError):
-        raise
     except OSError as why:
+        if isinstance(why, Error) or (terminal.is_closed_pipe(why) and not is_plain_path(name)):
+            raise
         raise failure("write", name, why) from None
 
 
-def refuse_overwriting(path: Path, inputs: Iterable[Path]) -> None:
-    """Files are compared, not names, so links and redirections count too."""
-    output = _regular_file(path, sys.stdout)
-    for source in inputs:
-        if output and (found := _regular_file(source, sys.stdin)) and os.path.samestat(output, found):
+class InputFiles:
+    """The files of some sources. They are compared, not their names, so links and redirections count too."""
+
+    def __init__(self, sources: Iterable[Path]) -> None:
+        self._sources = sources
+
+    @cached_property
+    def _identities(self) -> set[tuple[int, int] | None]:
+        paths = (path for source in self._sources for path in (["-"] if source == "-" else files_of(source)))
+        return {_identity(path, sys.stdin) for path in paths}
+
+    def refuse_overwriting(self, path: Path) -> None:
+        if (output := _identity(path, sys.stdout)) and output in self._identities:
             raise SourceError(f"the output {os.fsdecode(path)!r} is the input; write to another path")
 
 
-def _regular_file(path: Path, standard: Any) -> os.stat_result | None:
+def are_one_file(first: str, second: str) -> bool:
+    """Whether writing one of these outputs would replace the other."""
+    if not is_plain_path(first) and not is_plain_path(second):
+        return False
+    one, other = (
+        _identity(path, sys.stdout) or os.path.normcase(os.path.realpath(path)) for path in (first, second)
+    )
+    return one == other
+
+
+def _identity(path: Path, standard: Any) -> tuple[int, int] | None:
+    """Of a regular file."""
+    if is_windows_pipe(os.fsdecode(path)):
+        return None
     try:
         status = os.fstat(standard.fileno()) if path == "-" else os.stat(path)
     except (OSError, ValueError, AttributeError):
         return None
-    return status if stat.S_ISREG(status.st_mode) else None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+
+
+def is_plain_path(name: str) -> bool:
+    if name == "-" or is_windows_pipe(name) or _descriptor(name) is not None:
+        return False
+    return not os.path.exists(name) or os.path.isfile(name) or os.path.isdir(name)
+
+
+def _descriptor(name: str) -> int | None:
+    """The one that /dev/stdout or /dev/fd/3 stands for. Opening that anew would truncate a log."""
+    for _ in range(_MOST_LINKS):
+        folder, last = os.path.split(name)
+        if (
+            last.isdecimal()
+            and "\0" not in folder
+            and os.path.realpath(folder) == os.path.realpath("/dev/fd")
+        ):
+            return int(last[:9])
+        if not os.path.islink(name):
+            break
+        name = os.path.join(folder, os.readlink(name))
+    return None
+
+
+def _output(name: str) -> AbstractContextManager[BinaryIO]:
+    if name == "-":
+        return _standard_output()
+    if is_plain_path(name):
+        return _file(name)
+    terminal.flush()  # what has been printed may be going to the same place
+    descriptor = None if is_windows_pipe(name) else _descriptor(name)
+    return open(name, "wb") if descriptor is None else open(descriptor, "wb", closefd=False)
 
 
 @contextmanager
@@ -68,10 +132,6 @@ def _file(name: str) -> Iterator[BinaryIO]:
     if "\0" in name or not os.path.basename(name) or os.path.isdir(name):
         raise SourceError(f"cannot write {name!r}: it is not the name of a file")
     exists = os.path.exists(name)
-    if exists and not os.path.isfile(name):  # a device or a pipe, which must not be replaced
-        with open(name, "wb") as file:
-            yield file
-        return
     if exists and not os.access(name, os.W_OK):
         raise PermissionError("it is read-only")
     target = os.path.realpath(name)
@@ -93,26 +153,32 @@ def _file(name: str) -> Iterator[BinaryIO]:
 
 @contextmanager
 def _termination_as_exit() -> Iterator[None]:
-    """Let `kill` unwind the stack as Ctrl-C does, so that no half-written file stays behind."""
-    if (
-        threading.current_thread() is not threading.main_thread()
-        or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL
-    ):
-        yield
-        return
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    """Let `kill` and a closed terminal unwind the stack as Ctrl-C does, so that no draft stays behind."""
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    numbers = [n for n in _TERMINATIONS if on_main_thread and signal.getsignal(n) == signal.SIG_DFL]
     try:
+        for number in numbers:
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
         yield
     finally:
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
+
+
+def make_folder_of(path: str) -> None:
+    folder = os.path.dirname(path) or os.curdir
+    try:
+        os.makedirs(folder, exist_ok=True)
+    except (OSError, ValueError) as why:
+        raise failure("make the folder", folder, why) from None
 
 
 def image_type(path: Path) -> str:
-    """Pillow's name for the kind of image that the extension asks for. Standard output takes PNG."""
+    """Pillow's name for the kind of image that the extension asks for. A pipe with none takes PNG."""
     from PIL import Image
 
     name = os.fsdecode(path)
-    extension = ".png" if name == "-" else os.path.splitext(name)[1].lower()
+    extension = os.path.splitext(name)[1].lower() or ("" if is_plain_path(name) else ".png")
     Image.preinit()  # the common kinds; loading all the others takes a tenth of a second
     kind = Image.EXTENSION.get(extension) or Image.registered_extensions().get(extension)
     if kind is None or kind not in Image.SAVE:

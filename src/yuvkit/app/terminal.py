@@ -1,5 +1,6 @@
 """Printing. Results go to standard output and remarks to standard error; a file's name stays text in both."""
 
+import errno
 import io
 import math
 import re
@@ -7,6 +8,8 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
+
+from yuvkit.errors import Error
 
 _T = TypeVar("_T")
 
@@ -27,6 +30,14 @@ def begin() -> None:
 def flush() -> None:
     if sys.stdout is not None:
         sys.stdout.flush()
+
+
+def is_closed_pipe(error: BaseException) -> bool:
+    """Whether a write failed because its reader has gone, which Windows reports as an invalid argument."""
+    invalid = isinstance(error, OSError) and error.errno == errno.EINVAL and not isinstance(error, Error)
+    return isinstance(error, BrokenPipeError) or (
+        invalid and sys.platform == "win32" and not getattr(error, "filename", None)
+    )
 
 
 def plain(text: object) -> str:

@@ -9,7 +9,7 @@ from typing import TypeVar
 from yuvkit.errors import Error
 from yuvkit.picture.pixel_format import Size
 from yuvkit.picture.spec import check_size
-from yuvkit.sources import spelling
+from yuvkit.sources import parsing
 
 _T = TypeVar("_T")
 
@@ -29,16 +29,16 @@ def _for_argparse(parse: Callable[[str], _T]) -> Callable[[str], _T]:
 
 @_for_argparse
 def size(text: str) -> Size:
-    return check_size(spelling.parse_size(text))
+    return check_size(parsing.parse_size(text))
 
 
-crop = _for_argparse(spelling.parse_crop)
-rate = _for_argparse(spelling.parse_rate)
+crop = _for_argparse(parsing.parse_crop)
+rate = _for_argparse(parsing.parse_rate)
 
 
 def integer(text: str) -> int:
     """Decimal, or hexadecimal as debuggers show it. Thousands may be grouped, as in our own messages."""
-    tidy = spelling.folded(text).strip()
+    tidy = parsing.folded(text).strip()
     if re.fullmatch(r"[+-]?([0-9]{1,18}|[0-9]{1,3}([,_][0-9]{3}){1,5})", tidy):
         return int(tidy.replace(",", ""))
     if re.fullmatch(r"[+-]?0x[0-9a-f]{1,15}", tidy):
@@ -53,13 +53,13 @@ def count(text: str) -> int:
 
 
 def per_plane(text: str) -> int | tuple[int, ...]:
-    numbers = tuple(map(integer, spelling.folded(text).strip("()[] ").split(",")))
+    numbers = tuple(map(integer, parsing.folded(text).strip("()[] ").split(",")))
     return numbers[0] if len(numbers) == 1 else numbers
 
 
 def point(text: str) -> tuple[float, float]:
     try:
-        x, y = map(float, spelling.folded(text).strip("()[] ").split(","))
+        x, y = map(float, parsing.folded(text).strip("()[] ").split(","))
     except ValueError:
         raise ArgumentTypeError(f"{text[:60]!r} is not a point; write it as X,Y") from None
     return x, y

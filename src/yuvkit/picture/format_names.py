@@ -1,7 +1,7 @@
 """Finding a pixel format by any of its names, and the variants that read the same memory another way."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 
 from yuvkit.errors import FormatError
 from yuvkit.options import squash
@@ -19,6 +19,7 @@ _AMBIGUOUS = {
 }
 
 
+@lru_cache(maxsize=256)
 def known_format(name: str) -> PixelFormat | None:
     """The row of that name, or None. A name that could mean two rows is an error that asks which."""
     key = squash(name)

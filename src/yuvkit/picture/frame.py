@@ -136,8 +136,7 @@ class Frame:
     def repack(self, format: str | PixelFormat) -> "Frame":
         """A tightly packed copy in another layout of the same components, subsampling and depth."""
         format = find_format(format)
-        have, want = ([(c.name, c.depth, c.subsampling) for c in f.components] for f in (self.format, format))
-        if have != want:
+        if self.format.samples != format.samples:
             raise FormatError(
                 f"{self.format} cannot become {format} without loss; choose a format with the same "
                 "components, subsampling and depth"
@@ -263,6 +262,24 @@ def blank_frame(spec: FrameSpec, time: float | None = None) -> Frame:
     return Frame(spec, planes, time, True)
 
 
+def decoded_like(model: Frame, planes: Sequence[Any], time: float) -> Frame:
+    """PyAV's planes under the description of `model`, a frame of the same format and size.
+
+    Nobody will reuse their memory, but the decoder predicts later frames from it, so it is read-only.
+    """
+    views = [
+        np.ndarray(
+            like.shape,
+            like.dtype,
+            memoryview(plane).toreadonly(),
+            max(0, -plane.line_size) * (len(like) - 1),
+            (plane.line_size, like.itemsize),
+        )
+        for like, plane in zip(model._planes, planes, strict=False)
+    ]
+    return Frame(model._spec, tuple(views), time, True)
+
+
 def isolate(frame: Frame, component: str) -> Frame:
     """One component alone as a gray picture of its raw codes, placed exactly as `frame` is."""
     options = {**frame._spec.options(), "range": "full", "siting": frame.siting}
@@ -275,4 +292,5 @@ def _over(tags: dict[str, Any], arguments: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _unpickle(data: bytes, format: PixelFormat, size: Size, options: dict[str, Any]) -> Frame:
+    """Stored pickles name this function, and the classes of `pixel_format.py`."""
     return Frame.from_buffer(data, format, size, **options)

@@ -83,6 +83,13 @@ class PixelFormat:
         """Pixels per chroma sample, across and down."""
         return max(component.subsampling for component in self.components)
 
+    @property
+    def samples(self) -> tuple[tuple[str, int, Size], ...]:
+        """Each component's name, depth and subsampling. Formats alike in these differ only in layout."""
+        return tuple(
+            (component.name, component.depth, component.subsampling) for component in self.components
+        )
+
     def plane_name(self, plane: int) -> str:
         """The plane's components in storage order, such as 'y' or 'vu'."""
         inside = [component for component in self.components if component.plane == plane]

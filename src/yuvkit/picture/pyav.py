@@ -18,7 +18,7 @@ def is_av_frame(value: object) -> bool:
     return hasattr(value, "reformat") and hasattr(value, "planes")
 
 
-def read_av_frame(frame: Any) -> tuple[list[Any], PixelFormat, Size, list[int], dict[str, Any]]:
+def read_av_frame(frame: Any) -> tuple[list[Any], PixelFormat, Size, tuple[int, ...], dict[str, Any]]:
     """The frame's planes, format, size, strides and tags."""
     if not is_av_frame(frame):
         raise ArgumentTypeError(f"expected an av.VideoFrame, got {type(frame).__name__}")
@@ -29,8 +29,14 @@ def read_av_frame(frame: Any) -> tuple[list[Any], PixelFormat, Size, list[int], 
             "submit or to_rgb, which convert it, or convert it first with frame.reformat(format='rgba')"
         )
     planes = list(frame.planes)[: len(format.planes)]
-    strides = [plane.line_size for plane in planes]
+    strides = tuple(plane.line_size for plane in planes)
     return planes, format, (frame.width, frame.height), strides, _tags(frame, format)
+
+
+def av_description(frame: Any) -> tuple[Any, ...]:
+    """All that `read_av_frame` goes by, but for the planes and the time."""
+    color = frame.colorspace, frame.color_range, frame.color_trc, frame.color_primaries
+    return frame.format.name, frame.width, frame.height, color, _orientation(frame)
 
 
 def in_known_format(frame: Any) -> Any:

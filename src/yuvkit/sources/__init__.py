@@ -1,1 +1,1 @@
-"""Clips: frames from raw files, Y4M, pipes, containers, streams and cameras."""
+"""Clips: frames from raw files, Y4M, folders, pipes, containers, streams and cameras."""

@@ -2,16 +2,16 @@
 
 import operator
 import sys
+from bisect import bisect_right
 from collections.abc import Iterator
-from contextvars import copy_context
 from types import TracebackType
 from typing import Any, Self, SupportsIndex, overload
 
-from yuvkit.errors import ArgumentTypeError, OptionError
+from yuvkit.errors import ArgumentTypeError, NoSuchFrameError, OptionError, closed_error
+from yuvkit.options import number
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.pixel_format import PixelFormat, Size
-from yuvkit.sources.description import reopening
-from yuvkit.sources.faults import NoSuchFrameError, closed
+from yuvkit.sources.description import Description
 from yuvkit.sources.reader import ForwardReader, Reader, SeekingReader
 
 _ALL = range(sys.maxsize)
@@ -25,18 +25,16 @@ class Clip:
     """
 
     def __init__(self, reader: Reader, indices: range = _ALL, *, is_slice: bool = False) -> None:
-        self._open_reader: Reader | None = reader
-        self._description = reader.description
-        self._path = reader.path
-        self._seekable = isinstance(reader, SeekingReader)
+        self._reader = reader
         self._indices = indices  # the source's frames in this clip, of which the last may not exist
         self._is_slice = is_slice
         self._parent: Clip | None = None
+        self._closed = False
 
     @property
     def name(self) -> str:
         """The path or URL, as given."""
-        return self._description.name
+        return self._reader.description.name
 
     @property
     def size(self) -> Size:
@@ -53,9 +51,18 @@ class Clip:
         return self._description.fps
 
     @property
+    def duration(self) -> float | None:
+        """Seconds from the start of the earliest frame to the end of the latest; None if not `seekable`."""
+        if not self.seekable:
+            return None
+        if not (indices := self._ascending(self._present())):
+            return 0.0
+        return self._end_of(indices[-1]) - self._seeking_reader.time(indices[0])
+
+    @property
     def seekable(self) -> bool:
         """False for pipes and live streams, which have no `len` and are read forward only."""
-        return self._seekable
+        return isinstance(self._reader, SeekingReader)
 
     @property
     def assumed(self) -> tuple[str, ...]:
@@ -70,22 +77,34 @@ class Clip:
     @property
     def options(self) -> dict[str, Any]:
         """Arguments for `open` that give the same frames: those passed, and those found in the name."""
-        return dict(self._description.options)
+        return dict(self._reader.description.options)
 
     @property
-    def _reader(self) -> Reader:
-        if self._open_reader is None or (self._parent is not None and self._parent._open_reader is None):
-            raise closed(self.name)
-        return self._open_reader
+    def _description(self) -> Description:
+        if isinstance(self._reader, ForwardReader):
+            self._reader.wait_until_described()
+        return self._reader.description
 
-    def _present(self) -> range:
-        reader = self._reader
+    @property
+    def _open_reader(self) -> Reader:
+        if self._closed or (self._parent is not None and self._parent._closed):
+            raise closed_error(self.name)
+        return self._reader
+
+    @property
+    def _seeking_reader(self) -> SeekingReader:
+        reader = self._open_reader
         if not isinstance(reader, SeekingReader):
             # A TypeError, which `list` takes to mean that there is no length.
             raise ArgumentTypeError(
                 f"{self.name!r} is a pipe or live stream, whose length is not known; iterate over it"
             )
-        return self._indices if self._is_slice else range(reader.count())
+        return reader
+
+    def _present(self, enough: int | None = None) -> range:
+        """The source's frames in this clip, or at least the first `enough` of them."""
+        reader = self._seeking_reader
+        return self._indices if self._is_slice else range(reader.count(enough))
 
     def __len__(self) -> int:
         return len(self._present())
@@ -104,14 +123,21 @@ class Clip:
             index = operator.index(key)
         except TypeError:
             raise ArgumentTypeError(f"a clip's index must be an integer or a slice, got {key!r}") from None
-        indices, reader = self._present() if index < 0 else self._indices, self._reader
-        if -len(indices) <= index < len(indices) and (frame := reader.read(indices[index])) is not None:
+        indices, reader = self._present() if index < 0 else self._indices, self._open_reader
+        if -len(indices) <= index < len(indices) and (frame := self._read(indices[index])) is not None:
             return frame
+        if index < 0 and len(self) != len(indices):  # decoding has corrected the count
+            return self[index]
         count = min(reader.passed, len(indices)) if isinstance(reader, ForwardReader) else len(self)
         raise NoSuchFrameError(
             f"{self.name!r} has no frame {index:,}; it has {count:,} frame{'s' * (count != 1)}, "
             "counted from 0"
         )
+
+    def _read(self, index: int) -> Frame | None:
+        frame = self._open_reader.read(index)
+        self._reader.description.warn()
+        return frame
 
     def _slice(self, key: slice) -> "Clip":
         try:
@@ -120,31 +146,46 @@ class Clip:
             raise ArgumentTypeError(f"a clip is sliced by whole frame numbers, got {key!r}") from None
         if key.step == 0:
             raise OptionError("the step of a slice cannot be zero")
-        indices = self._present() if backward or self._seekable else self._indices
-        part = Clip(self._reader, indices[key], is_slice=True)
+        indices = self._indices
+        if backward or self.seekable:
+            indices = self._present(None if backward else key.stop)
+        part = Clip(self._open_reader, indices[key], is_slice=True)
         part._parent = self._parent if self._is_slice else self
         return part
 
+    def at(self, seconds: float) -> Frame:
+        """The frame on show at that time: the last whose `time` is not later."""
+        seconds = number("seconds", seconds, -1e15, 1e15)
+        index, indices = self._seeking_reader.index_at(seconds), self._ascending(self._indices)
+        inside = bool(indices) and indices[0] <= index <= indices[-1]
+        if inside and (frame := self._read(indices[bisect_right(indices, index) - 1])) is not None:
+            return frame
+        span = "it is empty"
+        if indices:
+            start = self._seeking_reader.time(indices[0])
+            span = f"it runs from {start:g} s to just before {start + (self.duration or 0):g} s"
+        raise NoSuchFrameError(f"{self.name!r} has no frame at {seconds:g} s; {span}")
+
+    def _end_of(self, index: int) -> float:
+        reader = self._seeking_reader
+        has_next = reader.count(index + 2) > index + 1
+        return reader.time(index + 1) if has_next else reader.time(index) + 1 / self.fps
+
+    @staticmethod
+    def _ascending(indices: range) -> range:
+        return indices if indices.step > 0 else indices[::-1]
+
     def __iter__(self) -> Iterator[Frame]:
-        reader, indices = self._reader, self._indices
+        reader, indices = self._open_reader, self._indices
         if isinstance(reader, ForwardReader):  # like a file, it goes on from where it stands
             indices = indices[len(range(indices.start, reader.position, indices.step)) :]
-        return self._frames(indices)
-
-    def _frames(self, indices: range) -> Iterator[Frame]:
-        for index in indices:
-            reader = self._reader
-            if (frame := reader.read(index)) is None:
-                return
-            if isinstance(reader, ForwardReader):
-                reader.position = index + 1
-            yield frame
+        return _Frames(self, indices)
 
     def close(self) -> None:
         """Release the source. Any thread may call this, and more than once."""
-        reader, self._open_reader = self._open_reader, None
-        if reader is not None and not self._is_slice:
-            reader.close()
+        self._closed = True
+        if not self._is_slice:
+            self._reader.close()
 
     def __enter__(self) -> Self:
         return self
@@ -155,13 +196,13 @@ class Clip:
         self.close()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if self._path is None:
+        if self._reader.path is None:
             raise ArgumentTypeError(
                 f"the clip {self.name!r} has no path that another process could open, so it cannot be "
                 "pickled; pickle its frames instead"
             )
         indices = self._indices if self._is_slice else None
-        return _unpickle, (self._path, self.options, indices, self.assumed, self.notes)
+        return _unpickle, (self._reader.path, self.options, indices, self.assumed, self.notes)
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         from yuvkit.integrations.jupyter.cells import clip_bundle  # a notebook calls this, from above
@@ -169,7 +210,26 @@ class Clip:
         return clip_bundle(self)
 
     def __repr__(self) -> str:
+        if not self._reader.description.is_settled:
+            return f"<Clip {self.name!r} with no frame yet>"
         return f"<Clip {self.name!r} {self.format} {self.size[0]}x{self.size[1]} {self.fps:g} fps>"
+
+
+class _Frames(Iterator[Frame]):
+    """Not a generator, which after Ctrl-C or an error would go on as if the clip had ended."""
+
+    def __init__(self, clip: Clip, indices: range) -> None:
+        self._clip, self._indices = clip, indices
+
+    def __next__(self) -> Frame:
+        clip, indices = self._clip, self._indices
+        if not indices or (frame := clip._read(indices[0])) is None:
+            self._indices = range(0)
+            raise StopIteration
+        if isinstance(clip._reader, ForwardReader):
+            clip._reader.position = indices[0] + 1
+        self._indices = indices[1:]
+        return frame
 
 
 def _unpickle(
@@ -179,10 +239,10 @@ def _unpickle(
     assumed: tuple[str, ...],
     notes: tuple[str, ...],
 ) -> Clip:
+    """Stored pickles name this function."""
     from yuvkit.sources.opening import open_reader
 
-    context = copy_context()
-    context.run(reopening.set, True)
-    reader = context.run(open_reader, path, options)
+    reader = open_reader(path, options)
     reader.description.assumed, reader.description.notes = assumed, list(notes)
+    reader.description.warnings.clear()  # they were given when it was first opened
     return Clip(reader) if indices is None else Clip(reader, indices, is_slice=True)

@@ -3,23 +3,22 @@
 import sys
 import warnings
 from collections.abc import Mapping
-from contextvars import ContextVar
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
 from yuvkit.errors import ArgumentTypeError, Notice
-from yuvkit.options import integer, number
-from yuvkit.picture.color import HDR_TRANSFERS, hdr_notice
+from yuvkit.options import integer, number, switch
+from yuvkit.picture.color import HDR_TRANSFERS, guess_matrix, hdr_notice
 from yuvkit.picture.format_names import find_format, with_uv_swapped
+from yuvkit.picture.frame import Frame
 from yuvkit.picture.layout import Layout, LayoutOptions
 from yuvkit.picture.pixel_format import PixelFormat, Size
 from yuvkit.picture.spec import FrameOptions, FrameSpec, check_size, describe
-from yuvkit.sources.spelling import parse_rate, parse_size
+from yuvkit.sources.parsing import parse_rate, parse_size
 
 DEFAULT_FPS = 25.0
-
-reopening = ContextVar("reopening", default=False)  # its notices were given when it was first opened
 
 
 class OpenOptions(LayoutOptions, FrameOptions, total=False):
@@ -30,6 +29,8 @@ class OpenOptions(LayoutOptions, FrameOptions, total=False):
     frame_bytes: int | None
     fps: float | Fraction | str | None
     timeout: float | None
+    reconnect: bool | None
+    latest: bool | None
     demuxer_options: Mapping[str, str] | None
 
 
@@ -54,6 +55,9 @@ def check_options(options: Mapping[str, Any]) -> dict[str, Any]:
     for name, least in (("offset", 0), ("frame_bytes", 1)):
         if name in given:
             given[name] = integer(name, given[name], least)
+    for name in ("reconnect", "latest"):
+        if name in given:
+            given[name] = switch(name, given[name])
     if "time" in given:
         given["time"] = number("time", given["time"])
     if "timeout" in given:
@@ -69,6 +73,10 @@ def only(options: Mapping[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
 
 def picture_options(options: Mapping[str, Any]) -> dict[str, Any]:
     return only(options, _PICTURE_OPTIONS)
+
+
+def stated_options(frame: Frame) -> dict[str, Any]:
+    return {name: getattr(frame, name) for name in _PICTURE_OPTIONS if name not in frame.assumed}
 
 
 def listed(words: list[str], last: str = "and") -> str:
@@ -88,13 +96,17 @@ class Description:
     """What a source holds, and how that came to be known."""
 
     name: str
-    kind: str  # "raw", "y4m", or a container and its codec
+    kind: str  # "raw", "y4m", "npy", or a container and its codec
     options: dict[str, Any]  # with these, opening the source again gives the same frames
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # the notes that `warn` has yet to give
     assumed: tuple[str, ...] = ()
     layout: Layout | None = None  # of one frame's bytes; None where a decoder chooses it
+    format_is_open: bool = False  # it was defaulted, where not even a .yuv extension suggests it
+    swapped: PixelFormat | None = None  # the source's own format, if its U and V are read exchanged
     misfit: bool = False  # the length is not a whole number of frames
     interlacing: str = "p"  # as Y4M spells it: progressive, top or bottom field first, or mixed
+    is_settled: bool = False  # `spec` and `fps` are known, which a stream's are not until its first frame
     spec: FrameSpec = field(init=False)
     fps: float = field(init=False)
 
@@ -110,17 +122,19 @@ class Description:
             "siting": f"{spec.siting} chroma siting",
             "fps": f"{self.fps:g} fps",
         }
-        self.assumed += spec.assumed if "fps" in known else (*spec.assumed, "fps")
+        unstated = spec.assumed if "fps" in known else (*spec.assumed, "fps")
+        self.assumed = tuple(dict.fromkeys((*self.assumed, *unstated)))
         if names := [name for name in defaults if name in self.assumed]:
             values, keywords = [defaults[name] for name in names], [f"{name}=" for name in names]
             self.notes.append(f"Assumed {listed(values)}; pass {listed(keywords, 'or')} to change that.")
         if spec.transfer in HDR_TRANSFERS:  # drawing warns of it
             self.notes.append(hdr_notice(spec.transfer))
+        self.is_settled = True
 
     def settle_stated(self, format: PixelFormat, size: Size, tags: Mapping[str, Any]) -> None:
         """The same for a source that states its size and format: of storage, only U and V can be swapped."""
         if format.model == "yuv" and self.options.get("format") == with_uv_swapped(format).name:
-            format = with_uv_swapped(format)
+            self.swapped, format = format, with_uv_swapped(format)
         stated = {"size": size, "format": format.name, "offset": 0}
         ignored = [
             name
@@ -133,11 +147,26 @@ class Description:
             self.options = {name: value for name, value in self.options.items() if name not in ignored}
         self.settle(format, size, tags)
 
+    def time_of(self, index: int) -> float:
+        """Where frames are evenly spaced."""
+        return float(self.options.get("time", 0)) + index / self.fps
+
+    def with_defaults(self, frame: Frame) -> Frame:
+        """The default matrix depends on the size, and a clip must not change colour when its size changes."""
+        matrix = self.spec.matrix or guess_matrix(self.spec.size)
+        return frame.replace(matrix=matrix) if "matrix" in frame.assumed and frame.matrix != matrix else frame
+
     def notice(self, sentence: str) -> None:
-        """Add a note that is also worth a warning."""
-        if sentence not in self.notes and not reopening.get():
+        """Add a note that is also worth a warning. Any thread may."""
+        if sentence not in self.notes:
             self.notes.append(sentence)
-            warnings.warn(sentence, Notice, stacklevel=_callers_level())
+            self.warnings.append(sentence)
+
+    def warn(self) -> None:
+        """Give the warnings that are due. The caller's own thread does, so that they name its line."""
+        with suppress(IndexError):  # another thread took the last
+            while self.warnings:
+                warnings.warn(self.warnings.pop(0), Notice, stacklevel=_callers_level())
 
     def notice_partial_frame(self, frames: int, left_over: int, hint: str = "") -> None:
         assert self.layout is not None

@@ -1,24 +1,30 @@
 """Raw frames, one after another, described by options and by the file's name."""
 
-from collections.abc import Iterator
+import weakref
+from collections import deque
+from collections.abc import Generator, Iterator
+from contextlib import suppress
 from typing import Any
 
-from yuvkit.errors import FormatError, FrameError
+import numpy as np
+from numpy.typing import NDArray
+
+from yuvkit.errors import FormatError, FrameError, LengthError, SourceError, UndescribedError
 from yuvkit.picture.format_names import find_format
 from yuvkit.picture.formats import FORMATS
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.layout import IN_FRAME, Layout, buffer_layout
+from yuvkit.picture.memory import view_buffer
 from yuvkit.picture.pixel_format import PixelFormat, Size, divide_up
 from yuvkit.picture.spec import check_size
-from yuvkit.sources.buffers import BufferPool
 from yuvkit.sources.description import Description, listed, only
-from yuvkit.sources.faults import UndescribedError
 from yuvkit.sources.files import File, Pipe
-from yuvkit.sources.named_formats import DEFAULT_FORMAT
-from yuvkit.sources.names import read_name
-from yuvkit.sources.reader import Reader, SeekingReader
-from yuvkit.sources.stored import PipeReader, cut_short, stored_frame, too_short
+from yuvkit.sources.names import DEFAULT_FORMAT, read_name
+from yuvkit.sources.reader import ForwardReader, Reader, SeekingReader
 
+Bytes = NDArray[np.uint8]
+
+_POOLED = 5
 _SPOKEN = {
     "size": "size {0[0]}x{0[1]}",
     "format": "format {0}",
@@ -32,16 +38,17 @@ _SPOKEN = {
 
 def open_raw(data: File | Pipe, given: dict[str, Any]) -> Reader:
     description = Description(data.name, "raw", dict(given))
-    _add_name(description)
+    add_name(description, data.content_name)
     options = description.options
     if "size" not in options:
-        missing = "size=" if "format" in options or _is_yuv(data.name) else "size= and format="
+        missing = "size=" if "format" in options or _is_yuv(data.content_name) else "size= and format="
         hint = ", or try `yuvkit guess`" if isinstance(data, File) else ""
         raise UndescribedError(
             f"nothing says how large the frames of {data.name!r} are; pass {missing}{hint}", options
         )
     if "format" not in options:
         description.assumed += ("format",)
+        description.format_is_open = not _is_yuv(data.content_name)
         options["format"] = DEFAULT_FORMAT.name
     format, size = find_format(options["format"]), check_size(options["size"])
     if isinstance(data, File):
@@ -54,32 +61,34 @@ def open_raw(data: File | Pipe, given: dict[str, Any]) -> Reader:
             "frame; it counts from the start of one frame to the start of the next"
         )
     description.settle(format, size, {})
+    return read_frames(data, description, options.get("offset", 0), period)
+
+
+def read_frames(data: File | Pipe, description: Description, offset: int, period: int) -> Reader:
+    """Frames of the description's layout, the first at `offset` and then one every `period` bytes."""
+    assert description.layout is not None
     if isinstance(data, Pipe):
-        return PipeReader(data, description, _gaps(data, options.get("offset", 0), period - layout.needs))
-    return RawFile(data, description, layout, period)
-
-
-def format_is_open(description: Description) -> bool:
-    """Whether the format was defaulted where not even a `.yuv` extension suggests it."""
-    return "format" in description.assumed and not _is_yuv(description.name)
+        return read_pipe(data, description, _gaps(data, offset, period - description.layout.needs))
+    return RawFile(data, description, description.layout, offset, period)
 
 
 def _is_yuv(name: str) -> bool:
     return name.lower().endswith(".yuv")
 
 
-def _add_name(description: Description) -> None:
+def add_name(description: Description, name: str) -> None:
+    """Take from `name` the options that were not given."""
     given = description.options
-    if description.name.startswith("<") and description.name.endswith(">"):
+    if name.startswith("<") and name.endswith(">"):
         return
     try:
-        named = read_name(description.name, format_known="format" in given)
+        named = read_name(name, format_known="format" in given)
     except FormatError as why:
         raise FormatError(f"cannot open {description.name!r}: {why}") from None
     if given.get("size", named.get("size")) != named.get("size"):  # the name's padding is for its own size
-        named = {name: value for name, value in named.items() if name not in IN_FRAME}
-    if used := [name for name in _SPOKEN if name in named and name not in given]:
-        spoken = [_SPOKEN[name].format(named[name]) for name in used]
+        named = {option: value for option, value in named.items() if option not in IN_FRAME}
+    if used := [option for option in _SPOKEN if option in named and option not in given]:
+        spoken = [_SPOKEN[option].format(named[option]) for option in used]
         description.notes.append(f"Took {listed(spoken)} from the name.")
         given.update(only(named, tuple(used)))
 
@@ -121,10 +130,11 @@ def _gaps(pipe: Pipe, offset: int, between: int) -> Iterator[None]:
 
 
 class RawFile(SeekingReader):
-    def __init__(self, file: File, description: Description, layout: Layout, period: int) -> None:
+    def __init__(
+        self, file: File, description: Description, layout: Layout, offset: int, period: int
+    ) -> None:
         self.description, self.path = description, file.path
-        self._file, self._layout, self._period = file, layout, period
-        self._offset: int = description.options.get("offset", 0)
+        self._file, self._layout, self._offset, self._period = file, layout, offset, period
         self._pool = BufferPool(layout.needs)
         length = max(0, file.length() - self._offset)
         self._count = _whole_frames(layout, period, length)
@@ -133,7 +143,7 @@ class RawFile(SeekingReader):
 
     def _report_misfit(self, length: int, left_over: int) -> None:
         description, spec = self.description, self.description.spec
-        if format_is_open(description) and length:
+        if description.format_is_open and length:
             known = {name: value for name, value in description.options.items() if name != "format"}
             length_fault = (
                 f"its {length:,} bytes are not a whole number of {self._period:,}-byte frames"
@@ -154,7 +164,7 @@ class RawFile(SeekingReader):
         description.misfit = True
         description.notice_partial_frame(self._count, left_over, hint)
 
-    def count(self) -> int:
+    def count(self, enough: int | None = None) -> int:
         """Follows a file that grows. Frames that a truncation took away are an error to read."""
         now = _whole_frames(self._layout, self._period, self._file.length() - self._offset)
         self._count = max(self._count, now)
@@ -171,3 +181,83 @@ class RawFile(SeekingReader):
     def close(self) -> None:
         self._file.close()
         self._pool.clear()
+
+
+def stored_frame(description: Description, data: Bytes, index: int) -> Frame:
+    spec = description.spec
+    assert description.layout is not None
+    planes = view_buffer(data, spec.format, spec.size, description.layout)
+    return Frame(spec, planes, description.time_of(index), True)
+
+
+def too_short(description: Description, length: int, hint: str) -> LengthError:
+    spec = description.spec
+    assert description.layout is not None
+    return LengthError(
+        f"{description.name!r} is shorter than one frame: {spec.format} {spec.size[0]}x{spec.size[1]} needs "
+        f"{description.layout.needs:,} bytes, got {length:,}{hint}"
+    )
+
+
+def cut_short(description: Description, index: int) -> SourceError:
+    return SourceError(
+        f"{description.name!r} was cut short while it was open, and frame {index:,} is gone; open it again"
+    )
+
+
+def read_pipe(pipe: Pipe, description: Description, gaps: Iterator[None]) -> Reader:
+    """Each step of `gaps` reads past whatever stands before a frame, or ends if no frame follows."""
+    return ForwardReader(description, _piped_frames(pipe, description, gaps), pipe.close)
+
+
+def _piped_frames(pipe: Pipe, description: Description, gaps: Iterator[None]) -> Generator[Frame]:
+    assert description.layout is not None
+    pool, count, length = BufferPool(description.layout.needs), 0, 0
+    for _ in gaps:
+        data = pool.take()
+        if (length := pipe.read_into(data)) < len(data):
+            break
+        yield stored_frame(description, data, count)
+        count, length = count + 1, 0
+    if not count:
+        raise too_short(description, length, "; check what writes to the pipe")
+    if length:
+        description.notice_partial_frame(count, length)
+
+
+class BufferPool:
+    """Fresh pages cost more to fault in than to fill, so steady playback goes round a few buffers.
+
+    One is used again once no frame or view refers to it. No callback reports that, since Python would
+    discard a Ctrl-C that fell inside one.
+    """
+
+    def __init__(self, length: int) -> None:
+        self._length = length
+        self._lent: deque[tuple[Bytes, weakref.ref[Bytes]]] = deque(maxlen=_POOLED)
+
+    def take(self) -> Bytes:
+        memory = self._reclaim()
+        # NumPy points a view at the last array in a chain of bases. The memoryview ends that chain at
+        # `lease`, which therefore lives exactly as long as any view of the pixels.
+        lease = np.frombuffer(memory.data, np.uint8)
+        self._lent.append((memory, weakref.ref(lease)))
+        return lease
+
+    def clear(self) -> None:
+        self._lent.clear()
+
+    def _reclaim(self) -> Bytes:
+        with suppress(IndexError):  # other threads took the rest
+            for _ in range(len(self._lent)):
+                memory, lease = self._lent.popleft()
+                if lease() is None:
+                    return memory
+                self._lent.append((memory, lease))
+        try:
+            return np.empty(self._length, np.uint8)
+        except (MemoryError, ValueError):
+            raise SourceError(
+                f"there is no memory for a frame of {self._length:,} bytes; check the size and the strides, "
+                "or keep fewer frames at a time"
+            ) from None

@@ -1,22 +1,117 @@
 """YUV4MPEG2: a header line, then each frame after a line that starts with FRAME."""
 
-import threading
+import re
 from array import array
 from collections.abc import Iterator
-from typing import Any
+from fractions import Fraction
+from typing import Any, NamedTuple
 
+from yuvkit.errors import ContentError, FormatError, FrameError
+from yuvkit.picture.format_names import find_format, known_format
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.layout import buffer_layout
-from yuvkit.sources.buffers import BufferPool
+from yuvkit.picture.pixel_format import PixelFormat, Size
+from yuvkit.picture.spec import check_size
 from yuvkit.sources.description import Description
-from yuvkit.sources.faults import ContentError
 from yuvkit.sources.files import File, Pipe
+from yuvkit.sources.raw import BufferPool, cut_short, read_pipe, stored_frame, too_short
 from yuvkit.sources.reader import Reader, SeekingReader
-from yuvkit.sources.stored import PipeReader, cut_short, stored_frame, too_short
-from yuvkit.sources.y4m_header import MAX_LINE, read_header
+
+MAGIC = b"YUV4MPEG2"
+MAX_LINE = 4096  # real headers are under 200 bytes
 
 _MARKER = b"FRAME"
 _SMALL_FILE = 1 << 20
+_SITINGS = {"420jpeg": "center", "420": "center", "420mpeg2": "left", "420paldv": "topleft"}
+_CHROMA_TAGS = {
+    **dict.fromkeys(_SITINGS, "yuv420p"),
+    **{sampling: f"yuv{sampling}p" for sampling in ("411", "422", "444")},
+    "444alpha": "yuva444p",
+    "mono": "gray",
+    **{f"{s}p{depth}": f"yuv{s}p{depth}le" for s in ("420", "422", "444") for depth in (9, 10, 12, 14, 16)},
+    **{f"mono{depth}": f"gray{depth}le" for depth in (9, 10, 12, 16)},
+}
+
+
+class Header(NamedTuple):
+    format: PixelFormat
+    size: Size
+    tags: dict[str, Any]  # options of `open`
+    interlacing: str
+
+
+def read_header(line: bytes, name: str) -> Header:
+    """`line` is the start of the stream, up to and with its first newline."""
+
+    def damaged(problem: str) -> ContentError:
+        return ContentError(f"the Y4M header of {name!r} {problem}; the file is damaged or is not Y4M")
+
+    if not line.endswith(b"\n"):
+        raise damaged(f"is longer than {MAX_LINE:,} bytes" if len(line) >= MAX_LINE else "is cut off")
+    words = [word.decode("ascii", "replace") for word in line.split()[1:]]
+    fields = {word[0]: word[1:] for word in words}
+    extensions = dict(word[1:].upper().partition("=")[::2] for word in words if word[0] == "X")
+
+    def numbers(letter: str, what: str, pattern: str) -> list[int]:
+        if not (match := re.fullmatch(pattern.replace("N", "([0-9]{1,18})"), fields.get(letter, ""))):
+            got = f"has {(letter + fields[letter])[:40]!r} for its" if letter in fields else "has no"
+            raise damaged(f"{got} {what}")
+        return [int(digits or 1) for digits in match.groups()]
+
+    def ratio(letter: str, what: str) -> Fraction | None:
+        above, below = numbers(letter, what, "N(?::N)?") if letter in fields else (0, 0)
+        return Fraction(above, below) if above and below else None
+
+    try:
+        size = check_size((*numbers("W", "width", "N"), *numbers("H", "height", "N")))
+    except ContentError:
+        raise
+    except FrameError as why:
+        raise ContentError(f"the Y4M header of {name!r} is refused: {why}") from None
+    chroma = fields.get("C", extensions.get("YSCSS", "420jpeg")).lower()
+    rate, aspect = ratio("F", "frame rate"), ratio("A", "pixel aspect")
+    tags = {
+        "fps": float(rate) if rate and 0.001 <= rate <= 1_000_000 else None,
+        "pixel_aspect": aspect if aspect and Fraction(1, 256) <= aspect <= 256 else None,
+        "siting": _SITINGS.get(chroma),
+        "range": {"FULL": "full", "LIMITED": "limited"}.get(extensions.get("COLORRANGE", "")),
+    }
+    interlacing = fields["I"] if fields.get("I") in ("t", "b", "m") else "p"
+    return Header(_format_of(chroma, name), size, tags, interlacing)
+
+
+def _format_of(chroma: str, name: str) -> PixelFormat:
+    if chroma in _CHROMA_TAGS:
+        return find_format(_CHROMA_TAGS[chroma])
+    # Tags that FFmpeg does not write and other tools do, such as 440, 410, 400 and 420p8.
+    if (match := re.fullmatch(r"(4[0-4]{2})(?:p8)?", chroma)) and (format := known_format(f"yuv{match[1]}p")):
+        return format
+    raise FormatError(
+        f"{name!r} has the Y4M chroma tag {'C' + chroma[:40]!r}, which is unknown; known are 420jpeg, "
+        "420mpeg2, 420paldv, 411, 422, 444, 444alpha, mono, and deep forms such as 420p10 and mono16"
+    )
+
+
+def y4m_format(format: PixelFormat) -> PixelFormat:
+    """The layout in which Y4M holds the components of `format`."""
+    for row in map(find_format, _CHROMA_TAGS.values()):
+        if row.samples == format.samples:
+            return row
+    raise FormatError(
+        f"Y4M cannot hold {format}; write raw frames instead, to a name that does not end in .y4m"
+    )
+
+
+def write_header(frame: Frame, fps: float, interlacing: str) -> bytes:
+    """The header for frames like this one, which is in a `y4m_format`."""
+    tags = [tag for tag, name in _CHROMA_TAGS.items() if find_format(name) == frame.format]
+    chroma = next((tag for tag in tags if _SITINGS.get(tag) == frame.siting), tags[0])
+    rate, aspect = Fraction(fps).limit_denominator(100_000), frame.pixel_aspect
+    return (
+        f"{MAGIC.decode()} W{frame.size[0]} H{frame.size[1]} F{rate.numerator}:{rate.denominator} "
+        f"I{interlacing} A{aspect.numerator}:{aspect.denominator} C{chroma} "
+        f"XCOLORRANGE={frame.range.upper()}\n"
+    ).encode()
 
 
 def open_y4m(data: File | Pipe, given: dict[str, Any]) -> Reader:
@@ -29,7 +124,7 @@ def open_y4m(data: File | Pipe, given: dict[str, Any]) -> Reader:
         description.interlacing = header.interlacing
         description.notes.append("The video is interlaced; its fields are shown woven together.")
     if isinstance(data, Pipe):
-        return PipeReader(data, description, _markers(data, description))
+        return read_pipe(data, description, _markers(data, description))
     return Y4mFile(data, description, len(line), description.layout.needs)
 
 
@@ -79,7 +174,6 @@ class Y4mFile(SeekingReader):
         self.description, self.path = description, file.path
         self._file, self._start, self._frame_bytes = file, start, frame_bytes
         self._pool = BufferPool(frame_bytes)
-        self._lock = threading.Lock()
         first, length = _line_at(file, start), file.length()
         if not _is_marker(first) and not _is_end(first):
             raise _damaged(file.name, 0)
@@ -88,14 +182,13 @@ class Y4mFile(SeekingReader):
         if not self._count:
             raise too_short(description, length - start - len(first), "; the file is cut off")
         self._places: array[int] | None = None  # where each frame's pixels start, once walked
-        self._walked_to = start
         # With tiny frames, a computed place can fall on another frame's marker by chance.
         if length <= _SMALL_FILE or self._computed_place(self._count - 1) is None:
             self._count = len(self._walk())
         self._report_tail(length)
 
     def _report_tail(self, length: int) -> None:
-        end = self._start + self._count * self._period if self._places is None else self._walked_to
+        end = self._start + self._count * self._period if self._places is None else self._end_of(self._places)
         line = _line_at(self._file, end)
         if _is_marker(line) or (_is_end(line) and line.strip()):
             self.description.notice_partial_frame(self._count, length - end - len(line))
@@ -109,20 +202,22 @@ class Y4mFile(SeekingReader):
         fits = _is_marker(line) and len(line) + self._frame_bytes == self._period
         return position + len(line) if fits else None
 
-    def _walk(self) -> "array[int]":
-        """Go on from the last frame found to the last whole one."""
-        with self._lock:
-            places, length = self._places or array("q"), self._file.length()
-            while _is_marker(line := _line_at(self._file, self._walked_to)):
-                place = self._walked_to + len(line)
-                if place + self._frame_bytes > length:
-                    break
-                places.append(place)
-                self._walked_to = place + self._frame_bytes
-            self._places = places
-            return places
+    def _end_of(self, places: "array[int]") -> int:
+        return places[-1] + self._frame_bytes if places else self._start
 
-    def count(self) -> int:
+    def _walk(self) -> "array[int]":
+        """Go on from the last frame found to the last whole one. Only the finished result is shared."""
+        known, found = self._places or array("q"), array("q")
+        position, length = self._end_of(known), self._file.length()
+        while _is_marker(line := _line_at(self._file, position)):
+            position += len(line) + self._frame_bytes
+            if position > length:
+                break
+            found.append(position - self._frame_bytes)
+        self._places = places = known + found if found else known
+        return places
+
+    def count(self, enough: int | None = None) -> int:
         """Follows a file that grows. Frames that a truncation took away are an error to read."""
         now = (self._file.length() - self._start) // self._period
         if self._places is not None or (now > self._count and self._computed_place(now - 1) is None):
@@ -135,7 +230,7 @@ class Y4mFile(SeekingReader):
             return None
         place = self._computed_place(index) if self._places is None else None
         if place is None:
-            places = self._places or self._walk()
+            places = self._places if self._places and index < len(self._places) else self._walk()
             if index >= len(places):
                 shrunk = self._file.length() < self._start + (index + 1) * self._period
                 raise cut_short(self.description, index) if shrunk else _damaged(self._file.name, len(places))

@@ -355,3 +355,17 @@ def test_copied_settings_open_the_same_frame_and_a_name_stays_text(window, no_gu
     _, command, path, *flags = shlex.split(QtWidgets.QApplication.clipboard().text())
     assert path == "a dump.bin"
     assert inputs.input_options(cli.command_parser(command).parse_args([path, *flags])) == options
+
+
+def test_a_folder_and_a_compressed_dump_open_as_clips(one):
+    os.mkdir("frames")
+    for index, picture in enumerate(PICTURES):
+        write(f"frames/{index}.bin", [picture])
+    subprocess.run(["gzip", "-k", "one_64x48.nv12"], check=True)
+    for side, path in (("A", "one_64x48.nv12.gz"), ("B", "frames/")):  # B takes its size from A
+        one.open(side, path)
+    one.timeline.seek(2)
+    settle(one)
+    a, b = one.documents.values()
+    assert (a.length, b.length, b.name) == (3, 3, "frames")
+    assert all(np.array_equal(each.frame(2).component("u"), PICTURES[2].codes["u"]) for each in (a, b))

@@ -50,7 +50,7 @@ def test_the_command_shows_its_file_and_ends_cleanly(screen, tmp_path, ending):
     ("arguments", "before", "message"),
     [
         ([], "pass", "there is no display"),
-        ([], "sys.modules.update(PySide6=None, PyQt6=None)", "pip install 'yuvkit[qt]'"),
+        ([], "sys.modules.update(PySide6=None, PyQt6=None)", "pip install PySide6-Essentials"),
         (["-"], "pass", "must seek"),
         (["missing.y4m"], "pass", "check the path"),
     ],

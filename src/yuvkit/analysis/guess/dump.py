@@ -1,16 +1,17 @@
 """The bytes under study, of which only a bounded part is ever read."""
 
 import os
-import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, BinaryIO
+from contextlib import closing, contextmanager
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from yuvkit.errors import SourceError
 from yuvkit.picture.memory import as_bytes
+from yuvkit.sources.files import File, is_windows_pipe, open_bytes
+from yuvkit.sources.opening import files_of
 
 Bytes = NDArray[np.uint8]
 Places = NDArray[np.int64]
@@ -23,7 +24,7 @@ _SLACK = 1 << 17
 class Dump:
     """The start of a file is kept in memory, and the rest is read where it is asked for."""
 
-    def __init__(self, head: Bytes, length: int, file: BinaryIO | None = None) -> None:
+    def __init__(self, head: Bytes, length: int, file: File | None = None) -> None:
         self.length = length
         self._head = head
         self._file = file
@@ -38,8 +39,7 @@ class Dump:
         known = self._head[start : start + count]
         data[: len(known)] = known
         if self._file is not None:
-            self._file.seek(start + len(known))
-            self._file.readinto(data[len(known) :].data)  # type: ignore[attr-defined]
+            self._file.read_into(start + len(known), data[len(known) :])
         if start == 0:
             self._head = data[: self.length]
         return data
@@ -59,26 +59,17 @@ class Dump:
 
 @contextmanager
 def open_dump(source: Any) -> Iterator[Dump]:
+    """Of a folder or a pattern, the first file."""
     if not isinstance(source, str | os.PathLike):
         data = as_bytes(source)
         yield Dump(data, len(data))
         return
-    name = os.fspath(source)
-    try:
-        if not stat.S_ISREG(_status(name).st_mode):
-            raise SourceError(f"{name!r} is not a regular file; save some frames to one, and guess that")
-        with open(name, "rb", buffering=0) as file:
-            dump = Dump(np.empty(0, np.uint8), os.fstat(file.fileno()).st_size, file)
-            dump.read(0, min(dump.length, _FIRST_READ))
-            yield dump
-    except SourceError:
-        raise
-    except OSError as why:
-        raise SourceError(f"cannot read {name!r}: {why.strerror or why}") from None
-
-
-def _status(name: str) -> os.stat_result:
-    try:
-        return os.stat(name)
-    except ValueError as why:  # a null character
-        raise OSError(str(why)) from None
+    name = os.fsdecode(source)
+    files = files_of(name)
+    if not files and (name == "-" or is_windows_pipe(name) or os.path.exists(name)):
+        raise SourceError(f"{name!r} is not a regular file; save some frames to one, and guess that")
+    with closing(open_bytes(files[0] if files else name)) as file:
+        assert isinstance(file, File)
+        dump = Dump(np.empty(0, np.uint8), file.length(), file)
+        dump.read(0, min(dump.length, _FIRST_READ))
+        yield dump

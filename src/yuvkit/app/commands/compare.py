@@ -12,9 +12,9 @@ from yuvkit.app import outputs, terminal, values
 from yuvkit.app.comparison import report
 from yuvkit.app.inputs import FILE_HELP, open_input, select_frames
 from yuvkit.app.two_inputs import add_two_input_flags, borrowed_options, side_options
-from yuvkit.errors import FrameError, OptionError
+from yuvkit.errors import FrameError, OptionError, UndescribedError
+from yuvkit.opening import can_guess
 from yuvkit.sources.clip import Clip
-from yuvkit.sources.faults import UndescribedError
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -43,7 +43,9 @@ def run(args: Namespace) -> int:
     if printers > 1:
         raise OptionError("only one result can go to standard output; give --csv and --plot a file each")
     for path in filter(None, (args.csv, args.plot)):
-        outputs.refuse_overwriting(path, inputs)
+        outputs.InputFiles(inputs).refuse_overwriting(path)
+    if args.csv and args.plot and outputs.are_one_file(args.csv, args.plot):
+        raise OptionError(f"--csv and --plot both name {args.plot!r}; give each a file of its own")
     if args.plot:
         outputs.image_type(args.plot)
 
@@ -72,7 +74,7 @@ def _open_both(args: Namespace, stack: ExitStack) -> tuple[Clip, Clip]:
         try:
             clips[side] = stack.enter_context(open_input(path, Namespace(**side_options(args, side))))
         except UndescribedError as error:
-            if undescribed or path == "-":  # its first bytes are already read
+            if undescribed or not can_guess(path):  # a pipe's first bytes are already read
                 raise
             undescribed[side] = error
     for side, why in undescribed.items():

@@ -4,9 +4,9 @@ Exits with 1 if the file does not look like raw video.
 """
 
 import os
-import sys
 import warnings
 from argparse import ArgumentParser, Namespace
+from contextlib import closing
 from typing import Any
 
 import yuvkit as yk
@@ -14,6 +14,8 @@ from yuvkit.analysis.guess import Candidate, guess
 from yuvkit.app import inputs, outputs, terminal
 from yuvkit.app.flags import option_flags
 from yuvkit.scene.tiles import grid_shape
+from yuvkit.sources.files import Cursor, open_bytes
+from yuvkit.sources.opening import files_of
 
 _NOT_VIDEO = 1
 _MOST_PIPED = 256 << 20
@@ -22,7 +24,9 @@ _GAP = 6
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a raw dump, or - for standard input")
+    parser.add_argument(
+        "file", metavar="FILE", help="a raw dump, a folder or pattern of them, or - for standard input"
+    )
     parser.add_argument("--json", action="store_true", help="print the candidates as JSON")
     parser.add_argument(
         "--sheet", metavar="IMAGE", help="also draw the candidates side by side in this image"
@@ -33,7 +37,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.sheet:
         outputs.image_type(args.sheet)
-    source = sys.stdin.buffer.read(_MOST_PIPED) if args.file == "-" else args.file
+    source = _standard_input() if args.file == "-" else args.file
     candidates = guess(source, **inputs.input_options(args))
     if args.sheet and candidates:
         outputs.save_image(_sheet(source, candidates), args.sheet, [args.file])
@@ -41,7 +45,9 @@ def run(args: Namespace) -> int:
         terminal.print_json({"candidates": [_as_json(candidate) for candidate in candidates]})
     elif candidates:
         _print(args.file, candidates)
-    if not candidates and not (os.path.getsize(source) if isinstance(source, str) else len(source)):
+    if not candidates and not (
+        os.path.getsize(files_of(source)[0]) if isinstance(source, str) else len(source)
+    ):
         terminal.note("standard input is empty" if args.file == "-" else f"{args.file!r} is empty")
     elif not candidates:
         held = " with those flags" if inputs.input_options(args) else ""
@@ -50,6 +56,14 @@ def run(args: Namespace) -> int:
             "or compressed, in which case try `yuvkit info`"
         )
     return 0 if candidates else _NOT_VIDEO
+
+
+def _standard_input() -> bytes:
+    with closing(open_bytes("-")) as data:
+        cursor, read = Cursor(data), bytearray()
+        while len(read) < _MOST_PIPED and (more := cursor.read(1 << 20)):
+            read += more
+    return bytes(read)
 
 
 def _as_json(candidate: Candidate) -> dict[str, Any]:

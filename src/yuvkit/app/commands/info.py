@@ -46,7 +46,7 @@ def _facts(clip: Clip, frame: Frame) -> dict[str, Any]:
         "display_size": frame.display_size,
         "frames": count,
         "fps": clip.fps,
-        "duration": count and count / clip.fps,
+        "duration": clip.duration,
         "frame_bytes": layout and clip.options.get("frame_bytes", layout.stored),
         **{name: getattr(frame, name) for name in (*_COLOR, "flip", "crop", "rotation", "mirror")},
         "pixel_aspect": frame.pixel_aspect.as_integer_ratio(),

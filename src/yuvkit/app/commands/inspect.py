@@ -1,6 +1,6 @@
 """Examine a clip's stored values, find its description, or set two clips against each other, in a window.
 
-With no file it opens empty. It needs the `qt` extra.
+With no file it opens empty. It needs Qt: pip install PySide6-Essentials
 """
 
 import warnings
@@ -14,7 +14,12 @@ from yuvkit.errors import Notice, OptionError
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("files", nargs="*", metavar="FILE", help="raw video, Y4M or a container; one or two")
+    parser.add_argument(
+        "files",
+        nargs="*",
+        metavar="FILE",
+        help="raw video, Y4M, a container, or a folder or pattern of frames; one or two",
+    )
     parser.add_argument("--frame", type=values.count, default=0, metavar="N", help="start at this frame")
     add_two_input_flags(parser)
     drawing.add_backend_flags(parser, upload=False)
@@ -37,7 +42,7 @@ def run(args: Namespace) -> int:
             terminal.note(f"The best guess from its pixels is `{command}`")
         documents.append(document)
     # From here the panel shows a clip's notes; the terminal would get one for every key typed.
-    warnings.filterwarnings("ignore", category=Notice, module="yuvkit.sources")
+    warnings.filterwarnings("ignore", category=Notice)
     application.start()
     window = Inspector(backend=args.backend, adapter=args.adapter)
     for side, document in zip("AB", documents, strict=False):

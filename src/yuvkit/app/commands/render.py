@@ -1,15 +1,12 @@
 """Write one frame as an image, or a range of frames as numbered images. Needs no display."""
 
 import os
-import re
 from argparse import ArgumentParser, Namespace
 
 from yuvkit.app import drawing, inputs, outputs, terminal, values
 from yuvkit.errors import OptionError
 from yuvkit.render import Renderer
-from yuvkit.sources.faults import failure
-
-_NUMBER = re.compile(r"%(?:0?([1-9]))?d(?![a-z])")  # not the %d of "50%done.png"
+from yuvkit.sources.sequences import has_number, with_number
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -34,8 +31,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    is_range = args.frames is not None or (args.frame is None and _has_number(args.output))
-    output = _with_number(args.output) if is_range else args.output
+    is_range = args.frames is not None or (args.frame is None and has_number(args.output))
+    output = _as_pattern(args.output) if is_range else args.output
     outputs.image_type(output)
     view, overlays = drawing.view_from(args), drawing.overlays_from(args)
     with (
@@ -45,46 +42,30 @@ def run(args: Namespace) -> int:
         if is_range:
             selected, total = inputs.select_frames(clip, args.frames or slice(None))
             frames = terminal.progress(selected, "Rendering", total)
-            _make_folder(output)
+            outputs.make_folder_of(output)
         else:
             index = args.frame or 0
             frame = clip[index]
             frames = iter([(index + len(clip) if index < 0 else index, frame)])
-        names = []
+        names, sources = [], outputs.InputFiles([args.file])
         for index, frame in frames:
             image = renderer.render(frame, args.scale, view=view, overlays=overlays)
-            names.append(_numbered(output, index))
-            outputs.save_image(image, names[-1], [args.file])
+            names.append(with_number(output, index))
+            sources.refuse_overwriting(names[-1])
+            outputs.save_image(image, names[-1])
     if output != "-":
         more = f" to {names[-1]!r}: {len(names):,} images" if len(names) > 1 else ""
         terminal.note(f"Wrote {names[0]!r}{more}.")
     return 0
 
 
-def _has_number(output: str) -> bool:
-    return _NUMBER.search(os.path.basename(output)) is not None
-
-
-def _with_number(output: str) -> str:
+def _as_pattern(output: str) -> str:
     """A place for the number, if the name has none: in a folder, or before the extension."""
-    if output == "-":
+    if not outputs.is_plain_path(output):
         raise OptionError("a range of frames needs numbered files; write -o out_%04d.png")
-    if _has_number(output):
+    if has_number(output):
         return output
     if os.path.isdir(output) or not os.path.basename(output):
         return os.path.join(output, "%06d.png")
     stem, extension = os.path.splitext(output)
     return f"{stem}_%06d{extension}"
-
-
-def _numbered(output: str, index: int) -> str:
-    folder, name = os.path.split(output)
-    return os.path.join(folder, _NUMBER.sub(lambda match: str(index).zfill(int(match[1] or 0)), name))
-
-
-def _make_folder(output: str) -> None:
-    folder = os.path.dirname(output) or "."
-    try:
-        os.makedirs(folder, exist_ok=True)
-    except OSError as why:
-        raise failure("make the folder", folder, why) from None

@@ -1,6 +1,7 @@
 """One open file and its description, which may for the moment be wrong. No Qt here."""
 
 import os
+import warnings
 from contextlib import suppress
 from typing import Any
 
@@ -8,13 +9,14 @@ from yuvkit import opening
 from yuvkit.app import terminal
 from yuvkit.app.flags import command_line
 from yuvkit.app.two_inputs import borrowed_options
-from yuvkit.errors import Error, FrameError, SourceError
+from yuvkit.errors import Error, FrameError, Notice, SourceError, UndescribedError
 from yuvkit.picture.format_names import find_format
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.layout import plane_spans
 from yuvkit.sources.clip import Clip
 from yuvkit.sources.description import STORAGE_OPTIONS, only
-from yuvkit.sources.faults import UndescribedError
+from yuvkit.sources.files import is_windows_pipe
+from yuvkit.sources.opening import files_of
 
 
 class Document:
@@ -24,10 +26,10 @@ class Document:
     """
 
     def __init__(self, path: str, options: dict[str, Any], beside: "Document | None" = None) -> None:
-        if path == "-" or (os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)):
+        if path == "-" or is_windows_pipe(path) or (os.path.exists(path) and not files_of(path)):
             raise _not_seekable(path)
         self.path = path
-        self.name = terminal.plain(os.path.basename(path) or path)
+        self.name = terminal.plain(os.path.basename(os.path.normpath(path)))
         self.held = only(options, STORAGE_OPTIONS)  # what guesses must agree with
         self.options = dict(options)
         self.clip: Clip | None = None  # as last described without a problem
@@ -117,8 +119,11 @@ class Document:
                 return opening.open(self.path, **self.options)
             except UndescribedError as why:
                 other = beside.clip
-                if os.path.getsize(self.path) == len(other) * other.format.frame_bytes(other.size):
-                    return opening.open(self.path, **borrowed_options(other, why.known))
+                with suppress(FrameError), warnings.catch_warnings(action="ignore", category=Notice):
+                    clip = opening.open(self.path, **borrowed_options(other, why.known))
+                    if len(clip) == len(other) and not clip._description.misfit:
+                        return clip
+                    clip.close()
         return opening.open(self.path, guess=True, **self.options)
 
     def _adopt(self, clip: Clip) -> None:

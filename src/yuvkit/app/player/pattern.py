@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from yuvkit.picture.color import decode_transform
 from yuvkit.picture.format_names import find_format
 from yuvkit.picture.frame import Frame
-from yuvkit.sources.buffers import BufferPool
+from yuvkit.sources.raw import BufferPool
 
 _FORMAT, _SIZE, _FPS, _FRAMES = find_format("i420"), (1280, 720), 60, 600
 _BLACK, _WHITE, _NEUTRAL = 16, 235, 128

@@ -74,7 +74,9 @@ class Reel:
     def __init__(self, sources: Sequence[Source]) -> None:
         stated = [source for source in sources if "fps" not in source.assumed]
         lead = max(stated or sources[:1], key=lambda source: source.fps)
-        self.names = [plain(os.path.basename(source.name) or source.name) for source in sources]
+        self.names = [
+            plain(os.path.basename(source.name.rstrip("/" + os.sep)) or source.name) for source in sources
+        ]
         self.fps = lead.fps
         self.seekable = all(source.seekable for source in sources)
         self._lead = sources.index(lead)

@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 
 import yuvkit as yk
-from yuvkit.sources.spelling import parse_crop, parse_rate, parse_size
+from yuvkit.sources.parsing import parse_crop, parse_rate, parse_size
 
 
 @pytest.mark.parametrize(

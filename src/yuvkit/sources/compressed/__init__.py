@@ -1,0 +1,1 @@
+"""What FFmpeg decodes, through PyAV: containers, still images, network streams and cameras."""

@@ -1,0 +1,124 @@
+"""NumPy's .npy: a frame in one of the shapes that `Frame.from_array` knows, or a stack of them."""
+
+import io
+import math
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from yuvkit.errors import ContentError, FormatError, FrameError
+from yuvkit.picture.format_names import find_format
+from yuvkit.picture.frame import Frame
+from yuvkit.picture.layout import IN_FRAME, Layout, Span
+from yuvkit.picture.spec import MAX_PIXELS
+from yuvkit.sources.description import Description
+from yuvkit.sources.files import File, Pipe
+from yuvkit.sources.names import DEFAULT_FORMAT
+from yuvkit.sources.raw import add_name, open_raw, read_frames
+from yuvkit.sources.reader import Reader
+
+MAGIC = b"\x93NUMPY"
+
+_MAX_HEADER = 10_000  # NumPy's own limit
+_MOST_CHANNELS = 4
+_BY_CHANNELS = {(3, "|u1"): "rgb24", (4, "|u1"): "rgba", (3, "<u2"): "rgb48le", (4, "<u2"): "rgba64le"}
+
+
+class Header(NamedTuple):
+    length: int
+    shape: tuple[int, ...]
+    by_column: bool  # Fortran's order
+    dtype: np.dtype[Any]
+
+    @property
+    def array_bytes(self) -> int:
+        return math.prod(self.shape) * self.dtype.itemsize
+
+
+def open_npy(data: File | Pipe, given: dict[str, Any]) -> Reader:
+    header = read_header(data.peek(min(_header_length(data.peek(12)), _MAX_HEADER)), data.name)
+    description = Description(data.name, "npy", dict(given))
+    add_name(description, data.content_name)
+    options, shape = description.options, header.shape
+    if _is_flat(header, options):
+        return open_raw(data, given | {"offset": header.length})
+    if "format" not in options:
+        if header.dtype.kind == "i":
+            raise FormatError(
+                f"{data.name!r} holds signed {header.dtype.name}; pass format= to read its bits as they are, "
+                "or save it as unsigned"
+            )
+        if format := default_format(header):
+            options["format"], description.assumed = format, ("format",)
+    try:
+        frame, description.layout = first_frame(header, options.get("format"))
+    except FrameError as why:
+        raise type(why)(f"cannot open {data.name!r}, an array of {header.dtype} {shape}: {why}") from None
+    if options.pop("size", frame.size) != frame.size:
+        description.notice("Ignored size=: {!r} says that it is {}x{}.".format(data.name, *frame.size))
+    description.settle(frame.format, frame.size, {})
+    return read_frames(data, description, header.length, description.layout.needs)
+
+
+def _header_length(head: bytes) -> int:
+    text = 10 if head[6:7] == b"\x01" else 12
+    return text + int.from_bytes(head[8:text], "little")
+
+
+def read_header(head: bytes, name: str) -> Header:
+    read = (
+        np.lib.format.read_array_header_1_0 if head[6:7] == b"\x01" else np.lib.format.read_array_header_2_0
+    )
+    try:
+        shape, by_column, dtype = read(io.BytesIO(head[8:]))
+    except Exception as why:  # it is parsed as Python, which fails in many ways
+        raise ContentError(f"the .npy header of {name!r} is damaged: {str(why)[:100]}") from None
+    if dtype.kind not in "ui" or dtype.itemsize > 4 or not 0 < len(shape) <= 4 or min(shape) < 1:
+        raise FormatError(
+            f"{name!r} holds {dtype.name} of the shape {shape[:9]}, and a picture is 8- or 16-bit codes "
+            "in 2 or 3 axes; scale its values, and save them as uint8 or uint16"
+        )
+    return Header(_header_length(head), shape, by_column, dtype)
+
+
+def default_format(header: Header) -> str | None:
+    """NumPy's users mostly keep channels as RGB, though OpenCV's do not."""
+    return _BY_CHANNELS.get((header.shape[-1], header.dtype.str)) if len(header.shape) > 2 else None
+
+
+def _is_flat(header: Header, options: dict[str, Any]) -> bool:
+    """Whether the array only wraps the bytes of raw frames, which the options describe."""
+    if header.by_column:
+        return False
+    if len(header.shape) == 1 or options.keys() & {*IN_FRAME, "frame_bytes"}:
+        return True
+    format = find_format(options.get("format", DEFAULT_FORMAT))
+    lengths = [math.prod(header.shape[-axes:]) * header.dtype.itemsize for axes in (1, 2)]
+    return "size" in options and format.frame_bytes(options["size"]) in lengths
+
+
+def first_frame(header: Header, format: str | None) -> tuple[Frame, Layout]:
+    shape = header.shape
+    if len(shape) < 3 or (len(shape) == 3 and shape[2] <= _MOST_CHANNELS):
+        return _lay_out(header, format)
+    if len(shape) == 3 and shape[0] <= _MOST_CHANNELS and format is not None:
+        with suppress(FrameError):
+            return _lay_out(header, format)  # a tensor, whose channels come first
+    if header.by_column and shape[0] > 1:
+        raise FrameError("its frames are interleaved, in Fortran's order; save numpy.ascontiguousarray of it")
+    return _lay_out(header._replace(shape=shape[1:]), format)
+
+
+def _lay_out(header: Header, format: str | None) -> tuple[Frame, Layout]:
+    """Where `Frame.from_array` finds the planes of such an array, whose memory is never touched."""
+    if math.prod(header.shape) > _MOST_CHANNELS * MAX_PIXELS:
+        raise FrameError(f"a frame is past the limit of {MAX_PIXELS:,} pixels")
+    array = np.empty(header.shape, header.dtype, "F" if header.by_column else "C")
+    frame = Frame.from_array(array, format)
+    if not all(np.may_share_memory(plane, array) for plane in frame.planes):
+        raise FrameError("it is in Fortran's order; save numpy.ascontiguousarray of it")
+    planes: tuple[Any, ...] = frame.planes
+    spans = [Span(p.shape, p.strides, p.ctypes.data - array.ctypes.data, p.nbytes) for p in planes]
+    views = tuple((span.shape, span.start, span.strides) for span in spans)
+    return frame, Layout(tuple(spans), array.nbytes, array.nbytes, views)

@@ -145,8 +145,10 @@ class ReadAhead(Worker):
         read: Callable[[int], Frame | None],
         finish: Callable[[], None],
         first: range = range(0),
+        gather: float = 0.0,
     ) -> None:
-        self._read, self._finish = read, finish
+        """Frames that come within `gather` seconds are handed over together, with one wake-up."""
+        self._read, self._finish, self._gather = read, finish, gather
         self._wanted = first
         self._results: dict[int, Frame | BaseException | None] = {}
         super().__init__(owner, name, interrupt)
@@ -163,14 +165,18 @@ class ReadAhead(Worker):
         return result
 
     def _work(self) -> None:
+        answered = 0.0
         while not self._stopped:
             wanted = self._wanted
             if (index := next((n for n in wanted if n not in self._results), None)) is None:
+                self._answered.send()
                 self._asked.wait()
                 continue
             self._results = {n: result for n, result in self._results.items() if n in wanted}
             self._results = self._results | {index: self._result(index)}
-            self._answered.send()
+            if time.monotonic() - answered >= self._gather:
+                answered = time.monotonic()
+                self._answered.send()
         self._results = {}
         self._finish()
 

@@ -31,7 +31,7 @@ class ContainerFile(SeekingReader):
                 index = off_main_thread(partial(FrameIndex, self._file, self._given, self.description.notice))
                 read = partial(_frame, index, self.description)
                 read(0)  # which describes the clip
-                worker = ReadAhead(self, self._file.name, self._file.close, read, index.close)
+                worker = ReadAhead(self, self._file.name, self._file.close, read, index.close, gather=0.01)
                 self._opened[os.getpid()] = index, worker
             return self._opened[os.getpid()]
 

@@ -13,7 +13,6 @@ import sys
 import threading
 import weakref
 from contextlib import ExitStack, closing, suppress
-from importlib import import_module
 from typing import Any, NamedTuple
 
 from yuvkit.errors import ArgumentTypeError, ContentError, SourceError, closed_error, failure
@@ -21,13 +20,11 @@ from yuvkit.errors import ArgumentTypeError, ContentError, SourceError, closed_e
 HEAD_BYTES = 12  # enough to know any kind of file by
 
 _CHUNK = 1 << 20
-_COMPRESSIONS = {  # the module that reads each, and its first bytes
+_COMPRESSIONS = {  # by their first bytes
     "gzip": rb"\x1f\x8b\x08[\x00-\x1f]....[\x00\x02\x04][\x00-\x13\xff]",
-    "lzma": rb"\xfd7zXZ\x00",
-    "bz2": rb"BZh[1-9]1AY&SY",
-    "compression.zstd"
-    if sys.version_info >= (3, 14)
-    else "backports.zstd": rb"\x28\xb5\x2f\xfd|P\x2aM\x18\x04",
+    "xz": rb"\xfd7zXZ\x00",
+    "bzip2": rb"BZh[1-9]1AY&SY",
+    "zstd": rb"\x28\xb5\x2f\xfd|P\x2aM\x18\x04",
 }
 
 
@@ -254,9 +251,9 @@ def open_bytes(source: Any) -> File | Pipe:
     data = _open(source)
     try:
         head = data.peek(HEAD_BYTES)
-        for module, signature in _COMPRESSIONS.items():
+        for kind, signature in _COMPRESSIONS.items():
             if re.match(signature, head, re.DOTALL):
-                stream = _Decompressor(data, module)
+                stream = _Decompressor(data, kind)
                 return (
                     Pipe(stream, data.name, ours=True) if isinstance(data, Pipe) else _unpacked(stream, data)
                 )
@@ -324,14 +321,35 @@ def _can_seek(file: Any) -> bool:
     return hasattr(file, "seekable") and bool(file.seekable())
 
 
+def _library(kind: str) -> Any:
+    """Each is named in an import statement, where PyInstaller finds it."""
+    if kind == "gzip":
+        import gzip
+
+        return gzip
+    if kind == "xz":
+        import lzma
+
+        return lzma
+    if kind == "bzip2":
+        import bz2
+
+        return bz2
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    return zstd
+
+
 class _CutOffError(ContentError):
     """Compressed data ends early."""
 
 
 class _Decompressor:
-    def __init__(self, data: File | Pipe, module: str) -> None:
+    def __init__(self, data: File | Pipe, kind: str) -> None:
         self._data = data
-        self._stream = import_module(module).open(Cursor(data))
+        self._stream = _library(kind).open(Cursor(data))
 
     def read(self, count: int) -> bytes:
         name = self._data.name

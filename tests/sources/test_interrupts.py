@@ -13,12 +13,15 @@ pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs POSIX timers and 
 # A timer's handler raises KeyboardInterrupt, just as SIGINT's does, at moments that cover each call.
 STORM = """
 import random, signal, sys, yuvkit as yk
+from collections import Counter
 
-raised, caught, dice = [], [], random.Random(0)
+raised, caught, armed, dice = [], [], [], random.Random(0)
 
-def interrupt(*_):
-    raised.append(1)
-    raise KeyboardInterrupt
+def interrupt(_, frame):
+    if armed:  # on a busy machine, a signal can come after its timer was cancelled
+        armed.clear()
+        raised.append(f"{frame.f_code.co_filename}:{frame.f_lineno}")
+        raise KeyboardInterrupt
 
 signal.signal(signal.SIGALRM, interrupt)
 
@@ -26,12 +29,14 @@ def despite_interrupts(call, longest=0.002):
     for _ in range(20):
         try:
             try:
+                armed.append(1)
                 signal.setitimer(signal.ITIMER_REAL, dice.uniform(1e-5, longest))
                 return call()
             finally:
+                armed.clear()
                 signal.setitimer(signal.ITIMER_REAL, 0)
         except KeyboardInterrupt:
-            caught.append(1)
+            caught.append(raised[-1])
     return call()
 """
 
@@ -39,7 +44,10 @@ def despite_interrupts(call, longest=0.002):
 def storm(program, *arguments):
     lines = [line.removeprefix("    ") for line in program.splitlines()]
     run_python(
-        "\n".join([STORM, *lines, "assert len(caught) == len(raised) > 9, (caught, raised)"]), *arguments
+        "\n".join(
+            [STORM, *lines, "assert len(caught) == len(raised) > 9, Counter(raised) - Counter(caught)"]
+        ),
+        *arguments,
     )
 
 
@@ -77,6 +85,8 @@ def test_a_pipe_loses_no_bytes_and_iteration_goes_on():
 
     def send():
         for index in range(200):
+            while len(caught) < min(index - 1, 20):  # so that some fall in the middle of a frame
+                time.sleep(0.001)
             os.write(written, bytes([index // 2]) * 6)
             time.sleep(0.0005)
         os.close(written)

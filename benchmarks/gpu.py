@@ -69,6 +69,8 @@ def finish(device: Any) -> None:
 class _GlTexture:
     """A `Surface`, and the context that it opens."""
 
+    on_x11 = False
+
     def __init__(self, size: tuple[int, int]) -> None:
         self._size = size
 
@@ -101,8 +103,8 @@ class _WgpuTexture:
         )
         self._view = self._texture.create_view()
 
-    def next_view(self, device: Any, size: tuple[int, int]) -> Any:
-        return self._view
+    def acquire(self, gpu: Any, size: tuple[int, int]) -> Any:
+        return self._view._internal
 
     def present(self) -> None:
         finish(self._device)

@@ -17,7 +17,7 @@ _VERDICTS = {True: "met", False: "MISSED", None: ""}
 
 
 def machine() -> dict[str, Any]:
-    from yuvkit.backends import cpu
+    from yuvkit import core
 
     info = Path("/proc/cpuinfo")
     names = [line for line in info.read_text().splitlines() if "model name" in line] if info.exists() else []
@@ -25,7 +25,7 @@ def machine() -> dict[str, Any]:
     return {
         "processor": names[0].partition(":")[2].strip() if names else platform.processor(),
         "cores": os.cpu_count(),
-        "tier": cpu.tier(),
+        "tier": core.tier(),
         "system": platform.platform(),
         "python": sys.version.split()[0],
         **{name: installed[name] for name in _PACKAGES if name in installed},

@@ -76,6 +76,7 @@ def describe(pick):
 
 
 def check(data):
+    from yuvkit import core
     from yuvkit.backends import cpu
 
     pick = Choices(data)
@@ -91,12 +92,12 @@ def check(data):
     except yk.Error:
         return
     quads, order, images = plan(frame, size, view).quads, pick.of("bgra", "rgb", "rgba", "bgr"), []
-    before = cpu.tier()
-    for threads, tier in enumerate(cpu.TIERS, start=1):
-        cpu.set_tier(tier)
+    before = core.tier()
+    for threads, tier in enumerate(core.TIERS, start=1):
+        core.set_tier(tier)
         images.append(np.full((size[1], size[0], len(order)), threads, np.uint8))
         cpu.paint(quads, images[-1], order, threads)
-    cpu.set_tier(before)
+    core.set_tier(before)
     assert np.array_equal(images[0], images[-1])
     for component in frame.format.components:
         codes = frame.component(component.name)
@@ -114,14 +115,14 @@ def check(data):
 
 def use_core(path):
     """Before yuvkit draws anything."""
-    spec = spec_from_file_location("yuvkit.backends.cpu._core", path)
+    spec = spec_from_file_location("yuvkit.core._core", path)
     sys.modules[spec.name] = module_from_spec(spec)
 
 
 def _fuzz_sanitized_core():
     import atheris
 
-    sources = sorted(Path(__file__).resolve().parents[1].glob("src/yuvkit/backends/cpu/core/*.c"))
+    sources = sorted(Path(__file__).resolve().parents[1].glob("src/yuvkit/core/**/*.c"))
     flags = "-g -shared -fPIC -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all"
     with tempfile.TemporaryDirectory() as folder:
         core = f"{folder}/_core.so"

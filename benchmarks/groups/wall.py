@@ -90,7 +90,7 @@ def wall(filter: str):
     def present_and_note(plan) -> None:
         present(plan)  # returns once the X server has taken the pixels
         now = time.perf_counter()
-        for stream, tile in enumerate(window._presenter.showing.tiles):
+        for stream, tile in enumerate(window._presenter.scene.tiles):
             delays.setdefault((stream, tile.frame.time), now)
 
     def finish() -> None:

@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from yuvkit.errors import BackendError, DisplayError, Error, FormatError, FrameError, Notice, SourceError
+from yuvkit.notebook_hooks import displays as _displays
 
 if TYPE_CHECKING:
     from yuvkit.analysis.diagnose import diagnose
@@ -68,6 +69,11 @@ _LOADED_ON_FIRST_USE = {
     "diagnose": "analysis.diagnose",
     "guess": "analysis.guess",
 }
+
+_displays.update(
+    frame=lambda frame: import_module("yuvkit.integrations.jupyter.cells").frame_png(frame),
+    clip=lambda clip: import_module("yuvkit.integrations.jupyter.cells").clip_bundle(clip),
+)
 
 if not TYPE_CHECKING:  # so that type checkers still catch a misspelt name
 

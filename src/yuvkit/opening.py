@@ -5,9 +5,9 @@ from typing import Any, Unpack
 
 from yuvkit.errors import UndescribedError
 from yuvkit.options import switch
-from yuvkit.sources.clip import Clip
+from yuvkit.sources.clip import Clip, open_clip
 from yuvkit.sources.description import STORAGE_OPTIONS, OpenOptions, check_options, only
-from yuvkit.sources.opening import OnState, Openable, files_of, open_clip
+from yuvkit.sources.opening import OnState, Openable, files_of
 
 
 def open(

@@ -12,7 +12,7 @@ from yuvkit.backends.interface import Backend, Image, Stats
 from yuvkit.errors import OptionError
 from yuvkit.options import choice, integer, remembered
 from yuvkit.picture.coerce import as_frame
-from yuvkit.picture.frame import Frame
+from yuvkit.picture.frame import Frame, spec_of
 from yuvkit.picture.pixel_format import Size
 from yuvkit.picture.spec import FrameSpec, check_size
 from yuvkit.scene.colors import Color
@@ -41,7 +41,7 @@ def to_rgb(
     """
     if type(frame) is not Frame:
         frame = as_frame(frame)
-    framing, shape, order = _prepare(frame._spec, size, fit, background, order, filter)
+    framing, shape, order = _prepare(spec_of(frame), size, fit, background, order, filter)
     if out is None:
         out = np.empty(shape, np.uint8)
     else:
@@ -128,7 +128,7 @@ class Renderer:
         `order` and `out` are as in `to_rgb`.
         """
         if size is None and type(frame) is Frame:
-            size = _own_size(frame._spec)
+            size = _own_size(spec_of(frame))
         else:
             size = _output_size(natural_size(frame) if size is None else size)
         order = order if order in _ORDERS else choice("order", order, _ORDERS)

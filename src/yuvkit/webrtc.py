@@ -1,4 +1,4 @@
-"""Showing aiortc's video tracks. It needs the `webrtc` extra."""
+"""RetainedScene aiortc's video tracks. It needs the `webrtc` extra."""
 
 from yuvkit.integrations.webrtc import play
 

@@ -170,7 +170,7 @@ def test_a_named_back_end_is_restarted_and_then_given_up(monkeypatch):
 def test_without_the_c_core_numpy_draws_and_says_so():
     program = """
         import sys, warnings
-        sys.modules["yuvkit.backends.cpu._core"] = None
+        sys.modules["yuvkit.core._core"] = None
         import yuvkit as yk
         with warnings.catch_warnings(record=True) as notices:
             print(yk.to_rgb(yk.Frame.from_buffer(bytes([235, 128, 128]), "i420", (1, 1))).tolist())

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import yuvkit as yk
-from yuvkit.display.hits import Hit, hit_test
+from yuvkit.display.events import Hit, hit_test
 
 FRAME = yk.Frame.from_array(np.arange(200, dtype=np.uint8).reshape(10, 20), "gray")
 

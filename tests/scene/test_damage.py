@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from yuvkit.backends import numpy_backend
+from yuvkit.backends import numpy_loops
 from yuvkit.scene.damage import Damage, clip
 from yuvkit.scene.quad import Pixels, Plan, Quad
 from yuvkit.scene.rects import intersect
@@ -79,6 +79,6 @@ def test_repainting_the_damage_gives_the_whole_picture(scenes):
         quads = [FLOOR, *scene]
         areas = damage.areas(Plan(SIZE, quads))
         assert not any(itertools.starmap(intersect, itertools.combinations(areas, 2)))
-        numpy_backend.paint([part for quad in quads for part in clip(quad, areas)], kept, "rgb", None)
-        numpy_backend.paint(quads, fresh, "rgb", None)
+        numpy_loops.paint([part for quad in quads for part in clip(quad, areas)], kept, "rgb", None)
+        numpy_loops.paint(quads, fresh, "rgb", None)
         assert np.array_equal(kept, fresh)

@@ -15,7 +15,7 @@ from yuvkit.scene.plan import frame_area, frame_quads
 from yuvkit.scene.quad import Axis, Channel, Pixels, Quad
 from yuvkit.scene.shading import solid_shading
 
-CORE = needs.ROOT / "src" / "yuvkit" / "backends" / "cpu" / "core"
+CORE = needs.ROOT / "src" / "yuvkit" / "core"
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
 # One for each way that samples can lie in memory.
@@ -41,9 +41,12 @@ class Case(NamedTuple):
 
 def build(compiler, output, flags, sources):
     """Compile the core, less its Python module unless that is among `sources`."""
-    core = sorted(path for path in CORE.glob("*.c") if path.name != "module.c")
+    core = sorted(path for path in CORE.rglob("*.c") if path.name != "module.c")
     strict = ["-std=gnu11", "-Wall", "-Wextra", "-Werror", "-pthread", f"-I{CORE}"]
-    subprocess.run([needs.program(compiler), *strict, *flags, *core, *sources, "-o", output], check=True)
+    strict += ["-ffp-contract=off", "-fno-math-errno"]
+    subprocess.run(
+        [needs.program(compiler), *strict, *flags, *core, *sources, "-lm", "-o", output], check=True
+    )
     return output
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from yuvkit.analysis.probe import upright
 from yuvkit.errors import FormatError, FrameError
-from yuvkit.picture.frame import Frame, blank_frame
+from yuvkit.picture.frame import Frame, blank_frame, spec_of
 from yuvkit.picture.pixel_format import Component, PixelFormat, Plane, Size
 from yuvkit.picture.spec import describe
 
@@ -62,7 +62,7 @@ def subtract(a: Frame, b: Frame, codes_a: dict[str, Any], codes_b: dict[str, Any
 
 def difference(a: Frame, b: Frame, gain: int = 1) -> Frame:
     """`a` minus `b` about mid-gray, `gain` 8-bit levels to a code, placed exactly as `a` is."""
-    options = {**a._spec.options(), "range": "full", "siting": a.siting, "transfer": None}
+    options = {**spec_of(a).options(), "range": "full", "siting": a.siting, "transfer": None}
     picture = blank_frame(describe(_planar_bytes(a.format), a.size, **options), a.time)
     for component, pair in zip(picture.format.components, pair_up(a, b), strict=False):
         levels = np.subtract(pair.a, pair.b, dtype=np.int32)

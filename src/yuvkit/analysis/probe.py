@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from yuvkit.picture.frame import Frame
+from yuvkit.picture.frame import Frame, spec_of
 from yuvkit.picture.pixel_format import Component
 from yuvkit.picture.samples import read_codes
 from yuvkit.picture.spec import Rect
@@ -39,7 +39,7 @@ def probe(frame: Frame, point: tuple[float, float]) -> Reading | None:
     whole = (0, 0, *frame.display_size)
     if not (0 <= point[0] < whole[2] and 0 <= point[1] < whole[3]):
         return None
-    shading = picture_shading(frame._spec, whole, whole, "nearest", 1.0, False)
+    shading = picture_shading(spec_of(frame), whole, whole, "nearest", 1.0, False)
     along, down = point[::-1] if shading.transposed else point
 
     def index(axis: Axis, position: float) -> NDArray[np.intp]:
@@ -58,7 +58,7 @@ def probe(frame: Frame, point: tuple[float, float]) -> Reading | None:
 
 def cells(frame: Frame, rect: Rect, visible: Rect) -> Cells:
     """The pixels in the `visible` part of a picture that `nearest` draws over `rect`, as they lie there."""
-    shading = picture_shading(frame._spec, rect, visible, "nearest", 1.0, False)
+    shading = picture_shading(spec_of(frame), rect, visible, "nearest", 1.0, False)
     counts = visible[2:][::-1] if shading.transposed else visible[2:]
     finest = shading.channels[0]
     starts = [
@@ -78,7 +78,7 @@ def cells(frame: Frame, rect: Rect, visible: Rect) -> Cells:
 def upright(frame: Frame, component: Component) -> NDArray[Any]:
     """A component's codes after flip, crop, rotation and mirror: a view wherever `frame.component` is one."""
     whole = (0, 0, *frame.display_size)
-    shading = picture_shading(frame._spec, whole, whole, "nearest", 1.0, False)
+    shading = picture_shading(spec_of(frame), whole, whole, "nearest", 1.0, False)
     _, x, y = next(channel for channel in shading.channels if channel.component == component)
     codes = frame.component(component.name)[:: -1 if frame.flip else 1]
     codes = codes[y.first : y.last + 1, x.first : x.last + 1]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from yuvkit.errors import FrameError
-from yuvkit.picture.frame import Frame, blank_frame
+from yuvkit.picture.frame import Frame, blank_frame, spec_of
 from yuvkit.picture.pixel_format import divide_up
 from yuvkit.picture.samples import write_codes
 from yuvkit.picture.spec import describe
@@ -15,7 +15,7 @@ def baked(frame: Frame) -> Frame:
     if not (frame.flip or frame.rotation or frame.mirror or (width, height) != frame.size):
         return frame
     _check_chroma_grid(frame)
-    options = frame._spec.options() | {"matrix": frame.matrix}  # the default depends on the size
+    options = spec_of(frame).options() | {"matrix": frame.matrix}  # the default depends on the size
     options.update(flip=None, crop=None, rotation=None, mirror=None)
     size = width, height
     if frame.rotation % 180:

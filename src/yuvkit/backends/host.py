@@ -15,6 +15,8 @@ from yuvkit.scene.quad import Quad
 class Host(Protocol):
     NAME: str  # of the back end that draws with it
 
+    def description(self) -> str: ...
+
     def paint(self, quads: list[Quad], image: Image, order: str, threads: int | None) -> None:
         """Draw into an image whose order is "rgb", "bgr", "rgba" or "bgra". None: as many threads as help."""
 
@@ -31,13 +33,20 @@ class Host(Protocol):
         """Fill a `uint8` or native `uint16` array, whose rows are contiguous, with a component's codes."""
 
 
+def named_host(name: str) -> Host:
+    if name == "cpu":
+        from yuvkit.backends import cpu
+
+        return cpu
+    from yuvkit.backends import numpy_loops
+
+    return numpy_loops
+
+
 @cache
 def host() -> Host:
     try:
-        from yuvkit.backends import cpu
+        return named_host("cpu")
     except ImportError as why:
-        from yuvkit.backends import numpy_backend
-
         warnings.warn(f"drawing with NumPy, which is much slower: {why}", Notice, stacklevel=3)
-        return numpy_backend
-    return cpu
+        return named_host("numpy")

@@ -13,8 +13,7 @@ MODULES = {
     "d3d11": "d3d11",
     "d3d9": "d3d9",
     **dict.fromkeys(("gles3", "gles2", "gl"), "gles"),
-    "cpu": "cpu",
-    "numpy": "numpy_backend",
+    **dict.fromkeys(("cpu", "numpy"), "software"),
 }
 SOFTWARE = ("cpu", "numpy")
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from yuvkit.backends import numpy_backend
+from yuvkit.backends import numpy_loops
 from yuvkit.backends.interface import Backend
 from yuvkit.errors import BackendError
 from yuvkit.picture.format_names import find_format
@@ -62,7 +62,7 @@ def full_check(backend: Backend) -> Iterator[Outcome]:
 def _compare(backend: Backend, frame: Frame, size: Size, filter: str) -> Outcome:
     planned = plan(frame, size, View(filter=filter, background=(40, 90, 160)))
     expected = np.empty((size[1], size[0], 4), np.uint8)
-    numpy_backend.paint(planned.quads, expected, "rgba", None)
+    numpy_loops.paint(planned.quads, expected, "rgba", None)
     error = int(np.abs(backend.render(planned).astype(int) - expected).max())
     allowed = (1 if filter == "nearest" else backend.caps.tolerance) + (frame.format.alpha is not None)
     return Outcome(f"{frame.format} {filter}", error, allowed)

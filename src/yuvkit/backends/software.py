@@ -1,24 +1,30 @@
-"""The part that the `cpu` and `numpy` back ends share: all but the painting itself."""
+"""The `cpu` and `numpy` back ends, which differ only in their pixel loops."""
 
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 
 import numpy as np
 
-from yuvkit.backends.interface import Caps, Image, Request
-from yuvkit.errors import BackendError
+from yuvkit.backends.host import Host, named_host
+from yuvkit.backends.interface import Backend, Caps, Image, Request
+from yuvkit.errors import BackendError, BackendUnavailableError
 from yuvkit.scene.damage import Damage, clip
 from yuvkit.scene.quad import Plan, Quad
 
-# Draws quads into an image whose order is "rgb", "bgr", "rgba" or "bgra", on so many threads (None: all).
-Painter = Callable[[list[Quad], Image, str, int | None], None]
+
+def start(request: Request) -> Backend:
+    try:
+        host = named_host(request.name)
+    except ImportError as why:
+        raise BackendUnavailableError(str(why)) from why
+    return SoftwareBackend(host, request)
 
 
 class SoftwareBackend:
-    def __init__(self, name: str, caps: Caps, paint: Painter, request: Request) -> None:
-        self.name = name
-        self.caps = caps
-        self._paint = paint
+    def __init__(self, host: Host, request: Request) -> None:
+        self.name = host.NAME
+        self.caps = Caps("CPU", host.description(), hardware=False)
+        self._paint = host.paint
         self._stats = request.stats
         self._surface = request.surface.open_pixels() if request.surface else None
         self._shown: Image | None = None

@@ -11,13 +11,13 @@ from yuvkit.backends.interface import Stats
 from yuvkit.errors import ArgumentTypeError
 from yuvkit.options import switch
 from yuvkit.picture.coerce import as_frame
-from yuvkit.picture.frame import Frame, blank_frame
+from yuvkit.picture.frame import Frame, blank_frame, spec_of
 from yuvkit.scene.overlay import Overlay, check_overlays
 from yuvkit.scene.plan import Key
 from yuvkit.scene.tiles import LogicalRect, Tile, check_tile_rect
 from yuvkit.scene.view import View, check_view
 
-Layout = Mapping[Any, LogicalRect | None]
+StreamLayout = Mapping[Any, LogicalRect | None]
 
 _versions = itertools.count()  # shared, so that a stream that is removed and comes back never repeats one
 
@@ -108,7 +108,7 @@ class Mailbox:
             self._announce()
 
     @property
-    def layout(self) -> Layout:
+    def layout(self) -> StreamLayout:
         """Streams' rectangles in logical pixels, drawn in this order over the grid that the others form.
 
         In the grid, streams listed with None come first, then numbered ones in order, then the rest as
@@ -117,7 +117,7 @@ class Mailbox:
         return dict(self._layout)
 
     @layout.setter
-    def layout(self, layout: Layout | None) -> None:
+    def layout(self, layout: StreamLayout | None) -> None:
         if layout is not None and not isinstance(layout, Mapping):
             raise ArgumentTypeError(
                 f"a layout is a dict of stream: (x, y, width, height), got {type(layout).__name__}"
@@ -169,11 +169,11 @@ class Mailbox:
             state = self._streams.get(stream)
             spare = state.spares.pop() if state and state.spares else None
         if spare is None or spare.size != frame.size or spare.format != frame.format:
-            spare = blank_frame(frame._spec)
+            spare = blank_frame(spec_of(frame))
         copy_plane = host().copy_plane
-        for target, source in zip(spare._planes, frame._planes, strict=True):
+        for target, source in zip(spare.planes, frame.planes, strict=True):
             copy_plane(target, source)
-        return Frame(frame._spec, spare._planes, frame._time, False)
+        return Frame(spec_of(frame), spare.planes, frame.time, False)
 
     def _announce(self) -> None:
         with self._lock:

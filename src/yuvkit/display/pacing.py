@@ -7,7 +7,7 @@ from typing import Any, Self, TypeVar
 from yuvkit.display.schedule import Schedule
 from yuvkit.errors import ArgumentTypeError
 from yuvkit.options import number, switch
-from yuvkit.picture.frame import Frame
+from yuvkit.picture.frame import Frame, owns_memory
 
 _T = TypeVar("_T")
 
@@ -107,4 +107,4 @@ def _timestamp(frame: object) -> float | None:
 
 def _lasting(frame: Any) -> Any:
     """A source may free its memory as it ends."""
-    return frame.copy() if isinstance(frame, Frame) and not frame._owned else frame
+    return frame.copy() if isinstance(frame, Frame) and not owns_memory(frame) else frame

@@ -8,9 +8,9 @@ from typing import Protocol
 
 from yuvkit.backends.interface import Image, Stats, Surface
 from yuvkit.backends.supervisor import Supervisor
-from yuvkit.display.hits import Hit, Point
+from yuvkit.display.events import Hit, Point
 from yuvkit.display.mailbox import Mailbox
-from yuvkit.display.showing import Showing
+from yuvkit.display.retained import RetainedScene
 from yuvkit.errors import BackendError, DeviceLostError
 from yuvkit.options import switch
 from yuvkit.picture.pixel_format import Size
@@ -71,26 +71,26 @@ class Presenter:
             backend, drawable, vsync=self._vsync and not self._timer_vsync, adapter=adapter, upload=upload
         )
         self.mailbox = Mailbox(wake)
-        self.showing = Showing()
+        self.scene = RetainedScene()
         self.refused = False  # by the display, the last time that it was given a picture
-        self.surface = drawable
+        self._drawable = drawable
         self._view = view
-        self._stale = True  # the screen lacks `showing`
-        self._ever_shown = True  # of `showing`
+        self._stale = True  # the screen lacks `scene`
+        self._ever_shown = True  # of `scene`
         self._shown_at: tuple[Size, float] | None = None  # the size and density last presented
         self._collected_at = self._next_frame_at = self._retry_at = self._paused_until = -math.inf
 
-    def draw(self, showing: Showing) -> None:
+    def draw(self, scene: RetainedScene) -> None:
         """Show this in place of anything submitted so far, and let go of the memory that it borrows."""
-        drawable = self.surface
+        drawable = self._drawable
         with signals_deferred:
             self.collect()
-            shown = self._may_present() and self._present(showing)
+            shown = self._may_present() and self._present(scene)
             if shown:
-                showing.give_back(drawable.pixel_size, drawable.density)
+                scene.give_back(drawable.pixel_size, drawable.density)
             else:
-                showing.keep_copies()
-            self._replace(showing, shown)
+                scene.keep_copies()
+            self._replace(scene, shown)
         if self._timer_vsync or not shown:
             self._wait_for_turn()
 
@@ -105,7 +105,7 @@ class Presenter:
         """Take what was submitted."""
         if self.mailbox.changed:
             with signals_deferred:
-                self._replace(Showing.delivered(self.mailbox.take(), self._view), False)
+                self._replace(RetainedScene.from_mailbox(self.mailbox.take(), self._view), False)
                 self._collected_at = time.perf_counter()
                 self.mailbox.count_drops(self.supervisor.stats)
 
@@ -114,7 +114,7 @@ class Presenter:
             return False
         with signals_deferred:
             self._stale = True
-            if not self._present(self.showing):
+            if not self._present(self.scene):
                 return False
             self._stale, self._ever_shown = False, True
         if self._timer_vsync:
@@ -131,17 +131,17 @@ class Presenter:
             with suppress(DeviceLostError):
                 return self.supervisor.read_pixels()
             self._stale = True  # and presenting it again restarts the device
-        return self.supervisor.render(self._plan(self.showing))
+        return self.supervisor.render(self._plan(self.scene))
 
     def hit(self, position: Point) -> tuple[Hit, Hashable | None] | None:
         """What is at a logical position, with its stream if it was submitted."""
-        showing = self.showing
-        hit = showing.hit(position, self.surface.pixel_size, self.surface.density)
-        return hit and (hit, showing.streams[hit.tile] if showing.streams else None)
+        scene = self.scene
+        hit = scene.hit(position, self._drawable.pixel_size, self._drawable.density)
+        return hit and (hit, scene.streams[hit.tile] if scene.streams else None)
 
     def let_streams_gather(self) -> None:
         """A present for each frame of each camera would be hundreds a second, more than a screen shows."""
-        if len(self.showing.streams) > 2:
+        if len(self.scene.streams) > 2:
             time.sleep(max(0.0, self._collected_at + _GATHERING_S - time.perf_counter()))
 
     def suspend(self) -> None:
@@ -152,37 +152,37 @@ class Presenter:
     def close(self) -> None:
         self.mailbox.close()
         self.mailbox.count_drops(self.supervisor.stats)
-        self.showing = Showing()
+        self.scene = RetainedScene()
         self.supervisor.close()
 
     @property
     def stale(self) -> bool:
-        drawable = self.surface
+        drawable = self._drawable
         return self._stale or drawable.damaged or self._shown_at != (drawable.pixel_size, drawable.density)
 
     @property
     def retry_in(self) -> float:
         """Seconds until `refresh` will try a refused picture again."""
-        return 0.0 if self.surface.damaged else self._retry_at - time.perf_counter()
+        return 0.0 if self._drawable.damaged else self._retry_at - time.perf_counter()
 
     @property
     def stats(self) -> Stats:
         self.mailbox.count_drops(self.supervisor.stats)
         return self.supervisor.stats
 
-    def _replace(self, showing: Showing, shown: bool) -> None:
-        if not self._ever_shown and self.surface.visible:
+    def _replace(self, scene: RetainedScene, shown: bool) -> None:
+        if not self._ever_shown and self._drawable.visible:
             self.mailbox.drop()
-        self.showing, self._stale, self._ever_shown = showing, not shown, shown
+        self.scene, self._stale, self._ever_shown = scene, not shown, shown
 
-    def _plan(self, showing: Showing) -> Plan:
-        return showing.plan(self.surface.pixel_size, self.surface.density, self.supervisor.read_pixels)
+    def _plan(self, scene: RetainedScene) -> Plan:
+        return scene.plan(self._drawable.pixel_size, self._drawable.density, self.supervisor.read_pixels)
 
     def _may_present(self) -> bool:
-        return self.surface.visible and (not self.refused or time.perf_counter() >= self._paused_until)
+        return self._drawable.visible and (not self.refused or time.perf_counter() >= self._paused_until)
 
-    def _present(self, showing: Showing) -> bool:
-        drawable, plan = self.surface, self._plan(showing)
+    def _present(self, scene: RetainedScene) -> bool:
+        drawable, plan = self._drawable, self._plan(scene)
         start = time.perf_counter()
         self._stale, drawable.damaged = True, False  # in case it fails halfway
         try:
@@ -203,7 +203,7 @@ class Presenter:
 
     def _wait_for_turn(self) -> None:
         """Hold frames to the display's rate where the driver does not. Slower ones never wait."""
-        now, rate = time.perf_counter(), self.surface.refresh_rate if self._vsync else _UNSEEN_RATE
+        now, rate = time.perf_counter(), self._drawable.refresh_rate if self._vsync else _UNSEEN_RATE
         self._next_frame_at = max(self._next_frame_at + 1 / rate, now)
         if self._next_frame_at > now:
             time.sleep(self._next_frame_at - now)

@@ -7,17 +7,20 @@ from contextlib import ExitStack
 from typing import Any
 
 from yuvkit.display.loop import loop
+from yuvkit.display.native import desktop
 from yuvkit.display.pacing import Paced
-from yuvkit.display.sizing import window_size_for
 from yuvkit.display.window import Window
 from yuvkit.errors import OptionError
 from yuvkit.picture.coerce import as_frame, is_frame_like
-from yuvkit.picture.frame import Frame
+from yuvkit.picture.frame import Frame, spec_of
+from yuvkit.picture.pixel_format import Size, divide_up
 from yuvkit.scene.overlay import Overlay, check_overlays
 from yuvkit.scene.plan import natural_size
 from yuvkit.scene.tiles import Tile
 from yuvkit.scene.view import View
 
+_SMALLEST_SIDE = 320  # of the longer two
+_SHARE_OF_SCREEN = 0.9
 _NO_SHIMMER = View(filter="auto")
 
 
@@ -49,6 +52,16 @@ def show(
         window.run()
 
 
+def window_size_for(picture: Size) -> Size:
+    """The picture's own size where that suits the screen; else a whole multiple of it, or what fits."""
+    scale: float = divide_up(_SMALLEST_SIDE, max(picture))
+    if screen := desktop.connect().usable_size():
+        room = min(screen[0] / picture[0], screen[1] / picture[1])
+        if scale > room:
+            scale = room * _SHARE_OF_SCREEN
+    return max(1, round(picture[0] * scale)), max(1, round(picture[1] * scale))
+
+
 def _stay_open(window: Window, seconds: float) -> None:
     until = time.perf_counter() + seconds
     while (left := until - time.perf_counter()) > 0 and window.poll(left):
@@ -62,14 +75,14 @@ def _title_of(frames: object) -> str:
 
 def _frames_of(source: Any, stack: ExitStack) -> Iterable[Any]:
     if isinstance(source, str | os.PathLike):
-        from yuvkit.sources.opening import open_clip
+        from yuvkit.sources.clip import open_clip
 
         return stack.enter_context(open_clip(source))
     if isinstance(source, Tile) or (isinstance(source, list) and source and isinstance(source[0], Tile)):
         return [source]
     if is_frame_like(source) or isinstance(source, bytes | bytearray | memoryview):
         frame = as_frame(source)
-        return [Frame(frame._spec, frame._planes, None, True)]  # it is ours until we return
+        return [Frame(spec_of(frame), frame.planes, None, True)]  # it is ours until we return
     return source  # type: ignore[no-any-return]
 
 

@@ -10,12 +10,12 @@ from yuvkit.backends.interface import Backend, Image, Stats
 from yuvkit.backends.supervisor import log
 from yuvkit.display.events import EVENT_TYPES, Event
 from yuvkit.display.loop import loop
-from yuvkit.display.mailbox import Layout
+from yuvkit.display.mailbox import StreamLayout
 from yuvkit.display.native import desktop
 from yuvkit.display.native.pane import Pane
 from yuvkit.display.native.top_level import TopLevel
 from yuvkit.display.presenter import Presenter
-from yuvkit.display.showing import Showing
+from yuvkit.display.retained import RetainedScene
 from yuvkit.errors import ArgumentTypeError, BackendError, DisplayError
 from yuvkit.options import choice, number
 from yuvkit.picture.pixel_format import Size
@@ -97,8 +97,8 @@ class Window:
             self.close()
             return False
         loop.check_thread()
-        showing = Showing(frame, view, overlays)
-        loop.work(lambda: self._draw(showing))
+        scene = RetainedScene(frame, view, overlays)
+        loop.work(lambda: self._draw(scene))
         return not self.closed
 
     def submit(
@@ -122,12 +122,12 @@ class Window:
         self._mailbox.remove(stream)
 
     @property
-    def layout(self) -> Layout:
+    def layout(self) -> StreamLayout:
         """A rectangle for each stream that is not to be in the grid. Assign a dict to change it."""
         return self._mailbox.layout
 
     @layout.setter
-    def layout(self, layout: Layout | None) -> None:
+    def layout(self, layout: StreamLayout | None) -> None:
         self._mailbox.layout = layout
 
     def run(self) -> None:
@@ -264,11 +264,11 @@ class Window:
             raise DisplayError("an attached window follows its host; change the host's window instead")
         return pane
 
-    def _draw(self, showing: Showing) -> None:
+    def _draw(self, scene: RetainedScene) -> None:
         loop.turn(drawing=self)
         if not self.closed:
             self._pane.overlaps = not self._vsync
-            self._presenter.draw(showing)
+            self._presenter.draw(scene)
 
     @property
     def _retry_in(self) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yuvkit.errors import FormatError
+from yuvkit.notebook_hooks import displays
 from yuvkit.options import number, remembered
 from yuvkit.picture import memory
 from yuvkit.picture.format_names import find_component, find_format, with_one_component, with_uv_swapped
@@ -27,7 +28,7 @@ class Frame:
         self._spec = spec
         self._planes = planes
         self._time = time if time is None else number("time", time)
-        self._owned = owned  # nobody else will reuse the memory, so a window may keep it and redraw
+        self._owned = owned
 
     @classmethod
     def from_buffer(
@@ -238,13 +239,21 @@ class Frame:
         return _unpickle, (data, self.format, self.size, {**self._spec.options(), "time": self._time})
 
     def _repr_png_(self) -> bytes:
-        from yuvkit.integrations.jupyter.cells import frame_png  # a notebook calls this, from above
-
-        return frame_png(self)
+        png: bytes = displays["frame"](self)
+        return png
 
     def __repr__(self) -> str:
         color = " ".join(filter(None, (self.matrix, self.range)))
         return f"<Frame {self.format} {self.size[0]}x{self.size[1]} {color}>"
+
+
+def spec_of(frame: Frame) -> FrameSpec:
+    return frame._spec
+
+
+def owns_memory(frame: Frame) -> bool:
+    """Whether nobody else will reuse its memory, so that a window may keep it and draw it again."""
+    return frame._owned
 
 
 @remembered

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from yuvkit.errors import Notice, OptionError
 from yuvkit.picture.coerce import as_frame
 from yuvkit.picture.color import HDR_TRANSFERS, hdr_notice
-from yuvkit.picture.frame import Frame
+from yuvkit.picture.frame import Frame, spec_of
 from yuvkit.picture.pixel_format import Size
 from yuvkit.picture.spec import FrameSpec, Rect
 from yuvkit.scene.colors import Color, parse_color
@@ -57,7 +57,7 @@ def plan(
         quads, placement = _tile_quads(content, size, view, density, keys)
     else:
         frame = as_frame(content)
-        framing = frame_area(frame._spec, view or _ALONE, target, target, True)
+        framing = frame_area(spec_of(frame), view or _ALONE, target, target, True)
         quads, placement = frame_quads(framing, frame, keys[0] if keys else (0, None)), framing.placement
     if overlays is not None:
         quads += _overlay_quads(check_overlays(overlays), Stage(target, target, density, placement))
@@ -73,7 +73,7 @@ def _tile_quads(
     quads, placement = list(_between(areas, target, (view or _ALONE).background)), None
     for index, (tile, area) in enumerate(zip(tiles, areas, strict=True)):
         frame = tile.frame
-        framing = frame_area(frame and frame._spec, tile_view(tile, view, len(tiles)), area, target, True)
+        framing = frame_area(frame and spec_of(frame), tile_view(tile, view, len(tiles)), area, target, True)
         quads += frame_quads(framing, frame, keys[index] if keys else (index, None))
         placement = framing.placement
         if tile.overlays and (clip := intersect(area, target)):
@@ -140,7 +140,7 @@ def frame_area(spec: FrameSpec | None, view: View, area: Rect, target: Rect, opa
 def frame_quads(framing: Framing, frame: Frame | None, key: Key) -> list[Quad]:
     if framing.picture is None or frame is None:
         return list(framing.background)
-    planes = tuple(plane[::-1] for plane in frame._planes) if frame._spec.flip else frame._planes
+    planes = tuple(plane[::-1] for plane in frame.planes) if frame.flip else frame.planes
     return [*framing.background, Quad(*framing.picture, Pixels(planes, *key))]
 
 

@@ -5,13 +5,15 @@ import sys
 from bisect import bisect_right
 from collections.abc import Iterator
 from types import TracebackType
-from typing import Any, Self, SupportsIndex, overload
+from typing import Any, Self, SupportsIndex, Unpack, overload
 
 from yuvkit.errors import ArgumentTypeError, NoSuchFrameError, OptionError, closed_error
+from yuvkit.notebook_hooks import displays
 from yuvkit.options import number
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.pixel_format import PixelFormat, Size
-from yuvkit.sources.description import Description
+from yuvkit.sources.description import Description, OpenOptions, check_options
+from yuvkit.sources.opening import OnState, Openable, open_reader
 from yuvkit.sources.reader import ForwardReader, Reader, SeekingReader
 
 _ALL = range(sys.maxsize)
@@ -205,9 +207,8 @@ class Clip:
         return _unpickle, (self._reader.path, self.options, indices, self.assumed, self.notes)
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        from yuvkit.integrations.jupyter.cells import clip_bundle  # a notebook calls this, from above
-
-        return clip_bundle(self)
+        bundle: dict[str, Any] = displays["clip"](self)
+        return bundle
 
     def __repr__(self) -> str:
         if not self._reader.description.is_settled:
@@ -232,6 +233,19 @@ class _Frames(Iterator[Frame]):
         return frame
 
 
+def open_clip(source: Openable, on_state: OnState | None = None, **options: Unpack[OpenOptions]) -> Clip:
+    """`yuvkit.open`, but for guessing."""
+    if on_state is not None and not callable(on_state):
+        raise ArgumentTypeError(f"on_state must be a function of one argument, got {on_state!r}")
+    reader = open_reader(source, check_options(options), on_state)
+    try:
+        reader.description.warn()
+    except BaseException:
+        reader.close()
+        raise
+    return Clip(reader)
+
+
 def _unpickle(
     path: str,
     options: dict[str, Any],
@@ -240,8 +254,6 @@ def _unpickle(
     notes: tuple[str, ...],
 ) -> Clip:
     """Stored pickles name this function."""
-    from yuvkit.sources.opening import open_reader
-
     reader = open_reader(path, options)
     reader.description.assumed, reader.description.notes = assumed, list(notes)
     reader.description.warnings.clear()  # they were given when it was first opened

@@ -25,7 +25,7 @@ _MOST_CHANNELS = 4
 _BY_CHANNELS = {(3, "|u1"): "rgb24", (4, "|u1"): "rgba", (3, "<u2"): "rgb48le", (4, "<u2"): "rgba64le"}
 
 
-class Header(NamedTuple):
+class NpyHeader(NamedTuple):
     length: int
     shape: tuple[int, ...]
     by_column: bool  # Fortran's order
@@ -66,7 +66,7 @@ def _header_length(head: bytes) -> int:
     return text + int.from_bytes(head[8:text], "little")
 
 
-def read_header(head: bytes, name: str) -> Header:
+def read_header(head: bytes, name: str) -> NpyHeader:
     read = (
         np.lib.format.read_array_header_1_0 if head[6:7] == b"\x01" else np.lib.format.read_array_header_2_0
     )
@@ -79,15 +79,15 @@ def read_header(head: bytes, name: str) -> Header:
             f"{name!r} holds {dtype.name} of the shape {shape[:9]}, and a picture is 8- or 16-bit codes "
             "in 2 or 3 axes; scale its values, and save them as uint8 or uint16"
         )
-    return Header(_header_length(head), shape, by_column, dtype)
+    return NpyHeader(_header_length(head), shape, by_column, dtype)
 
 
-def default_format(header: Header) -> str | None:
+def default_format(header: NpyHeader) -> str | None:
     """NumPy's users mostly keep channels as RGB, though OpenCV's do not."""
     return _BY_CHANNELS.get((header.shape[-1], header.dtype.str)) if len(header.shape) > 2 else None
 
 
-def _is_flat(header: Header, options: dict[str, Any]) -> bool:
+def _is_flat(header: NpyHeader, options: dict[str, Any]) -> bool:
     """Whether the array only wraps the bytes of raw frames, which the options describe."""
     if header.by_column:
         return False
@@ -98,7 +98,7 @@ def _is_flat(header: Header, options: dict[str, Any]) -> bool:
     return "size" in options and format.frame_bytes(options["size"]) in lengths
 
 
-def first_frame(header: Header, format: str | None) -> tuple[Frame, Layout]:
+def first_frame(header: NpyHeader, format: str | None) -> tuple[Frame, Layout]:
     shape = header.shape
     if len(shape) < 3 or (len(shape) == 3 and shape[2] <= _MOST_CHANNELS):
         return _lay_out(header, format)
@@ -110,7 +110,7 @@ def first_frame(header: Header, format: str | None) -> tuple[Frame, Layout]:
     return _lay_out(header._replace(shape=shape[1:]), format)
 
 
-def _lay_out(header: Header, format: str | None) -> tuple[Frame, Layout]:
+def _lay_out(header: NpyHeader, format: str | None) -> tuple[Frame, Layout]:
     """Where `Frame.from_array` finds the planes of such an array, whose memory is never touched."""
     if math.prod(header.shape) > _MOST_CHANNELS * MAX_PIXELS:
         raise FrameError(f"a frame is past the limit of {MAX_PIXELS:,} pixels")

@@ -4,12 +4,10 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, BinaryIO, Unpack
+from typing import Any, BinaryIO
 
-from yuvkit.errors import ArgumentTypeError, ContentError, LengthError, UndescribedError
+from yuvkit.errors import ContentError, LengthError, UndescribedError
 from yuvkit.sources import npy, y4m
-from yuvkit.sources.clip import Clip
-from yuvkit.sources.description import OpenOptions, check_options
 from yuvkit.sources.files import HEAD_BYTES, Address, File, Pipe, is_windows_pipe, open_bytes
 from yuvkit.sources.raw import open_raw
 from yuvkit.sources.reader import Reader
@@ -36,19 +34,6 @@ _WEAK_SIGNATURES = re.compile(
     rb"\x00\x00\x00?\x01[\x06\x09\x27\x40\x46\x67\xb0\xb3\xba]|\xff\xd8\xff[\xdb\xe0\xe1\xfe]|G\x40[\x00\x11]"
     rb"|\x12\x00\x0a"
 )
-
-
-def open_clip(source: Openable, on_state: OnState | None = None, **options: Unpack[OpenOptions]) -> Clip:
-    """`yuvkit.open`, but for guessing."""
-    if on_state is not None and not callable(on_state):
-        raise ArgumentTypeError(f"on_state must be a function of one argument, got {on_state!r}")
-    reader = open_reader(source, check_options(options), on_state)
-    try:
-        reader.description.warn()
-    except BaseException:
-        reader.close()
-        raise
-    return Clip(reader)
 
 
 def open_reader(source: Openable, given: dict[str, Any], on_state: OnState | None = None) -> Reader:

@@ -113,9 +113,9 @@ class Worker(ABC):
         """A frame, or what reading it raised. So many after it are then read `ahead`."""
 
     def wait(self, condition: Callable[[], object], patience: float | None = None) -> None:
-        start = time.monotonic()
+        start = time.perf_counter()
         while not self._stopped and not condition():
-            if patience is not None and time.monotonic() - start > patience:
+            if patience is not None and time.perf_counter() - start > patience:
                 raise stalled_error(self._name, patience)
             self._answered.wait(_POLL_S)
         if self._stopped:  # if it was not closed, Python is exiting, and this ends a daemon thread quietly
@@ -174,8 +174,8 @@ class ReadAhead(Worker):
                 continue
             self._results = {n: result for n, result in self._results.items() if n in wanted}
             self._results = self._results | {index: self._result(index)}
-            if time.monotonic() - answered >= self._gather:
-                answered = time.monotonic()
+            if time.perf_counter() - answered >= self._gather:
+                answered = time.perf_counter()
                 self._answered.send()
         self._results = {}
         self._finish()

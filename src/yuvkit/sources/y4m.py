@@ -33,14 +33,14 @@ _CHROMA_TAGS = {
 }
 
 
-class Header(NamedTuple):
+class Y4mHeader(NamedTuple):
     format: PixelFormat
     size: Size
     tags: dict[str, Any]  # options of `open`
     interlacing: str
 
 
-def read_header(line: bytes, name: str) -> Header:
+def read_header(line: bytes, name: str) -> Y4mHeader:
     """`line` is the start of the stream, up to and with its first newline."""
 
     def damaged(problem: str) -> ContentError:
@@ -77,7 +77,7 @@ def read_header(line: bytes, name: str) -> Header:
         "range": {"FULL": "full", "LIMITED": "limited"}.get(extensions.get("COLORRANGE", "")),
     }
     interlacing = fields["I"] if fields.get("I") in ("t", "b", "m") else "p"
-    return Header(_format_of(chroma, name), size, tags, interlacing)
+    return Y4mHeader(_format_of(chroma, name), size, tags, interlacing)
 
 
 def _format_of(chroma: str, name: str) -> PixelFormat:

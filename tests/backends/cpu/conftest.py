@@ -13,8 +13,13 @@ def cases():
     return cpu_cases.cases()
 
 
+@pytest.fixture(scope="session")
+def core():
+    return needs.module("yuvkit.core")
+
+
 @pytest.fixture
-def set_tier(cpu):
-    before = cpu.tier()
-    yield cpu.set_tier
-    cpu.set_tier(before)
+def set_tier(core):
+    before = core.tier()
+    yield core.set_tier
+    core.set_tier(before)

@@ -17,16 +17,16 @@ PROGRAM = """
     for _ in range(500):
         fuzzer["check"](dice.randbytes(48))
 
-    from yuvkit.backends import cpu
+    from yuvkit import core
 
-    print(cpu._core.__file__)
+    print(core._core.__file__)
 """
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="preloads ASan as Linux does")
 def test_random_descriptions_under_sanitizers(tmp_path):
     flags = [*cpu_cases.SANITIZERS, "-shared", "-fPIC", f"-I{sysconfig.get_path('include')}"]
-    core = cpu_cases.build("gcc", tmp_path / "_core.so", flags, [cpu_cases.CORE / "module.c"])
+    core = cpu_cases.build("gcc", tmp_path / "_core.so", flags, cpu_cases.CORE.rglob("module.c"))
     asan = subprocess.check_output(["gcc", "-print-file-name=libasan.so"], text=True).strip()
     variables = {"LD_PRELOAD": asan, "ASAN_OPTIONS": "detect_leaks=0", "PYTHONMALLOC": "malloc"}
     assert run_python(PROGRAM, needs.ROOT / "fuzz" / "fuzz_core.py", core, **variables).strip() == str(core)

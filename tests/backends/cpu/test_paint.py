@@ -17,7 +17,7 @@ from support.cpu_cases import mask_quad, picture_quad
 from support.pictures import flat, frame_of, noise
 from support.processes import run_python
 from support.reference import Picture
-from yuvkit.backends import numpy_backend
+from yuvkit.backends import numpy_loops
 from yuvkit.picture.formats import FORMATS
 from yuvkit.scene.quad import Pixels
 from yuvkit.scene.rects import subtract
@@ -34,7 +34,7 @@ def test_every_route_matches_the_numpy_model(cpu, cases):
     for case in cases:
         ours, model = case.canvas(), case.canvas()
         cpu.paint([case.quad], ours, case.order, 1)
-        numpy_backend.paint([case.quad], model, case.order, 1)
+        numpy_loops.paint([case.quad], model, case.order, 1)
         blended_picture = case.quad.shading.blend and case.quad.shading.color
         assert np.abs(ours.astype(int) - model).max() <= (2 if blended_picture else 1), case.name
 
@@ -219,7 +219,7 @@ def test_stage_puts_each_plane_in_its_place_and_nothing_between(cpu, start):
         rows = np.pad(plane.copy().view(np.uint8), [(0, 0), (0, 16 + -plane[0].nbytes % 16)])
         places.append((plane, sum(map(len, expected)), rows.shape[1]))
         expected.append(rows.ravel())
-    for host in (cpu, numpy_backend):
+    for host in (cpu, numpy_loops):
         memory = np.zeros(sum(map(len, expected)), np.uint8)
         host.stage(memory.data, places)
         assert np.array_equal(memory, np.concatenate(expected))
@@ -258,7 +258,7 @@ def test_unpack_reads_every_format(cpu):
 def test_without_the_core_yuvkit_says_how_to_get_it_and_still_converts():
     code = """
 import sys
-sys.modules["yuvkit.backends.cpu._core"] = None
+sys.modules["yuvkit.core._core"] = None
 import yuvkit as yk
 print(yk.to_rgb(yk.Frame.from_buffer(b"\\x07", "gray", (1, 1))).tolist())
 """

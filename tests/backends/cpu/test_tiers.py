@@ -26,11 +26,11 @@ def painted(cpu, case):
 
 
 @pytest.fixture(scope="module")
-def expected(cpu, cases):
-    before = cpu.tier()
-    cpu.set_tier("portable")
+def expected(cpu, core, cases):
+    before = core.tier()
+    core.set_tier("portable")
     images = [painted(cpu, case) for case in cases]
-    cpu.set_tier(before)
+    core.set_tier(before)
     return images
 
 
@@ -73,16 +73,16 @@ def replay(command, cases, expected):
     return said.removeprefix(f"{len(cases)} scenes agree on").split()
 
 
-def test_the_built_tiers_agree(cpu, set_tier, cases, expected):
-    set_tier(cpu.TIERS[-1])
+def test_the_built_tiers_agree(cpu, core, set_tier, cases, expected):
+    set_tier(core.TIERS[-1])
     for case, image in zip(cases, expected, strict=True):
         assert np.array_equal(painted(cpu, case), image), case.name
 
 
 @on_linux
-def test_tiers_agree_between_guard_pages_under_asan_and_ubsan(cpu, cases, expected, tmp_path):
+def test_tiers_agree_between_guard_pages_under_asan_and_ubsan(core, cases, expected, tmp_path):
     program = cpu_cases.build("gcc", tmp_path / "replay", cpu_cases.SANITIZERS, [REPLAY])
-    assert tuple(replay([program], cases, expected)) == cpu.TIERS
+    assert tuple(replay([program], cases, expected)) == core.TIERS
 
 
 @on_linux
@@ -94,12 +94,12 @@ def test_neon_agrees_under_emulation(cases, expected, tmp_path):
 
 
 @on_linux
-def test_the_fastest_tier_is_found(cpu):
+def test_the_fastest_tier_is_found(core):
     features = Path("/proc/cpuinfo").read_text().split()
-    assert cpu.TIERS[-1] == ("avx2" if "avx2" in features else "neon" if "asimd" in features else "portable")
+    assert core.TIERS[-1] == ("avx2" if "avx2" in features else "neon" if "asimd" in features else "portable")
 
 
-def test_a_tier_can_be_forced(cpu, set_tier):
+def test_a_tier_can_be_forced(set_tier):
     set_tier("Portable")
     with yk.Renderer("cpu") as renderer:
         assert "portable" in renderer.backend.caps.driver
@@ -108,10 +108,10 @@ def test_a_tier_can_be_forced(cpu, set_tier):
 
 
 @pytest.mark.parametrize("asked", ["portable", "mmx"])
-def test_the_environment_chooses_a_tier(cpu, asked):
-    command = [sys.executable, "-c", "from yuvkit.backends import cpu; print(cpu.tier())"]
+def test_the_environment_chooses_a_tier(core, asked):
+    command = [sys.executable, "-c", "from yuvkit import core; print(core.tier())"]
     result = subprocess.run(
         command, env=os.environ | {"YUVKIT_CPU_TIER": asked}, capture_output=True, text=True
     )
-    assert result.stdout.strip() == (asked if asked in cpu.TIERS else cpu.TIERS[-1])
-    assert ("ignoring YUVKIT_CPU_TIER" in result.stderr) == (asked not in cpu.TIERS)
+    assert result.stdout.strip() == (asked if asked in core.TIERS else core.TIERS[-1])
+    assert ("ignoring YUVKIT_CPU_TIER" in result.stderr) == (asked not in core.TIERS)

@@ -7,7 +7,7 @@ import pytest
 
 import yuvkit as yk
 from support.overlays import bounds, drawn, flat_frame, overlay_quads
-from yuvkit.scene.overlays.cache import ByteCache
+from yuvkit.scene.overlays.raster import ByteCache
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ class Canvas(VideoWidget):
     @property
     def panes(self) -> list[Pane]:
         pictures = [subject.frame.display_size for subject in self.subjects]
-        return self.viewport.panes(pictures, self._surface.size)
+        return self.viewport.panes(pictures, self._surface.pixel_size)
 
     @property
     def pointer(self) -> Point | None:

@@ -84,7 +84,7 @@ class Timeline(QtWidgets.QWidget):
         for control in (self._slider, self._number):
             with QtCore.QSignalBlocker(control):
                 control.setRange(0, min(max(0, frames - 1), _MOST_FRAMES))
-        self._fps, self._since = fps, (time.monotonic(), self.index)
+        self._fps, self._since = fps, (time.perf_counter(), self.index)
         self._timer.setInterval(int(min(max(500 / fps, 4), 100)))
         self.setEnabled(frames > 1)
         if frames < 2:
@@ -102,7 +102,7 @@ class Timeline(QtWidgets.QWidget):
     def set_playing(self, playing: bool) -> None:
         if playing == self.playing or not self.last:
             return
-        self._since = (time.monotonic(), self.index)
+        self._since = (time.perf_counter(), self.index)
         self.play.setIcon(self._icons[playing])
         if playing:
             self._timer.start()
@@ -113,11 +113,11 @@ class Timeline(QtWidgets.QWidget):
     def _advance(self) -> None:
         """By the clock, so that a slow machine skips frames instead of drifting."""
         since = began, first = self._since
-        self.seek((first + int((time.monotonic() - began) * self._fps)) % (self.last + 1))
+        self.seek((first + int((time.perf_counter() - began) * self._fps)) % (self.last + 1))
         self._since = since
 
     def _on_move(self, index: int) -> None:
-        self._since = (time.monotonic(), index)
+        self._since = (time.perf_counter(), index)
         if self._number.value() != index:
             self._number.setValue(index)
         self._show_time()

@@ -15,7 +15,7 @@ from yuvkit.app.player.reel import Reel, Source
 from yuvkit.app.player.transport import Transport
 from yuvkit.display.loop import loop
 from yuvkit.display.native import desktop
-from yuvkit.display.sizing import window_size_for
+from yuvkit.display.show import window_size_for
 from yuvkit.display.window import Window
 from yuvkit.errors import OptionError
 from yuvkit.options import number
@@ -53,7 +53,7 @@ def play(sources: Sequence[Source], args: Namespace) -> Lens:
     with Window(" | ".join(reel.names) + " - yuvkit", size, **options) as window:
         reader = ReadAhead(reel.read, loop.interrupt)
         try:
-            start = time.monotonic()
+            start = time.perf_counter()
             transport = Transport(first, reader, reel.fps, reel.seekable, not args.unpaced, start)
             transport.loop = not args.no_loop
             transport.set_speed(speed, start)
@@ -65,7 +65,7 @@ def play(sources: Sequence[Source], args: Namespace) -> Lens:
         finally:
             reader.stop()
         if args.stats or args.unpaced or transport.dropped:
-            seconds = time.monotonic() - start
+            seconds = time.perf_counter() - start
             terminal.note(
                 f"{player.shown:,} frames shown and {transport.dropped:,} dropped in {seconds:.2f} s "
                 f"on {window.backend.name}"

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from yuvkit.picture.color import decode_transform
 from yuvkit.picture.format_names import find_format
-from yuvkit.picture.frame import Frame
+from yuvkit.picture.frame import Frame, spec_of
 from yuvkit.sources.raw import BufferPool
 
 _FORMAT, _SIZE, _FPS, _FRAMES = find_format("i420"), (1280, 720), 60, 600
@@ -107,7 +107,7 @@ class Pattern:
         block = (track.shape[1] - 32) * abs(4 * index % (2 * _FRAMES) - _FRAMES) // _FRAMES
         track[:, block : block + 32] = _WHITE
         self._paint_clock(y, f"{index // _FPS:02}:{index % _FPS:02}")
-        return Frame(made._spec, made.planes, index / _FPS, True)
+        return Frame(spec_of(made), made.planes, index / _FPS, True)
 
     @staticmethod
     def _paint_glow(u: NDArray[Any], v: NDArray[Any], turn: float) -> None:

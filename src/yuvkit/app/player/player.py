@@ -59,10 +59,10 @@ class Player:
 
     def run(self, exit_at_end: bool) -> None:
         transport, window = self.transport, self.window
-        self._draw(time.monotonic())
-        transport.restart(time.monotonic())  # a first draw can be slow, and must not cost the opening frames
+        self._draw(time.perf_counter())
+        transport.restart(time.perf_counter())  # a slow first draw must not cost the opening frames
         while not window.closed:
-            now = time.monotonic()
+            now = time.perf_counter()
             # Out of sight a file waits; a live source must be drained, or it would fall behind.
             transport.set_running(not self.paused and (window.visible or not self.reel.seekable), now)
             if transport.advance(now):
@@ -77,14 +77,14 @@ class Player:
                 self._draw(now)
             else:
                 due = min(transport.next_due(), self.message.ends if self.message else math.inf)
-                window.poll(max(0.0, due - time.monotonic()))
+                window.poll(max(0.0, due - time.perf_counter()))
 
     def frames(self) -> list[Frame]:
         """Those on screen, with all their components."""
         return [self.lens.reread(frame) for frame in self.transport.shot.frames]
 
     def tell(self, words: str | None) -> None:
-        self.message, self.stale = Message(words, time.monotonic() + _MESSAGE_S), True
+        self.message, self.stale = Message(words, time.perf_counter() + _MESSAGE_S), True
 
     def toggle_pause(self) -> None:
         replays = self.transport.finished and self.transport.position > 0 and self.transport.seek(0)
@@ -112,12 +112,14 @@ class Player:
             self.tell("The end of a pipe or live stream is not known")
 
     def change_speed(self, factor: float) -> None:
-        self.transport.set_speed(min(max(self.transport.speed * factor, SLOWEST), FASTEST), time.monotonic())
+        self.transport.set_speed(
+            min(max(self.transport.speed * factor, SLOWEST), FASTEST), time.perf_counter()
+        )
         self.tell(f"Speed {self.transport.speed:g}x")
 
     def toggle_loop(self) -> None:
         self.transport.loop = not self.transport.loop
-        self.transport.restart(time.monotonic())  # it may have stood at the end
+        self.transport.restart(time.perf_counter())  # it may have stood at the end
         self.tell(f"Loop {'on' if self.transport.loop else 'off'}")
 
     def toggle_fullscreen(self) -> None:
@@ -133,7 +135,7 @@ class Player:
     def reset(self) -> None:
         self.lens = Lens()
         self.viewport.reset()
-        self.transport.set_speed(1, time.monotonic())
+        self.transport.set_speed(1, time.perf_counter())
         self.tell("As opened")
 
     def save_frame(self) -> None:

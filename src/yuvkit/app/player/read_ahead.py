@@ -54,10 +54,10 @@ class ReadAhead:
             self._deliver(number)
 
     def _deliver(self, number: int) -> None:
-        asked = time.monotonic()
+        asked = time.perf_counter()
         result: Arrival | Exception
         try:
-            result = Arrival(self._read(number), asked, time.monotonic())
+            result = Arrival(self._read(number), asked, time.perf_counter())
         except Exception as error:
             result = error
         with self._changed:

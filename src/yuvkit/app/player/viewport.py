@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from yuvkit.display.hits import Hit, Point, hit_test
+from yuvkit.display.events import Hit, Point, hit_test
 from yuvkit.display.window import Window
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.pixel_format import Size

@@ -12,7 +12,7 @@ from yuvkit.backends.gpu.slots import BoundShading, Slot, Slots
 from yuvkit.backends.gpu.uploads import Route, Uploader, shared_span
 from yuvkit.backends.host import host
 from yuvkit.backends.interface import Stats
-from yuvkit.picture.frame import Frame
+from yuvkit.picture.frame import Frame, spec_of
 from yuvkit.picture.pixel_format import Size
 from yuvkit.picture.spec import Rect
 from yuvkit.scene.lowering import Lowered, Pass, Vector, lower
@@ -166,5 +166,5 @@ def _painted_on_host(quad: Quad, pixels: Pixels) -> Quad:
         [Quad(area, (anchor[0] - x, anchor[1] - y), shading.derive(_unblended), pixels)], image, "rgba", None
     )
     frame = Frame.from_buffer(image, "rgba" if shading.blend else "rgb0", (width, height))
-    copied = picture_shading(frame._spec, area, area, "nearest", 1.0, shading.blend)
+    copied = picture_shading(spec_of(frame), area, area, "nearest", 1.0, shading.blend)
     return Quad(quad.rect, (x, y), copied, Pixels(frame.planes, (__name__, pixels.slot, anchor)))

@@ -1,7 +1,6 @@
 """SDL's keyboard and mouse events as ours."""
 
-from yuvkit.display.events import Event
-from yuvkit.display.hits import Point
+from yuvkit.display.events import Event, Point
 from yuvkit.display.native import sdl
 
 _MODIFIER_BITS = {"shift": 0x3, "ctrl": 0xC0, "alt": 0x300, "meta": 0xC00}

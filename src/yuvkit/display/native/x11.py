@@ -17,9 +17,11 @@ from yuvkit.display.native.binding import declare
 from yuvkit.display.native.pane import WindowState
 
 try:
-    import yuvkit._guard as _guard
+    from yuvkit._guard import call_past_io_error, io_error_handler
+
+    _HAS_GUARD = True
 except ImportError:
-    _guard = None  # type: ignore[assignment]
+    _HAS_GUARD = False
 
 _BAD_ACCESS = 10
 _EXPOSURE_MASK = 1 << 15
@@ -103,7 +105,7 @@ def _handle_io_errors() -> object:
     previous: Callable[[int], int]
     handler = _IoErrorHandler(lambda display: 0 if display in _ours else previous(display))
     address = _address(handler)
-    previous = _xlib().XSetIOErrorHandler(_guard.io_error_handler(address) if _guard else address)
+    previous = _xlib().XSetIOErrorHandler(io_error_handler(address) if _HAS_GUARD else address)
     return handler  # which the cache keeps alive
 
 
@@ -157,11 +159,9 @@ class X11:
         address, is_int = _address(function), function.restype is c_int
 
         def call(*arguments: Any) -> int:
-            if self.lost or not _guard:
+            if self.lost or not _HAS_GUARD:
                 return 0 if self.lost else function(*arguments) or 0
-            result = _guard.call_past_io_error(
-                address, *[n if type(n) is int else _address(n) for n in arguments]
-            )
+            result = call_past_io_error(address, *[n if type(n) is int else _address(n) for n in arguments])
             self.lost |= result is None
             return c_int(result or 0).value if is_int else result or 0
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from yuvkit.backends.host import host
 from yuvkit.backends.interface import GLApi, GLContext, Image, NativeWindow
-from yuvkit.display.mailbox import Layout
+from yuvkit.display.mailbox import StreamLayout
 from yuvkit.display.presenter import Presenter
 from yuvkit.errors import BackendUnavailableError
 from yuvkit.integrations.jupyter.pictures import MOVING_SIDE, USUAL_VIEW, jpeg, png, reduced
@@ -98,12 +98,12 @@ class LiveView:
         self._mailbox.remove(stream)
 
     @property
-    def layout(self) -> Layout:
+    def layout(self) -> StreamLayout:
         """A rectangle for each stream that is not to be in the grid. Assign a dict to change it."""
         return self._mailbox.layout
 
     @layout.setter
-    def layout(self, layout: Layout | None) -> None:
+    def layout(self, layout: StreamLayout | None) -> None:
         self._mailbox.layout = layout
 
     @property
@@ -165,7 +165,7 @@ class LiveView:
             try:
                 if self._mailbox.changed:
                     self._presenter.collect()
-                    self._memory.pixel_size = self._size or _fitting_size(self._presenter.showing.tiles)
+                    self._memory.pixel_size = self._size or _fitting_size(self._presenter.scene.tiles)
                     self._unsettled |= self._presenter.present_if_stale()
                 if self._unsettled:
                     image = self._memory.bgra

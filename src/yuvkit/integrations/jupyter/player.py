@@ -13,8 +13,7 @@ from yuvkit.picture.pixel_format import Size
 from yuvkit.picture.spec import check_size
 from yuvkit.scene.overlay import Overlay, check_overlays
 from yuvkit.scene.view import View, check_view
-from yuvkit.sources.clip import Clip
-from yuvkit.sources.opening import open_clip
+from yuvkit.sources.clip import Clip, open_clip
 
 
 class Player:

@@ -77,8 +77,6 @@ class WidgetSurface:
             1, round_half_up(widget.height() * density)
         )
 
-    size = pixel_size
-
     @property
     def is_native(self) -> bool:
         return self._window is not None

@@ -6,8 +6,8 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 from yuvkit.backends.interface import Backend, Image, Stats
-from yuvkit.display.mailbox import Layout
-from yuvkit.display.showing import Showing
+from yuvkit.display.mailbox import StreamLayout
+from yuvkit.display.retained import RetainedScene
 from yuvkit.errors import DisplayError, Error
 from yuvkit.integrations.qt.binding import Qt, QtCore, QtGui, QtWidgets, Signal
 from yuvkit.integrations.qt.lifetime import WidgetState
@@ -74,12 +74,12 @@ class VideoWidget(QtWidgets.QWidget):
         self._presenter.mailbox.remove(stream)
 
     @property
-    def stream_layout(self) -> Layout:
+    def stream_layout(self) -> StreamLayout:
         """`Window.layout`, by a name that QWidget has not taken: each stream's rectangle."""
         return self._presenter.mailbox.layout
 
     @stream_layout.setter
-    def stream_layout(self, layout: Layout | None) -> None:
+    def stream_layout(self, layout: StreamLayout | None) -> None:
         self._presenter.mailbox.layout = layout
 
     def draw(
@@ -89,9 +89,9 @@ class VideoWidget(QtWidgets.QWidget):
         if self.closed:
             return False
         self._check_usable("draw")
-        showing = Showing(frame, view, overlays)
-        showing.keep_copies()  # Qt decides when to paint, and may replace the window at any time
-        self._presenter.draw(showing)
+        scene = RetainedScene(frame, view, overlays)
+        scene.keep_copies()  # Qt decides when to paint, and may replace the window at any time
+        self._presenter.draw(scene)
         if self._presenter.refused:
             self._state.wake()
         self._announce()
@@ -156,7 +156,7 @@ class VideoWidget(QtWidgets.QWidget):
         if found and event.button() == Qt.MouseButton.LeftButton:
             (tile, position), stream = found
             if position:
-                self.clicked.emit(*position, stream if self._presenter.showing.streams else tile)
+                self.clicked.emit(*position, stream if self._presenter.scene.streams else tile)
 
     def _dismiss(self) -> None:
         self._dismissed = True
@@ -188,11 +188,11 @@ class VideoWidget(QtWidgets.QWidget):
                 self.failed.emit(self._failure)
 
     def _announce(self) -> None:
-        showing, before = self._presenter.showing, self._sizes
-        tiles = showing.tiles
+        scene, before = self._presenter.scene, self._sizes
+        tiles = scene.tiles
         self._sizes = sizes = {
             stream: tile.frame.display_size
-            for stream, tile in zip(showing.streams or range(len(tiles)), tiles, strict=True)
+            for stream, tile in zip(scene.streams or range(len(tiles)), tiles, strict=True)
             if tile.frame is not None
         }
         for stream, size in sizes.items():

@@ -5,10 +5,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from yuvkit.scene.colors import RGBA
-from yuvkit.scene.overlays.cache import ByteCache
 from yuvkit.scene.overlays.fonts import Face
 from yuvkit.scene.overlays.lettering import draw_lettering, padding
-from yuvkit.scene.overlays.raster import new_raster, raster_shading
+from yuvkit.scene.overlays.raster import ByteCache, new_raster, raster_shading
 from yuvkit.scene.overlays.typesetting import draw_coverage, typeset
 from yuvkit.scene.quad import Pixels, Shading
 

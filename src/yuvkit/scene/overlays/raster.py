@@ -1,9 +1,11 @@
 """Pixels made at the output's resolution, and the quads that show them one to one."""
 
 import itertools
+import threading
+from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +15,50 @@ from yuvkit.picture.format_names import find_format
 from yuvkit.picture.pixel_format import Component, Size
 from yuvkit.picture.spec import Rect
 from yuvkit.scene.colors import RGBA
-from yuvkit.scene.overlays.cache import ByteCache
 from yuvkit.scene.quad import Axis, Channel, Pixels, Quad, Shading
 from yuvkit.scene.rects import intersect
 from yuvkit.scene.shading import solid_shading
+
+_T = TypeVar("_T")
+
+_ENTRY_BYTES = 1024  # about what a key and the objects around a value take
+_FEW = 256
+
+
+class ByteCache(Generic[_T]):
+    """Holds `budget` bytes, or up to `ceiling` while its entries are few.
+
+    So a stream of small values (a clock) levels off early, and yet a screenful of large ones stays whole.
+    The newest entry is always kept.
+    """
+
+    def __init__(self, budget: int, ceiling: int) -> None:
+        self._budget = budget
+        self._ceiling = ceiling
+        self._entries: OrderedDict[Hashable, tuple[_T, int]] = OrderedDict()
+        self._lock = threading.Lock()
+        self.nbytes = 0
+
+    def get(self, key: Hashable) -> _T | None:
+        # No lock: each step is atomic, and an eviction between them is just a miss.
+        try:
+            self._entries.move_to_end(key)
+            return self._entries[key][0]
+        except KeyError:
+            return None
+
+    def put(self, key: Hashable, value: _T, nbytes: int) -> _T:
+        """Returns the value now held, which is another thread's if that came first."""
+        entries = self._entries
+        with self._lock:
+            if key in entries:
+                return entries[key][0]
+            entries[key] = (value, nbytes + _ENTRY_BYTES)
+            self.nbytes += nbytes + _ENTRY_BYTES
+            while len(entries) > 1 and self.nbytes > (self._budget if len(entries) > _FEW else self._ceiling):
+                self.nbytes -= entries.popitem(last=False)[1][1]
+        return value
+
 
 Bitmap = NDArray[np.uint8]  # coverage as (height, width), or straight RGBA as (height, width, 4)
 

@@ -7,11 +7,10 @@ from yuvkit.options import choice, number, remembered
 from yuvkit.picture.spec import Rect
 from yuvkit.scene.colors import RGBA, Color, parse_color
 from yuvkit.scene.overlay import Overlay, Stage
-from yuvkit.scene.overlays.cache import ByteCache
 from yuvkit.scene.overlays.fonts import Face, find_face
 from yuvkit.scene.overlays.lettering import draw_lettering, padding
 from yuvkit.scene.overlays.placing import check_opacity, check_spot, device_length
-from yuvkit.scene.overlays.raster import Bitmap, raster_quads
+from yuvkit.scene.overlays.raster import Bitmap, ByteCache, raster_quads
 from yuvkit.scene.overlays.typesetting import LARGEST_SIZE, Block, check_text, draw_coverage, typeset
 from yuvkit.scene.quad import Quad
 

@@ -12,9 +12,8 @@ from PIL import Image, ImageDraw
 
 from yuvkit.errors import ArgumentTypeError, OptionError
 from yuvkit.picture.spec import Rect
-from yuvkit.scene.overlays.cache import ByteCache
 from yuvkit.scene.overlays.fonts import Face, fallback_face, load
-from yuvkit.scene.overlays.raster import Bitmap
+from yuvkit.scene.overlays.raster import Bitmap, ByteCache
 from yuvkit.scene.rects import round_half_up
 
 LONGEST_TEXT = 10_000

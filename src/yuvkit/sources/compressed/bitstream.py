@@ -15,7 +15,7 @@ class UnclearError(Exception):
     """A packet is damaged, or uses a feature whose effect on the output is not worked out here."""
 
 
-class Header(NamedTuple):
+class PacketHeader(NamedTuple):
     order: int | None  # rises in display order, by even steps; None if the packet shows no frame
     is_key: bool = False  # decoding from here gives this frame and all later ones exactly
     is_open: bool = False  # `order` runs on through this key frame, and earlier frames may follow its packet
@@ -51,20 +51,20 @@ def _payload(nal: bytes, start: int, stop: int | None = None) -> bytes:
     return nal[start:stop].replace(b"\0\0\3", b"\0\0")
 
 
-class Parser:
+class HeaderParser:
     """Is given every packet in turn. This one is for codecs whose every frame is a key frame."""
 
     def __init__(self, extradata: bytes) -> None:
         self.headers_changed = False  # a decoder that has come this far is unfit for earlier packets
         self._order = 0
 
-    def parse(self, data: bytes, flagged_key: bool) -> Header:
+    def parse(self, data: bytes, flagged_key: bool) -> PacketHeader:
         return self._next(True)
 
-    def _next(self, is_key: bool) -> Header:
+    def _next(self, is_key: bool) -> PacketHeader:
         """For a frame that is shown in its turn."""
         self._order += 1
-        return Header(self._order, is_key)
+        return PacketHeader(self._order, is_key)
 
     def _unwrap(self, low_bits: int, bits: int) -> int:
         """The order nearest to the last that ends in these bits."""
@@ -73,32 +73,32 @@ class Parser:
         return self._order
 
 
-class _Jpeg(Parser):
-    def parse(self, data: bytes, flagged_key: bool) -> Header:
+class _Jpeg(HeaderParser):
+    def parse(self, data: bytes, flagged_key: bool) -> PacketHeader:
         # With no tables of its own, it uses those of an earlier frame.
         _require(data.startswith(b"\xff\xd8") and b"\xff\xdb" in data and b"\xff\xda" in data)
         return self._next(True)
 
 
-class _Ffv1(Parser):
-    def parse(self, data: bytes, flagged_key: bool) -> Header:
+class _Ffv1(HeaderParser):
+    def parse(self, data: bytes, flagged_key: bool) -> PacketHeader:
         return self._next(data[:2] >= b"\x7f\x80")  # the first bit that the range coder gives
 
 
-class _Vp8(Parser):
-    def parse(self, data: bytes, flagged_key: bool) -> Header:
+class _Vp8(HeaderParser):
+    def parse(self, data: bytes, flagged_key: bool) -> PacketHeader:
         tag = int.from_bytes(data[:3], "little")
         is_key = not tag & 1
         _require(tag >> 5 < len(data) and (not is_key or data[3:6] == b"\x9d\x01\x2a"))
-        return self._next(is_key) if tag & 0x10 else Header(None)
+        return self._next(is_key) if tag & 0x10 else PacketHeader(None)
 
 
-class _Vp9(Parser):
-    def parse(self, data: bytes, flagged_key: bool) -> Header:
+class _Vp9(HeaderParser):
+    def parse(self, data: bytes, flagged_key: bool) -> PacketHeader:
         frames = [self._frame(_Bits(data[start : start + 5])) for start in self._starts(data)]
         shown = sum(is_shown for _, is_shown in frames)
         _require(shown <= 1)
-        return self._next(frames[0] == (True, True)) if shown else Header(None)
+        return self._next(frames[0] == (True, True)) if shown else PacketHeader(None)
 
     @staticmethod
     def _starts(data: bytes) -> Iterator[int]:
@@ -125,8 +125,8 @@ class _Vp9(Parser):
         return is_key, is_shown
 
 
-class _Av1(Parser):
-    def parse(self, data: bytes, flagged_key: bool) -> Header:
+class _Av1(HeaderParser):
+    def parse(self, data: bytes, flagged_key: bool) -> PacketHeader:
         has_sequence_header, frames, position = False, [], 0
         while position < len(data):
             header, size, shift = data[position], 0, 0
@@ -146,7 +146,7 @@ class _Av1(Parser):
         return self._next(has_sequence_header and frames[0] == 0b0001)
 
 
-class _Mpeg2(Parser):
+class _Mpeg2(HeaderParser):
     """MPEG-1 too."""
 
     def __init__(self, extradata: bytes) -> None:
@@ -154,7 +154,7 @@ class _Mpeg2(Parser):
         self._sequence: bytes | None = None
         self._group_start = self._furthest = -1
 
-    def parse(self, data: bytes, flagged_key: bool) -> Header:
+    def parse(self, data: bytes, flagged_key: bool) -> PacketHeader:
         before, *pictures = data.split(b"\0\0\1\0")
         sequence, group, _ = before.partition(b"\0\0\1\xb8")
         if has_sequence_header := b"\0\0\1\xb3" in sequence:
@@ -177,7 +177,7 @@ class _Mpeg2(Parser):
             self._order = self._group_start = self._furthest + 1
         order = self._unwrap(reference + self._group_start, 10)
         self._furthest = max(self._furthest, order)
-        return Header(order, kind == 1 and has_sequence_header, True)
+        return PacketHeader(order, kind == 1 and has_sequence_header, True)
 
     @staticmethod
     def _structure(picture: bytes) -> int:
@@ -185,14 +185,14 @@ class _Mpeg2(Parser):
         return extension[2] & 3 if len(extension) > 2 and extension[0] >> 4 == 8 else 3
 
 
-class _Mpeg4(Parser):
+class _Mpeg4(HeaderParser):
     """Without B-frames, which encoders pack into other packets and decoders drop by rules of their own."""
 
     def __init__(self, extradata: bytes) -> None:
         super().__init__(extradata)
         self._layer = self._layer_header(extradata)
 
-    def parse(self, data: bytes, flagged_key: bool) -> Header:
+    def parse(self, data: bytes, flagged_key: bool) -> PacketHeader:
         before, *planes = data.split(b"\0\0\1\xb6")
         layer = self._layer_header(before)
         if layer and layer != self._layer:
@@ -208,7 +208,7 @@ class _Mpeg4(Parser):
         return data.partition(b"\0\0\1\x20")[2].partition(b"\0\0\1")[0]
 
 
-class _NalParser(Parser):
+class _NalParser(HeaderParser):
     """What H.264 and HEVC share: NAL units, and parameter sets that outlast their packets."""
 
     def __init__(self, extradata: bytes) -> None:
@@ -223,7 +223,7 @@ class _NalParser(Parser):
                 self._read_parameter_set(nal)
         self._constant = set(self._sets)
 
-    def parse(self, data: bytes, flagged_key: bool) -> Header:
+    def parse(self, data: bytes, flagged_key: bool) -> PacketHeader:
         if flagged_key:
             self._usable = set(self._constant)
         self._sequence_changed = False
@@ -277,7 +277,7 @@ class _NalParser(Parser):
         """False if the unit is something else."""
         raise NotImplementedError
 
-    def _picture(self, units: list[bytes]) -> Header:
+    def _picture(self, units: list[bytes]) -> PacketHeader:
         raise NotImplementedError
 
 
@@ -324,14 +324,14 @@ class _H264(_NalParser):
         bits.skip_golombs(2)
         self._store("sequence", number, nal, (number_bits, order_bits, not bits.take(1)))
 
-    def _picture(self, units: list[bytes]) -> Header:
+    def _picture(self, units: list[bytes]) -> PacketHeader:
         # A picture's first slice has a first_mb_in_slice of 0, which is coded as one set bit.
         starts = [nal for nal in units if nal[0] & 31 in (1, 5) and nal[1:2] >= b"\x80"]
         headers = [self._slice(nal, units) for nal in starts]
         _require(len(headers) == 1 or (len(headers) == 2 and headers[1].order is None))
         return headers[0]
 
-    def _slice(self, nal: bytes, units: list[bytes]) -> Header:
+    def _slice(self, nal: bytes, units: list[bytes]) -> PacketHeader:
         bits, is_idr = _Bits(_payload(nal, 1, 24)), nal[0] & 31 == 5
         _, kind, picture_set = bits.take(1), bits.golomb() % 5, bits.golomb()
         number_bits, order_bits, has_fields = self._fields("sequence", self._fields("picture", picture_set))
@@ -340,14 +340,16 @@ class _H264(_NalParser):
         first_field, self._first_field = self._first_field, None
         if first_field is not None:
             _require(field == (first_field[0], 1 - first_field[1]))
-            return Header(None)
+            return PacketHeader(None)
         self._first_field = field
         _require(not nal[0] & 0x80 and (is_idr or (self._frame_number - before) % (1 << number_bits) <= 1))
         if is_idr:
             bits.golomb()
         _require(order_bits or kind != 1)  # a B slice, whose order would take more than these fields
         order = self._unwrap(bits.take(order_bits), order_bits) if order_bits else self._next(False).order
-        return Header(order, is_idr or (kind == 2 and any(map(self._recovers_at_once, units))), not is_idr)
+        return PacketHeader(
+            order, is_idr or (kind == 2 and any(map(self._recovers_at_once, units))), not is_idr
+        )
 
     @staticmethod
     def _recovers_at_once(nal: bytes) -> bool:
@@ -398,7 +400,7 @@ class _Hevc(_NalParser):
         bits.skip_golombs(4 * bits.take(1) + 2)  # the conformance window, and the depths
         self._store("sequence", number, nal, bits.golomb() + 4)
 
-    def _picture(self, units: list[bytes]) -> Header:
+    def _picture(self, units: list[bytes]) -> PacketHeader:
         _require(
             not any(nal[0] >> 1 in (36, 37) for nal in units)
         )  # after an end of sequence, frames are dropped
@@ -414,12 +416,12 @@ class _Hevc(_NalParser):
         _require(
             bits.golomb() <= 2 and (not has_output_flag or bits.take(1)) and not (is_idr and drops_earlier)
         )
-        return Header(
+        return PacketHeader(
             self._unwrap(0 if is_idr else bits.take(order_bits), order_bits), is_idr or is_cra, is_cra
         )
 
 
-_PARSERS: dict[str, type[Parser]] = {
+_PARSERS: dict[str, type[HeaderParser]] = {
     "ffv1": _Ffv1,
     "h264": _H264,
     "hevc": _Hevc,
@@ -433,6 +435,6 @@ _PARSERS: dict[str, type[Parser]] = {
 }
 
 
-def parser_for(codec: Any) -> type[Parser] | None:
+def parser_for(codec: Any) -> type[HeaderParser] | None:
     """`codec` is an `av.CodecContext`."""
-    return _PARSERS.get(codec.name, Parser if codec.codec.intra_only else None)
+    return _PARSERS.get(codec.name, HeaderParser if codec.codec.intra_only else None)

@@ -61,8 +61,8 @@ class Demuxer:
         self.name, self.options = source.name, options
         self.av = av = load_av(source.name)
         self._timeout = timeout
-        self._bytes = None if isinstance(source, Address) else _Bytes(source)
-        self._waiting_since = time.monotonic()
+        self._bytes = None if isinstance(source, Address) else _DemuxerInput(source)
+        self._waiting_since = time.perf_counter()
         try:
             self.container = av.open(
                 source.url if isinstance(source, Address) else self._bytes,
@@ -87,7 +87,7 @@ class Demuxer:
 
     def packets(self) -> Generator[Packet]:
         """From where the demuxer stands to the end."""
-        self._waiting_since, index = time.monotonic(), self.stream.index
+        self._waiting_since, index = time.perf_counter(), self.stream.index
         held, is_partial = None, False
         for packet in self._demux():
             if stalled := self._stall():
@@ -98,7 +98,7 @@ class Demuxer:
                     held, packet = packet, held
                 if packet is not None:
                     yield packet
-                self._waiting_since = time.monotonic()
+                self._waiting_since = time.perf_counter()
         if cause := self._hidden_cause():
             raise cause
         if is_partial and self._timeout is not None:
@@ -150,7 +150,7 @@ class Demuxer:
         self.container.close()
 
     def _stall(self) -> SourceError | None:
-        if self._timeout is not None and time.monotonic() - self._waiting_since >= self._timeout:
+        if self._timeout is not None and time.perf_counter() - self._waiting_since >= self._timeout:
             return stalled_error(self.name, self._timeout)
         return None
 
@@ -222,7 +222,7 @@ def _track_elements(ebml: bytes) -> Iterator[tuple[int, int]]:
         yield element, int.from_bytes(ebml[value_at:position][:8])
 
 
-class _Bytes(Cursor):
+class _DemuxerInput(Cursor):
     """A `File` or `Pipe` as PyAV reads one. An exception must not pass through FFmpeg, so it is kept."""
 
     def __init__(self, data: File | Pipe) -> None:

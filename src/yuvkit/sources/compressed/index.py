@@ -23,7 +23,7 @@ from typing import Any, NamedTuple
 from yuvkit.errors import ContentError, closed_error
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.pyav import av_description, in_known_format
-from yuvkit.sources.compressed.bitstream import Parser, UnclearError, parser_for
+from yuvkit.sources.compressed.bitstream import HeaderParser, UnclearError, parser_for
 from yuvkit.sources.compressed.decoder import LONGEST_DELAY, Clock, Decoder, Picture, no_frames
 from yuvkit.sources.compressed.demuxer import Demuxer, Mark, Packet
 from yuvkit.sources.files import File
@@ -77,7 +77,7 @@ class _Scanner:
             return self.gop_of(self._scanned)
         return self._gops[bisect_right(self._gops, gop.key.number, key=lambda gop: gop.key.number)]
 
-    def _split(self, parser_class: type[Parser]) -> Iterator[_Packets]:
+    def _split(self, parser_class: type[HeaderParser]) -> Iterator[_Packets]:
         self._demuxer = demuxer = Demuxer(self._file, self._options, probe=False)
         demuxer.stream = demuxer.container.streams[self._stream]  # unprobed, FFmpeg might choose another
         extradata = demuxer.stream.codec_context.extradata or b""

@@ -1,12 +1,11 @@
-"""The `numpy` back end: slow but exact, for installs where no C compiler was at hand."""
+"""The `Host` pixel loops in NumPy: slow but exact, for installs where no C compiler was at hand."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from yuvkit.backends.interface import Backend, Caps, Image, Request
-from yuvkit.backends.software import SoftwareBackend
+from yuvkit.backends.interface import Image
 from yuvkit.picture.memory import Planes
 from yuvkit.picture.pixel_format import Component
 from yuvkit.picture.samples import read_codes
@@ -17,8 +16,8 @@ NAME = "numpy"
 _STRIP_PIXELS = 1 << 16  # keeps the floating-point temporaries small
 
 
-def start(request: Request) -> Backend:
-    return SoftwareBackend(NAME, Caps("CPU", f"NumPy {np.__version__}", hardware=False), paint, request)
+def description() -> str:
+    return f"NumPy {np.__version__}"
 
 
 def paint(quads: list[Quad], image: Image, order: str, threads: int | None) -> None:

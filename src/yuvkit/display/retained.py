@@ -4,11 +4,11 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 from yuvkit.backends.interface import Image
-from yuvkit.display.hits import Hit, Point, hit_test
+from yuvkit.display.events import Hit, Point, hit_test
 from yuvkit.display.mailbox import Submitted
 from yuvkit.errors import BackendError
 from yuvkit.picture.coerce import as_frame
-from yuvkit.picture.frame import Frame
+from yuvkit.picture.frame import Frame, owns_memory, spec_of
 from yuvkit.picture.pixel_format import Size
 from yuvkit.scene.overlay import Overlay, check_overlays
 from yuvkit.scene.plan import Key, frame_area, plan, plan_copy, tile_areas, tile_view
@@ -19,8 +19,8 @@ from yuvkit.scene.view import View, check_view
 _Content = Frame | list[Tile]
 
 
-class Showing:
-    """The arguments of one `draw`, or one delivery from a mailbox.
+class RetainedScene:
+    """The arguments of one `draw`, or all that was submitted to a mailbox.
 
     Before `draw` returns it calls `give_back` if it presented the plan, and `keep_copies` if it could not.
     """
@@ -39,13 +39,13 @@ class Showing:
         self._keys: Sequence[Key] | None = None
         self._drawn_at: tuple[Size, float] | None = None  # set once borrowed pixels have gone back
         self._still: Image | None = None  # the screen as it was then
-        self.streams: Sequence[Hashable] = ()  # each tile's stream, in a delivery
+        self.streams: Sequence[Hashable] = ()  # each tile's stream, if they were submitted
 
     @classmethod
-    def delivered(cls, delivery: Submitted, view: View | None) -> "Showing":
-        showing = cls(view=view)
-        showing._content, showing._keys, showing.streams = delivery
-        return showing
+    def from_mailbox(cls, submitted: Submitted, view: View | None) -> "RetainedScene":
+        scene = cls(view=view)
+        scene._content, scene._keys, scene.streams = submitted
+        return scene
 
     def plan(self, size: Size, density: float, read_back: Callable[[], Image]) -> Plan:
         """`read_back` gives the pixels last presented, which stand in for frames that were given back."""
@@ -64,7 +64,7 @@ class Showing:
 
     def give_back(self, size: Size, density: float) -> None:
         """Forget the memory of borrowed frames, which have just been presented at this size."""
-        if self._replace_borrowed(lambda frame: Frame(frame._spec, (), frame._time, False)):
+        if self._replace_borrowed(lambda frame: Frame(spec_of(frame), (), frame.time, False)):
             self._drawn_at = size, density
 
     def keep_copies(self) -> None:
@@ -80,13 +80,13 @@ class Showing:
     def _replace_borrowed(self, stand_in: Callable[[Frame], Frame]) -> bool:
         content = self._content
         if isinstance(content, Frame):
-            self._content = content if content._owned else stand_in(content)
-            return not content._owned
+            self._content = content if owns_memory(content) else stand_in(content)
+            return not owns_memory(content)
         self._content = [
-            Tile(stand_in(t.frame), t.rect, t.view, t.overlays) if t.frame and not t.frame._owned else t
+            Tile(stand_in(t.frame), t.rect, t.view, t.overlays) if t.frame and not owns_memory(t.frame) else t
             for t in content
         ]
-        return any(tile.frame and not tile.frame._owned for tile in content)
+        return any(tile.frame and not owns_memory(tile.frame) for tile in content)
 
     def _cut_from(self, still: Frame, density: float) -> list[Tile]:
         """The tiles, with each borrowed frame replaced by the part of the screen that showed it."""
@@ -94,9 +94,9 @@ class Showing:
         areas = tile_areas(tuple(tile.rect for tile in tiles), still.size, density)
         cut = []
         for tile, area in zip(tiles, areas, strict=True):
-            if tile.frame and not tile.frame._owned:
+            if tile.frame and not owns_memory(tile.frame):
                 view = tile_view(tile, self._view, len(tiles))
-                picture = frame_area(tile.frame._spec, view, area, target, True).picture
+                picture = frame_area(spec_of(tile.frame), view, area, target, True).picture
                 part = still.replace(crop=picture[0]) if picture else None
                 tile = Tile(part, tile.rect, View(fit=view.fit, filter="auto", background=view.background))
             cut.append(tile)

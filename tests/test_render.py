@@ -69,11 +69,6 @@ def test_bad_options_name_the_fix(options, message):
         yk.to_rgb(frame_of(noise("i420", (4, 4))), **options)
 
 
-def test_hdr_is_drawn_with_a_notice():
-    with pytest.warns(yk.Notice, match="HLG.*no tone mapping"):
-        yk.to_rgb(frame_of(noise("p010", (6, 6))).replace(transfer="arib-std-b67"))
-
-
 def test_a_closed_renderer_says_so():
     with yk.Renderer("NumPy") as renderer:
         assert renderer.backend.name == "numpy"

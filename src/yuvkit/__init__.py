@@ -68,6 +68,12 @@ _LOADED_ON_FIRST_USE = {
     "show": "display.show",
     "diagnose": "analysis.diagnose",
     "guess": "analysis.guess",
+    "compare": "analysis.compare",
+    "convert": "output.convert",
+    "to_tensor": "output.tensor",
+    "Writer": "output.writer",
+    "deinterlaced": "picture.deinterlace",
+    **dict.fromkeys(("Mask", "Points", "Polygon"), "scene.overlays"),
 }
 
 _displays.update(

@@ -96,9 +96,9 @@ def test_a_failure_is_one_line_that_names_flags(yuvkit, tmp_path, flags, message
 
 
 def test_notes_and_warnings_are_plain_lines_said_once(yuvkit, tmp_path):
-    done = yuvkit("render", write(tmp_path / "a_4x2.yuv", bytes(13)), "--transfer", "pq", "-o", "a.png")
+    done = yuvkit("render", write(tmp_path / "a_4x2.yuv", bytes(13)), "-o", "a.png")
     assert all(line.startswith("yuvkit: ") for line in done.err.splitlines())
-    assert [done.err.count(words) for words in ("partial frame", "Assumed", "tone mapping")] == [1, 1, 1]
+    assert [done.err.count(words) for words in ("partial frame", "Assumed")] == [1, 1]
 
 
 def test_keywords_become_flags_except_in_the_users_own_text():

@@ -79,8 +79,8 @@ def test_tags_and_time_are_kept_and_arguments_beat_them():
 
 
 def test_an_unsupported_matrix_gives_a_notice():
-    with pytest.warns(yk.Notice, match="matrix 8"):
-        assert "matrix" in yk.Frame.from_av(yuv_frame(63, 102, 240, colorspace=8)).assumed
+    with pytest.warns(yk.Notice, match="matrix 14"):
+        assert "matrix" in yk.Frame.from_av(yuv_frame(63, 102, 240, colorspace=14)).assumed
 
 
 @pytest.mark.parametrize("format", ["rgb24", "gray", "yuvj420p"])

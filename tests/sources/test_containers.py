@@ -266,7 +266,6 @@ def test_tags_are_kept_and_arguments_beat_them(tmp_path):
     tags = "-colorspace bt2020nc -color_trc smpte2084 -color_primaries bt2020 -color_range pc -vf setsar=4/3"
     ffmpeg(*pattern(2), *H264, "-pix_fmt", "yuv420p10le", *tags.split(), path)
     frame, changed = yk.open(path)[1], yk.open(path, matrix="bt709", rotation=90)[1]
-    assert "tone mapping" in yk.open(path).notes[-1]
     assert (frame.format.name, frame.matrix, frame.range) == ("yuv420p10le", "bt2020", "full")
     assert (frame.transfer, frame.primaries, frame.pixel_aspect) == ("pq", "bt2020", Fraction(4, 3))
     assert (changed.matrix, changed.range, changed.rotation) == ("bt709", "full", 90)

@@ -6,6 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yuvkit.backends.interface import Image
+from yuvkit.core.decode.functions import *  # noqa: F403
+from yuvkit.core.deinterlace.functions import *  # noqa: F403
+from yuvkit.core.output.functions import *  # noqa: F403
+from yuvkit.core.raster.functions import *  # noqa: F403
 from yuvkit.picture.pixel_format import Component
 from yuvkit.scene.quad import Quad
 

@@ -292,8 +292,22 @@ static PyMethodDef methods[] = {
     {NULL, NULL, 0, NULL},
 };
 
+/* Each folder has a module.c of its own. */
+extern PyMethodDef yk_decode_methods[], yk_deinterlace_methods[], yk_output_methods[], yk_raster_methods[];
+
+static int add_folders(PyObject *module)
+{
+    PyMethodDef *const tables[] = {yk_decode_methods, yk_deinterlace_methods, yk_output_methods, yk_raster_methods};
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+        if (PyModule_AddFunctions(module, tables[i]) < 0)
+            return -1;
+    return 0;
+}
+
 PyMODINIT_FUNC PyInit__core(void)
 {
-    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_core", .m_methods = methods};
+    static PyModuleDef_Slot slots[] = {{Py_mod_exec, (void *)add_folders}, {0, NULL}};
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_core", .m_methods = methods,
+                                     .m_slots = slots};
     return PyModuleDef_Init(&definition);
 }

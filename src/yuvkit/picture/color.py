@@ -2,6 +2,9 @@
 
 from functools import cache
 
+import numpy as np
+from numpy.typing import NDArray
+
 from yuvkit.picture.pixel_format import PixelFormat, Size
 
 Row = tuple[float, float, float, float]
@@ -14,11 +17,14 @@ LUMA_WEIGHTS = {  # Kr, Kb
     "smpte240m": (0.212, 0.087),
     "fcc": (0.30, 0.11),
 }
+MATRICES = (*LUMA_WEIGHTS, "ycgco", "derived")  # the last takes its weights from the primaries
 MATRIX_ALIASES = {
     **{f"{prefix}{n}": f"bt{n}" for prefix in ("", "rec", "itu", "iturbt") for n in (601, 709, 2020)},
     **dict.fromkeys(("bt470", "bt470bg", "smpte170m"), "bt601"),
     **dict.fromkeys(("bt2020nc", "bt2020ncl"), "bt2020"),
     "240m": "smpte240m",
+    "ycocg": "ycgco",
+    **dict.fromkeys(("chromaderivednc", "chromaderivedncl"), "derived"),
 }
 
 RANGES = ("limited", "full")
@@ -33,7 +39,16 @@ CO_SITED = {  # horizontally, vertically; an axis that is not co-sited is centre
 SITING_ALIASES = {"centre": "center"}
 
 # H.273 code points, which FFmpeg and the bitstreams share.
-MATRIX_CODES = {1: "bt709", 4: "fcc", 5: "bt601", 6: "bt601", 7: "smpte240m", 9: "bt2020"}
+MATRIX_CODES = {
+    1: "bt709",
+    4: "fcc",
+    5: "bt601",
+    6: "bt601",
+    7: "smpte240m",
+    8: "ycgco",
+    9: "bt2020",
+    12: "derived",
+}
 TRANSFER_CODES = {
     **dict.fromkeys((1, 6, 14, 15), "bt709"),
     4: "gamma22",
@@ -59,14 +74,36 @@ TRANSFER_ALIASES = {"smpte2084": "pq", "st2084": "pq", "aribstdb67": "hlg", "iec
 PRIMARIES = tuple(PRIMARIES_CODES.values())
 PRIMARIES_ALIASES = {"displayp3": "p3", "smpte432": "p3", "smpte431": "dcip3"}
 HDR_TRANSFERS = ("pq", "hlg")
+PQ_PEAK = 10_000  # nits
+
+_D65 = (0.3127, 0.3290)
+CHROMATICITIES = {  # x and y of red, green, blue and white
+    "bt709": ((0.640, 0.330), (0.300, 0.600), (0.150, 0.060), _D65),
+    "bt470m": ((0.67, 0.33), (0.21, 0.71), (0.14, 0.08), (0.310, 0.316)),
+    "bt470bg": ((0.64, 0.33), (0.29, 0.60), (0.15, 0.06), _D65),
+    "smpte170m": ((0.630, 0.340), (0.310, 0.595), (0.155, 0.070), _D65),
+    "smpte240m": ((0.630, 0.340), (0.310, 0.595), (0.155, 0.070), _D65),
+    "bt2020": ((0.708, 0.292), (0.170, 0.797), (0.131, 0.046), _D65),
+    "dcip3": ((0.680, 0.320), (0.265, 0.690), (0.150, 0.060), (0.314, 0.351)),
+    "p3": ((0.680, 0.320), (0.265, 0.690), (0.150, 0.060), _D65),
+}
 
 
-def hdr_notice(transfer: str) -> str:
-    return f"the picture is HDR ({transfer.upper()}) and no tone mapping is applied, so it will look flat"
+def rgb_to_xyz(primaries: str) -> NDArray[np.float64]:
+    """The 3x3 matrix from linear RGB to CIE XYZ. Its middle row weighs luminance."""
+    *columns, white = ((x / y, 1, (1 - x - y) / y) for x, y in CHROMATICITIES[primaries])
+    unscaled = np.array(columns, np.float64).T
+    return np.asarray(unscaled * np.linalg.solve(unscaled, white), np.float64)
 
 
-def guess_matrix(size: Size) -> str:
-    """High definition is BT.709, whichever way up it stands."""
+def guess_primaries(transfer: str | None) -> str:
+    return "bt2020" if transfer in HDR_TRANSFERS else "bt709"
+
+
+def guess_matrix(size: Size, transfer: str | None = None) -> str:
+    """HDR is BT.2020, and other high definition is BT.709, whichever way up it stands."""
+    if transfer in HDR_TRANSFERS:
+        return "bt2020"
     return "bt709" if max(size) >= 1280 or min(size) > 576 else "bt601"
 
 
@@ -86,13 +123,21 @@ def _normalizer(depth: int, range: str, chroma: bool) -> tuple[float, float]:
     return 1 / span, -zero / span
 
 
+def _from_luma_and_chroma(matrix: str, primaries: str) -> list[tuple[float, float, float]]:
+    if matrix == "ycgco":
+        return [(1.0, -1.0, 1.0), (1.0, 1.0, 0.0), (1.0, -1.0, -1.0)]
+    kr, kb = rgb_to_xyz(primaries)[1, ::2].tolist() if matrix == "derived" else LUMA_WEIGHTS[matrix]
+    from_v, from_u, kg = 2 * (1 - kr), 2 * (1 - kb), 1 - kr - kb
+    return [(1.0, 0.0, from_v), (1.0, -from_u * kb / kg, -from_v * kr / kg), (1.0, from_u, 0.0)]
+
+
 @cache
-def decode_transform(format: PixelFormat, matrix: str | None, range: str) -> Transform:
+def decode_transform(
+    format: PixelFormat, matrix: str | None, range: str, primaries: str = "bt709"
+) -> Transform:
     """The transform from the codes of `format.color` to R'G'B', before clipping."""
     if format.model == "yuv" and matrix is not None:
-        kr, kb = LUMA_WEIGHTS[matrix]
-        from_v, from_u, kg = 2 * (1 - kr), 2 * (1 - kb), 1 - kr - kb
-        mix = [(1.0, 0.0, from_v), (1.0, -from_u * kb / kg, -from_v * kr / kg), (1.0, from_u, 0.0)]
+        mix = _from_luma_and_chroma(matrix, primaries)
     elif format.model == "rgb":
         mix = [(1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)]
     else:

@@ -205,6 +205,11 @@ class Frame:
         return self._spec.primaries
 
     @property
+    def peak(self) -> float | None:
+        """The brightest light of an HDR picture, in nits, if known."""
+        return self._spec.peak
+
+    @property
     def flip(self) -> bool:
         return self._spec.flip
 

@@ -36,7 +36,7 @@ def read_av_frame(frame: Any) -> tuple[list[Any], PixelFormat, Size, tuple[int, 
 def av_description(frame: Any) -> tuple[Any, ...]:
     """All that `read_av_frame` goes by, but for the planes and the time."""
     color = frame.colorspace, frame.color_range, frame.color_trc, frame.color_primaries
-    return frame.format.name, frame.width, frame.height, color, _orientation(frame)
+    return frame.format.name, frame.width, frame.height, color, _peak(frame), _orientation(frame)
 
 
 def in_known_format(frame: Any) -> Any:
@@ -71,6 +71,7 @@ def _tags(frame: Any, format: PixelFormat) -> dict[str, Any]:
         "range": "full" if always_full else _RANGE_CODES.get(frame.color_range),
         "transfer": color.TRANSFER_CODES.get(getattr(frame, "color_trc", 0)),
         "primaries": color.PRIMARIES_CODES.get(getattr(frame, "color_primaries", 0)),
+        "peak": _peak(frame),
         "rotation": rotation,
         "mirror": mirror,
         "time": frame.time if frame.time_base else None,
@@ -86,6 +87,21 @@ def _matrix(code: int) -> str | None:
             stacklevel=1,
         )
     return color.MATRIX_CODES.get(code)
+
+
+def _peak(frame: Any) -> float | None:
+    """MaxCLL, or else the mastering display's peak. Only PQ goes by them, and zero stands for unknown."""
+    if color.TRANSFER_CODES.get(getattr(frame, "color_trc", 0)) != "pq":
+        return None
+    try:
+        content, display = map(frame.side_data.get, ("CONTENT_LIGHT_LEVEL", "MASTERING_DISPLAY_METADATA"))
+    except ValueError:  # as in `_orientation`
+        return None
+    nits: float = 0 if content is None else struct.unpack_from("=I", content)[0]
+    if not nits and display is not None:
+        above, below = struct.unpack_from("=20i", display)[18:]
+        nits = above / below if below else 0
+    return min(nits, color.PQ_PEAK) if nits > 0 else None
 
 
 def _orientation(frame: Any) -> tuple[int, bool]:

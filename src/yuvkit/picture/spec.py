@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, TypedDict
 
 from yuvkit.errors import ArgumentTypeError, FrameError, OptionError
-from yuvkit.options import choice, fields, integer, remembered, switch
+from yuvkit.options import choice, fields, integer, number, remembered, switch
 from yuvkit.picture import color
 from yuvkit.picture.format_names import find_format
 from yuvkit.picture.pixel_format import PixelFormat, Size
@@ -26,6 +26,7 @@ class FrameOptions(TypedDict, total=False):
     siting: str | None
     transfer: str | None
     primaries: str | None
+    peak: float | None
     flip: bool | None
     crop: Rect | None
     pixel_aspect: Fraction | float | tuple[int, int] | str | None
@@ -45,6 +46,7 @@ class FrameSpec:
     siting: str
     transfer: str | None
     primaries: str | None
+    peak: float | None  # nits
     flip: bool
     crop: Rect
     pixel_aspect: Fraction
@@ -52,6 +54,11 @@ class FrameSpec:
     mirror: bool  # applied after rotating
     display_size: Size
     assumed: tuple[str, ...]
+
+    @property
+    def gamut(self) -> str:
+        """The primaries, tagged or by default."""
+        return self.primaries or color.guess_primaries(self.transfer)
 
     def options(self) -> dict[str, Any]:
         """The options that `describe` turns back into this."""
@@ -92,15 +99,17 @@ def describe(format: "str | PixelFormat", size: Any, /, **options: Any) -> Frame
     aspect = _check_aspect(given.get("pixel_aspect", 1))
     rotation = _check_rotation(given.get("rotation", 0))
     shown = (max(1, int(crop[2] * aspect + Fraction(1, 2))), crop[3])
+    transfer = named("transfer", color.TRANSFERS, color.TRANSFER_ALIASES)
     return _shared_spec(
         format,
         size,
-        named("matrix", color.LUMA_WEIGHTS, color.MATRIX_ALIASES)
-        or (color.guess_matrix(size) if yuv else None),
+        named("matrix", color.MATRICES, color.MATRIX_ALIASES)
+        or (color.guess_matrix(size, transfer) if yuv else None),
         named("range", color.RANGES, color.RANGE_ALIASES) or color.guess_range(format),
         named("siting", color.CO_SITED, color.SITING_ALIASES) or color.guess_siting(format),
-        named("transfer", color.TRANSFERS, color.TRANSFER_ALIASES),
+        transfer,
         named("primaries", color.PRIMARIES, color.PRIMARIES_ALIASES),
+        number("peak", given.get("peak", 0), 0, color.PQ_PEAK) or None,
         switch("flip", given.get("flip", False)),
         crop,
         aspect,

@@ -1,7 +1,6 @@
 """Planning: a pure function from frames, views, overlays and a target size to quads."""
 
 import math
-import warnings
 from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -9,9 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from yuvkit.errors import Notice, OptionError
+from yuvkit.errors import OptionError
 from yuvkit.picture.coerce import as_frame
-from yuvkit.picture.color import HDR_TRANSFERS, hdr_notice
 from yuvkit.picture.frame import Frame, spec_of
 from yuvkit.picture.pixel_format import Size
 from yuvkit.picture.spec import FrameSpec, Rect
@@ -127,8 +125,6 @@ def frame_area(spec: FrameSpec | None, view: View, area: Rect, target: Rect, opa
     placement = picture = None
     covered = []
     if spec is not None:
-        if spec.transfer in HDR_TRANSFERS:
-            warnings.warn(hdr_notice(spec.transfer), Notice, stacklevel=1)
         placement = place(spec.display_size, area, view)
         if visible := intersect(placement.rect, clip):
             shading = picture_shading(spec, placement.rect, visible, view.filter, 1.0, opaque)

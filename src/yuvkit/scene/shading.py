@@ -55,7 +55,7 @@ def picture_shading(
 
     alpha = spec.format.alpha
     return Shading(
-        decode_transform(spec.format, spec.matrix, spec.range),
+        decode_transform(spec.format, spec.matrix, spec.range, spec.gamut),
         tuple(map(channel, spec.format.color)),
         None if alpha is None else channel(alpha),
         visible[2:],

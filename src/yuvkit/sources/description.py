@@ -10,7 +10,7 @@ from typing import Any
 
 from yuvkit.errors import ArgumentTypeError, Notice
 from yuvkit.options import integer, number, switch
-from yuvkit.picture.color import HDR_TRANSFERS, guess_matrix, hdr_notice
+from yuvkit.picture.color import guess_matrix
 from yuvkit.picture.format_names import find_format, with_uv_swapped
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.layout import Layout, LayoutOptions
@@ -127,8 +127,6 @@ class Description:
         if names := [name for name in defaults if name in self.assumed]:
             values, keywords = [defaults[name] for name in names], [f"{name}=" for name in names]
             self.notes.append(f"Assumed {listed(values)}; pass {listed(keywords, 'or')} to change that.")
-        if spec.transfer in HDR_TRANSFERS:  # drawing warns of it
-            self.notes.append(hdr_notice(spec.transfer))
         self.is_settled = True
 
     def settle_stated(self, format: PixelFormat, size: Size, tags: Mapping[str, Any]) -> None:
@@ -153,7 +151,7 @@ class Description:
 
     def with_defaults(self, frame: Frame) -> Frame:
         """The default matrix depends on the size, and a clip must not change colour when its size changes."""
-        matrix = self.spec.matrix or guess_matrix(self.spec.size)
+        matrix = self.spec.matrix or guess_matrix(self.spec.size, self.spec.transfer)
         return frame.replace(matrix=matrix) if "matrix" in frame.assumed and frame.matrix != matrix else frame
 
     def notice(self, sentence: str) -> None:

@@ -10,6 +10,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from yuvkit.app import values
+from yuvkit.picture.color import MATRICES
 
 
 class Flag(NamedTuple):
@@ -33,11 +34,12 @@ INPUT_FLAGS = {
         "--pixel-stride --pixel-strides", "N[,N,N]", "bytes between samples, as on Android", values.per_plane
     ),
     "fps": Flag("--fps -framerate", "N", "frames a second: 25, 29.97, 30000/1001", values.rate),
-    "matrix": Flag("--matrix -colorspace", "M", "bt601, bt709, bt2020, smpte240m or fcc"),
+    "matrix": Flag("--matrix -colorspace", "M", ", ".join(MATRICES)),
     "range": Flag("--range -color_range", "R", "limited (tv) or full (pc)"),
     "siting": Flag("--siting", "S", "chroma siting: left, center, topleft or top"),
-    "transfer": Flag("--transfer", "T", "transfer tag, such as pq or hlg; kept, not applied"),
-    "primaries": Flag("--primaries", "P", "primaries tag, such as bt2020; kept, not applied"),
+    "transfer": Flag("--transfer", "T", "transfer function; pq and hlg are tone mapped, linear is encoded"),
+    "primaries": Flag("--primaries", "P", "colour primaries; bt2020, p3 and dcip3 are converted to bt709"),
+    "peak": Flag("--peak", "NITS", "the brightest light in PQ video (default: its tags, or 1000)", float),
     "flip": Flag("--flip", None, "the rows are stored bottom-up"),
     "crop": Flag("--crop", "WxH+X+Y", "the part to show, before rotation", values.crop),
     "pixel_aspect": Flag("--pixel-aspect", "W:H", "the shape of a pixel, such as 16:11"),
@@ -100,7 +102,8 @@ def _spelled(option: str, value: Any) -> str:
         ratio = Fraction(*value) if isinstance(value, tuple | list) else Fraction(value)
         text = str(ratio.limit_denominator(100_000))
         return text if option == "fps" else text.replace("/", ":")
-    return ",".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
+    terms = value if isinstance(value, tuple | list) else [value]
+    return ",".join(f"{term:g}" if isinstance(term, float) else str(term) for term in terms)
 
 
 def command_line(command: str, path: str | os.PathLike[str], options: Mapping[str, Any]) -> str:

@@ -111,7 +111,7 @@ def test_a_transparent_colour_in_a_pillow_image_becomes_alpha():
         (RGBA, "bgr24", "last axis"),
         (CODES, "bgr24", "last axis"),
         (RGB.astype(np.uint16), "bgr24", "last axis"),
-        (RGB / 255, "rgb24", "astype"),
+        (RGB / 255, "yuv444p", "cannot hold float64"),
         (CODES.astype(np.int64), None, "astype"),
         (CODES > 100, None, "astype"),
         (CODES[:19], "i420", "stacked"),

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yuvkit.errors import ArgumentTypeError, FormatError, FrameError
-from yuvkit.picture.format_names import find_format
+from yuvkit.picture.format_names import find_format, with_sample_type
 from yuvkit.picture.formats import FORMATS
 from yuvkit.picture.layout import buffer_layout
 from yuvkit.picture.memory import view_buffer
@@ -39,6 +39,8 @@ def read_array(source: Any, name: str | PixelFormat | None) -> tuple[list[Any], 
     if array.ndim == 3 and array.shape[0] == 1 and array.shape[2] > _MOST_CHANNELS:
         array = array[0]  # a tensor's one channel comes first
     format = find_format(name or _only_reading(array))
+    if array.dtype.kind == "f":  # the name gives only the order of the channels
+        format = with_sample_type(format, array.dtype)
     if len(format.planes) == 1:
         return _packed(array, format)
     if array.ndim == 3 and format.subsampling == (1, 1):
@@ -56,7 +58,8 @@ def _in_known_mode(image: Any) -> Any:
         return image
     if image.mode in ("I", "F"):
         raise FormatError(
-            f"Pillow's mode {image.mode} does not say which value is white; scale it to uint8 or uint16"
+            f"Pillow's mode {image.mode} does not say which value is white; pass numpy.asarray(image), "
+            "and levels=(black, white) to draw it"
         )
     return image.convert("LA" if image.mode in ("L", "La") else "RGBA" if transparent else "RGB")
 
@@ -67,7 +70,7 @@ def _as_array(source: Any) -> NDArray[Any]:
             source = np.from_dlpack(source)
         except (BufferError, RuntimeError, TypeError, ValueError) as why:
             raise FrameError(
-                f"the tensor's memory cannot be shared ({why}); it must hold integers and be on the CPU"
+                f"the tensor's memory cannot be shared ({why}); it must be on the CPU, in a type of NumPy's"
             ) from None
     if not hasattr(source, "__array_interface__") and not hasattr(source, "__array__"):
         hint = "cv2.imread and VideoCapture.read give None when they fail"
@@ -80,10 +83,10 @@ def _as_array(source: Any) -> NDArray[Any]:
         array = array[0]  # a batch of one
     if array.ndim not in (2, 3) or array.size == 0:
         raise FrameError(f"a picture's array has 2 or 3 axes and is not empty, got the shape {array.shape}")
-    if array.dtype.kind not in "ui" or array.itemsize > 4:
+    if array.itemsize > {"u": 4, "i": 4, "f": 8}.get(array.dtype.kind, 0):
         raise FrameError(
-            f"a picture's array holds 8- or 16-bit codes, got {array.dtype}; scale its values to 0..255 and "
-            "use astype('uint8')"
+            f"a picture's array holds floats, or integers of up to 32 bits, got {array.dtype}; use "
+            "astype('uint8') for values from 0 to 255, or astype('float32') for those from 0 to 1"
         )
     return array
 
@@ -115,6 +118,10 @@ def _planar_twin(format: PixelFormat) -> PixelFormat | None:
     def summary(row: PixelFormat) -> list[Any]:
         return [row.word, *((c.name, c.depth, c.subsampling, c.places[0][1]) for c in row.components)]
 
+    if format.limits:
+        if len(format.color) < 3 or format.components[0].step > len(format.components):
+            return None
+        return with_sample_type(find_format("gbrap" if format.alpha else "gbrp"), format.word)
     planar = (row for row in FORMATS if len(row.planes) == len(row.components) > 1)
     twins = (row for row in planar if row.subsampling == (1, 1) and summary(row) == summary(format))
     return next(twins, None)
@@ -125,8 +132,10 @@ def _as_planes(channels: NDArray[Any], format: PixelFormat, twin: PixelFormat) -
     return [channels[channel_of[twin.plane_name(plane)]] for plane in range(len(twin.planes))]
 
 
-def _only_reading(array: NDArray[Any]) -> str:
+def _only_reading(array: NDArray[Any]) -> str | PixelFormat:
     if array.ndim == 2 or array.shape[2] == 1:
+        if array.dtype.kind != "u" or array.itemsize > 2:
+            return with_sample_type(find_format("gray"), array.dtype)
         return "gray" if array.itemsize == 1 else "gray16be" if array.dtype.str[0] == ">" else "gray16le"
     raise FormatError(
         f"an array of shape {array.shape} does not say its channel order; use "

@@ -123,6 +123,13 @@ def _normalizer(depth: int, range: str, chroma: bool) -> tuple[float, float]:
     return 1 / span, -zero / span
 
 
+def _between(limits: tuple[float, float], range: str) -> tuple[float, float]:
+    """The same for values whose limits stand for the 8-bit codes 0 and 255."""
+    gain, offset = _normalizer(8, range, chroma=False)
+    gain *= 255 / (limits[1] - limits[0])
+    return gain, offset - gain * limits[0]
+
+
 def _from_luma_and_chroma(matrix: str, primaries: str) -> list[tuple[float, float, float]]:
     if matrix == "ycgco":
         return [(1.0, -1.0, 1.0), (1.0, 1.0, 0.0), (1.0, -1.0, -1.0)]
@@ -142,7 +149,10 @@ def decode_transform(
         mix = [(1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)]
     else:
         mix = [(1.0, 0.0, 0.0)] * 3
-    scales = [_normalizer(c.depth, range, chroma=c.name in "uv") for c in format.color]
+    scales = [
+        _between(format.limits, range) if format.limits else _normalizer(c.depth, range, c.name in "uv")
+        for c in format.color
+    ]
     (gain0, offset0), (gain1, offset1), (gain2, offset2) = (*scales, (0.0, 0.0), (0.0, 0.0))[:3]
     red, green, blue = (
         (a * gain0, b * gain1, c * gain2, a * offset0 + b * offset1 + c * offset2) for a, b, c in mix

@@ -1,7 +1,11 @@
 """Finding a pixel format by any of its names, and the variants that read the same memory another way."""
 
+import re
 from dataclasses import replace
 from functools import cache, lru_cache
+from typing import Any
+
+import numpy as np
 
 from yuvkit.errors import FormatError
 from yuvkit.options import squash
@@ -10,6 +14,7 @@ from yuvkit.picture.pixel_format import Component, PixelFormat
 
 _BY_NAME = {squash(name): row for row in FORMATS for name in (row.name, *row.aliases)}
 _C_PREFIXES = ("v4l2pixfmt", "avpixfmt", "gstvideoformat")
+_SAMPLE_TYPE = re.compile(r"(f(?:16|32|64)|s(?:8|16|32)|u32)(le|be)?")
 _AMBIGUOUS = {
     "yuv420sp": "nv12 (U first) or nv21 (V first, as on Android)",
     "yuv422sp": "nv16 (U first) or nv61 (V first)",
@@ -31,13 +36,17 @@ def known_format(name: str) -> PixelFormat | None:
 
 
 def find_format(name: "str | PixelFormat") -> PixelFormat:
-    """The format of that name. A suffix of ':vu' swaps U and V, as in 'p010:vu'."""
+    """The format of that name. 'p010:vu' has U and V swapped, and 'bgr24:f32' another sample type."""
     if isinstance(name, PixelFormat):
         return name
     if not isinstance(name, str):
         raise FormatError(f"the pixel format must be a name such as 'nv12', got {name!r}")
-    if name.lower().endswith(":vu") and (row := known_format(name[:-3])):
+    stem, _, variant = name.lower().rpartition(":")
+    if variant == "vu" and (row := known_format(stem)):
         return with_uv_swapped(row)
+    if (typed := _SAMPLE_TYPE.fullmatch(variant)) and (row := known_format(stem)):
+        kind, bits = typed[1][0].replace("s", "i"), int(typed[1][1:])
+        return with_sample_type(row, np.dtype(f"{'>' if typed[2] == 'be' else '<'}{kind}{bits // 8}"))
     if row := known_format(name):
         return row
     from difflib import SequenceMatcher
@@ -57,17 +66,38 @@ def find_component(format: PixelFormat, name: str) -> Component:
     raise FormatError(f"{format} has no component {name!r}; it has {names}")
 
 
+def variant_of(format: PixelFormat, suffix: str, **changes: Any) -> PixelFormat:
+    """`format` with these fields changed: a row of the table if there is one, or else named by `suffix`."""
+    changed = replace(format, name=f"{format.name}:{suffix}", aliases=(), **changes)
+    alike = (row for row in FORMATS if row.components == changed.components)
+    return next((row for row in alike if replace(changed, name=row.name) == row), changed)
+
+
 @cache
 def with_uv_swapped(format: PixelFormat) -> PixelFormat:
     """The format that reads U where `format` reads V: a row of the table if there is one."""
     if format.model != "yuv":
         raise FormatError(f"{format} has no U and V to swap; only Y'CbCr formats do")
     y, u, v, *alpha = format.components
-    components = (y, v._replace(name="u"), u._replace(name="v"), *alpha)
-    for row in FORMATS:
-        if replace(format, name=row.name, aliases=row.aliases, components=components) == row:
-            return row
-    return replace(format, name=f"{format.name}:vu", aliases=(), components=components)
+    return variant_of(format, "vu", components=(y, v._replace(name="u"), u._replace(name="v"), *alpha))
+
+
+@cache
+def with_sample_type(format: PixelFormat, word: np.dtype[Any]) -> PixelFormat:
+    """The gray or RGB format whose channels lie as those of `format` do, each in one such word."""
+    old, new = 8 * format.word.itemsize, 8 * word.itemsize
+    if format.model == "yuv" or any(c.depth != old for c in format.components):
+        raise FormatError(
+            f"{format} cannot hold {word.name} samples; name a channel order such as 'gray', 'rgb' or 'bgra'"
+        )
+    return variant_of(
+        format,
+        f"{word.kind.replace('i', 's')}{new}{'be' if word.str[0] == '>' else ''}",
+        word=word,
+        planes=tuple(plane._replace(bits=plane.bits // old * new) for plane in format.planes),
+        components=tuple(component._replace(depth=new) for component in format.components),
+        limits=(0, 1) if word.kind == "f" else (int(np.iinfo(word).min), int(np.iinfo(word).max)),
+    )
 
 
 @cache

@@ -137,7 +137,7 @@ class Frame:
     def repack(self, format: str | PixelFormat) -> "Frame":
         """A tightly packed copy in another layout of the same components, subsampling and depth."""
         format = find_format(format)
-        if self.format.samples != format.samples:
+        if (self.format.samples, self.format.limits) != (format.samples, format.limits):
             raise FormatError(
                 f"{self.format} cannot become {format} without loss; choose a format with the same "
                 "components, subsampling and depth"

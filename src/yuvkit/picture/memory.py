@@ -66,7 +66,8 @@ def _as_words(format: PixelFormat, index: int, plane: Any) -> NDArray[Any]:
     """An array of (rows, words) or (rows, pixels, channels), as (rows, words) of the format's own type."""
     array = np.asarray(plane)
     problem = None
-    if array.dtype.kind not in "ui" or array.itemsize not in (1, format.word.itemsize):
+    same_bits = array.dtype.kind in "ui" and array.itemsize in (1, format.word.itemsize)
+    if array.dtype != format.word and not same_bits:
         problem = f"holds {array.dtype}, not {format.word.name}"
     elif array.ndim > 3 or array.size == 0:
         problem = f"has the shape {array.shape}"

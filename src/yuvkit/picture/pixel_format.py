@@ -1,6 +1,6 @@
 """How a pixel format is described. The formats themselves are the rows of `formats.py`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -50,16 +50,22 @@ class Plane(NamedTuple):
         return divide_up(height, self.lines)
 
 
-@dataclass(frozen=True, slots=True, repr=False)
+@dataclass(frozen=True, repr=False)
 class PixelFormat:
     """Storage only: what the codes mean as colour belongs to the frame."""
 
     name: str
-    aliases: tuple[str, ...]
+    aliases: tuple[str, ...] = field(compare=False)
     word: np.dtype[Any]  # what every plane is an array of, with its byte order
     planes: tuple[Plane, ...]
     components: tuple[Component, ...]  # Y, U, V or R, G, B or Y alone; then A, if any
     jpeg: bool = False  # full range with centred chroma, unless told otherwise
+    # The values of black and white, where the depth does not give them: in floats, signed and 32-bit words.
+    limits: tuple[float, float] | None = None
+
+    @property
+    def sample_type(self) -> Literal["unsigned", "signed", "float"]:
+        return "float" if self.word.kind == "f" else "signed" if self.word.kind == "i" else "unsigned"
 
     @property
     def model(self) -> Literal["yuv", "rgb", "gray"]:
@@ -102,6 +108,11 @@ class PixelFormat:
     def frame_bytes(self, size: Size) -> int:
         """The length of a frame with no padding."""
         return sum(plane.rows(size[1]) * plane.row_bytes(size[0]) for plane in self.planes)
+
+    def __setstate__(self, state: dict[str, Any] | list[Any]) -> None:
+        if isinstance(state, list):  # release 0.1.0 pickled the first fields alone, without their names
+            state = {each.name: value for each, value in zip(fields(self), state, strict=False)}
+        self.__dict__.update(state)
 
     def __hash__(self) -> int:
         return hash(self.name)

@@ -11,8 +11,9 @@ from yuvkit.picture.pixel_format import Component
 def read_codes(plane: NDArray[Any], component: Component, count: int) -> NDArray[Any]:
     """The first `count` codes of each row, in native byte order: a view where they fill their words."""
     bits, period = 8 * plane.itemsize, len(component.places)
-    if component.depth == bits and plane.dtype.isnative:
-        return plane[:, component.places[0][0] :: component.step][:, :count]
+    if component.depth == bits:
+        words = plane[:, component.places[0][0] :: component.step][:, :count]
+        return words.astype(plane.dtype.newbyteorder("="), copy=False)
     codes = np.empty((len(plane), count), np.uint8 if component.depth <= 8 else np.uint16)
     for index, (word, shift) in enumerate(component.places):
         these = codes[:, index::period]
@@ -27,6 +28,9 @@ def read_codes(plane: NDArray[Any], component: Component, count: int) -> NDArray
 def write_codes(plane: NDArray[Any], component: Component, codes: NDArray[Any]) -> None:
     """Store `codes` in a plane whose bits for this component are still zero."""
     bits, period = 8 * plane.itemsize, len(component.places)
+    if component.depth == bits:
+        plane[:, component.places[0][0] :: component.step][:, : codes.shape[1]] = codes
+        return
     for index, (word, shift) in enumerate(component.places):
         these = codes[:, index::period]
         plane[:, word :: component.step][:, : these.shape[1]] |= these.astype(plane.dtype) << shift

@@ -1,15 +1,13 @@
 """Raw frames, one after another, described by options and by the file's name."""
 
-import weakref
-from collections import deque
 from collections.abc import Generator, Iterator
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from yuvkit.errors import FormatError, FrameError, LengthError, SourceError, UndescribedError
+from yuvkit.picture.buffers import BufferPool
 from yuvkit.picture.format_names import find_format
 from yuvkit.picture.formats import FORMATS
 from yuvkit.picture.frame import Frame
@@ -24,7 +22,6 @@ from yuvkit.sources.reader import ForwardReader, Reader, SeekingReader
 
 Bytes = NDArray[np.uint8]
 
-_POOLED = 5
 _SPOKEN = {
     "size": "size {0[0]}x{0[1]}",
     "format": "format {0}",
@@ -223,41 +220,3 @@ def _piped_frames(pipe: Pipe, description: Description, gaps: Iterator[None]) ->
         raise too_short(description, length, "; check what writes to the pipe")
     if length:
         description.notice_partial_frame(count, length)
-
-
-class BufferPool:
-    """Fresh pages cost more to fault in than to fill, so steady playback goes round a few buffers.
-
-    One is used again once no frame or view refers to it. No callback reports that, since Python would
-    discard a Ctrl-C that fell inside one.
-    """
-
-    def __init__(self, length: int) -> None:
-        self._length = length
-        self._lent: deque[tuple[Bytes, weakref.ref[Bytes]]] = deque(maxlen=_POOLED)
-
-    def take(self) -> Bytes:
-        memory = self._reclaim()
-        # NumPy points a view at the last array in a chain of bases. The memoryview ends that chain at
-        # `lease`, which therefore lives exactly as long as any view of the pixels.
-        lease = np.frombuffer(memory.data, np.uint8)
-        self._lent.append((memory, weakref.ref(lease)))
-        return lease
-
-    def clear(self) -> None:
-        self._lent.clear()
-
-    def _reclaim(self) -> Bytes:
-        with suppress(IndexError):  # other threads took the rest
-            for _ in range(len(self._lent)):
-                memory, lease = self._lent.popleft()
-                if lease() is None:
-                    return memory
-                self._lent.append((memory, lease))
-        try:
-            return np.empty(self._length, np.uint8)
-        except (MemoryError, ValueError):
-            raise SourceError(
-                f"there is no memory for a frame of {self._length:,} bytes; check the size and the strides, "
-                "or keep fewer frames at a time"
-            ) from None

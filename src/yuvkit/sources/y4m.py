@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from yuvkit.errors import ContentError, FormatError, FrameError
+from yuvkit.picture.buffers import BufferPool
 from yuvkit.picture.format_names import find_format, known_format
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.layout import buffer_layout
@@ -14,7 +15,7 @@ from yuvkit.picture.pixel_format import PixelFormat, Size
 from yuvkit.picture.spec import check_size
 from yuvkit.sources.description import Description
 from yuvkit.sources.files import File, Pipe
-from yuvkit.sources.raw import BufferPool, cut_short, read_pipe, stored_frame, too_short
+from yuvkit.sources.raw import cut_short, read_pipe, stored_frame, too_short
 from yuvkit.sources.reader import Reader, SeekingReader
 
 MAGIC = b"YUV4MPEG2"

@@ -14,12 +14,14 @@ from PIL import Image
 import yuvkit as yk
 import yuvkit.analysis.diagnose
 import yuvkit.analysis.guess
-from yuvkit.picture.formats import FORMATS
+from yuvkit.analysis.guess.search_space import is_searched
+from yuvkit.picture import formats
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 
 from support import dumps
 
+FORMATS = [format for format in formats.FORMATS if is_searched(format)]
 _RECIPE = 16
 _PICTURE = Image.fromarray(dumps.scene((96, 96)))
 

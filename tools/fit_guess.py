@@ -22,11 +22,11 @@ from benchmarks.guess_pictures import fetch, other_files
 from support.dumps import Dump, judge
 from yuvkit.analysis.guess import weights
 from yuvkit.analysis.guess.candidates import Candidate, count_frames, options_of
-from yuvkit.analysis.guess.clues import Clues
 from yuvkit.analysis.guess.dump import open_dump
-from yuvkit.analysis.guess.fixed import check_fixed
-from yuvkit.analysis.guess.search import search, survey
-from yuvkit.analysis.guess.texture import Texture
+from yuvkit.analysis.guess.residuals import Residuals
+from yuvkit.analysis.guess.scoring import Clues
+from yuvkit.analysis.guess.search import first_stage, search
+from yuvkit.analysis.guess.search_space import check_fixed
 from yuvkit.picture.format_names import find_format
 
 _QUANTILES = (0.01, 0.15, 0.5, 0.85, 0.99)
@@ -72,7 +72,7 @@ def study(data: bytes, truth: Dump | None) -> Case:
 
 def study_pitches(data: bytes, truth: Dump | None) -> Case:
     with open_dump(data) as dump:
-        clues = survey(Texture(dump), check_fixed({}))[1].clues
+        clues = first_stage(Residuals(dump), check_fixed({}))[1].clues
     true_pitch = None
     if truth:
         tight = find_format(truth.options["format"]).planes[0].row_bytes(truth.options["size"][0])

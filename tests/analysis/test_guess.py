@@ -10,10 +10,10 @@ from PIL import Image
 
 import yuvkit as yk
 from support import dumps, needs
-from yuvkit.analysis.guess.clues import weigh
 from yuvkit.analysis.guess.dump import open_dump
-from yuvkit.analysis.guess.fixed import check_fixed
+from yuvkit.analysis.guess.scoring import weigh
 from yuvkit.analysis.guess.search import search
+from yuvkit.analysis.guess.search_space import check_fixed
 from yuvkit.analysis.guess.weights import CURVES
 
 SIZE = (190, 122)

@@ -4,6 +4,7 @@ from typing import Any
 
 from yuvkit.analysis.diagnose import colors, planes, words
 from yuvkit.analysis.diagnose.finding import Finding
+from yuvkit.analysis.guess.search_space import is_searched
 from yuvkit.picture.coerce import as_frame
 
 __all__ = ["Finding", "diagnose"]
@@ -24,6 +25,8 @@ _COLOR = (colors.swapped_uv, colors.wrong_range)
 def diagnose(frame: Any) -> list[Finding]:
     """What the pixels say is wrong with how `frame` is described; nothing if it looks healthy."""
     frame = as_frame(frame)
+    if not is_searched(frame.format):
+        return []
     for check in _STRUCTURE:
         if finding := check(frame):
             return [finding]

@@ -4,7 +4,7 @@ import numpy as np
 
 from yuvkit.analysis.diagnose.finding import Finding
 from yuvkit.analysis.diagnose.sampling import activity, levels
-from yuvkit.analysis.guess.texture import scattered
+from yuvkit.analysis.guess.residuals import spread_indices
 from yuvkit.analysis.naturalness import looks_swapped, spans_full_range, stops_at_limits
 from yuvkit.picture.format_names import with_uv_swapped
 from yuvkit.picture.frame import Frame
@@ -14,7 +14,7 @@ _FEWEST_PIXELS = 256
 
 def _visible(frame: Frame, count: int) -> tuple[np.ndarray, np.ndarray]:
     x, y, width, height = frame.crop
-    return y + scattered(count, height), x + scattered(count, width)
+    return y + spread_indices(count, height), x + spread_indices(count, width)
 
 
 def zeroed_chroma(frame: Frame) -> Finding | None:

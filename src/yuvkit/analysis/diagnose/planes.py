@@ -9,15 +9,15 @@ from yuvkit.analysis.diagnose.finding import Finding
 from yuvkit.analysis.diagnose.sampling import activity, format_where, levels, memory_of
 from yuvkit.analysis.guess.dump import Dump
 from yuvkit.analysis.guess.edges import left_strength
-from yuvkit.analysis.guess.families import family_of
 from yuvkit.analysis.guess.padding import column_profile
 from yuvkit.analysis.guess.pitch import find_pitches, gain
-from yuvkit.analysis.guess.texture import Texture, scattered
+from yuvkit.analysis.guess.residuals import Residuals, spread_indices
+from yuvkit.analysis.guess.search_space import family_of
 from yuvkit.analysis.naturalness import correlation
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.pixel_format import PixelFormat
 
-_SMALLEST = 16  # pixels a side; fewer show no texture
+_SMALLEST = 16  # pixels a side; fewer are too few to measure
 _MOST_PADDED_ROWS = 64
 
 
@@ -30,14 +30,14 @@ def wrong_stride(frame: Frame) -> Finding | None:
     if memory is None or _too_small(frame):
         return None
     family, stride = family_of(frame.format), frame.planes[0].strides[0]
-    pattern, texture = family.patterns[0], Texture(Dump(memory, len(memory)))
-    pitches = find_pitches(texture, pattern, 0, [stride])
+    pattern, residuals = family.packings[0], Residuals(Dump(memory, len(memory)))
+    pitches = find_pitches(residuals, pattern, 0, [stride])
     rough = next(iter(pitches.first), stride)
     # Slanted stripes suggest a pitch that is slightly off, but only the true one lines up the rows' ends.
     nearby = [rough + n * pattern.length for n in (0, -1, 1, -2, 2, -3, 3)]
     seams = {p: _seam(memory, p, pattern.length) for p in (*nearby, stride) if p > 0}
     pitch = max((p for p in nearby if p > 0), key=lambda p: seams[p] * (1.3 if p == rough else 1))
-    saving = float((texture.down(stride) - texture.down(rough)).mean())
+    saving = float((residuals.down(stride) - residuals.down(rough)).mean())
     if (
         pitches.gain < 0.04
         or saving < 0.08 * pitches.gain
@@ -46,7 +46,7 @@ def wrong_stride(frame: Frame) -> Finding | None:
     ):
         return None
     # Repeating patterns have other good pitches, but then the stated one is good too.
-    if gain(texture, stride) > 0.3 * pitches.gain and seams[pitch] < 0.2 + 1.5 * seams[stride]:
+    if gain(residuals, stride) > 0.3 * pitches.gain and seams[pitch] < 0.2 + 1.5 * seams[stride]:
         return None
     if not stride / 4.5 < pitch < stride * 4.5 + 256:
         return None
@@ -66,26 +66,26 @@ def wrong_stride(frame: Frame) -> Finding | None:
 
 def _seam(memory: NDArray[np.uint8], pitch: int, step: int) -> float:
     """How much more the pixels differ from the end of a row to the start of the next than just after it."""
-    starts = (1 + scattered(256, max(1, len(memory) // pitch - 1))) * pitch
+    starts = (1 + spread_indices(256, max(1, len(memory) // pitch - 1))) * pitch
     return max(0.0, left_strength(Dump(memory, len(memory)), starts, step) or 0)
 
 
 def _grid(frame: Frame) -> tuple[NDArray[Any], NDArray[Any]]:
     across, down = frame.format.subsampling
-    return scattered(96, frame.size[1] // down - 1) * down, scattered(
+    return spread_indices(96, frame.size[1] // down - 1) * down, spread_indices(
         128, frame.size[0] // across - 1
     ) * across
 
 
 def _is_packed_yuv(format: PixelFormat) -> bool:
-    return family_of(format).patterns[0].paired
+    return family_of(format).packings[0].paired
 
 
 def planar_read_as_packed(frame: Frame) -> Finding | None:
     """Read as YUYV, a luma plane gives U and V that copy Y."""
     if not _is_packed_yuv(frame.format) or _too_small(frame):
         return None
-    rows, columns = scattered(64, frame.size[1] // 2), _grid(frame)[1]
+    rows, columns = spread_indices(64, frame.size[1] // 2), _grid(frame)[1]
     y, u, v = (levels(frame, name, rows, columns).ravel() for name in "yuv")
     if y.std() < 4 or max(np.abs(u - y).mean(), np.abs(v - y).mean()) > 0.6 * y.std():
         return None
@@ -163,8 +163,8 @@ def wrong_interleaving(frame: Frame) -> Finding | None:
 
 
 def _roughness(words: NDArray[Any], stride: int, step: int, width: int) -> float:
-    rows = scattered(96, max(1, len(words) // stride - 1))
-    at = rows[:, None] * stride + scattered(128, (width - 1) * step)
+    rows = spread_indices(96, max(1, len(words) // stride - 1))
+    at = rows[:, None] * stride + spread_indices(128, (width - 1) * step)
     here, right, below = (words.take(at + lag, mode="clip").astype(np.float32) for lag in (0, step, stride))
     unit = max(1.0, float(np.median(here)) / 128)
     return float(np.log1p(np.abs(right - here) / unit).mean() + np.log1p(np.abs(below - here) / unit).mean())

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from yuvkit.analysis.diagnose.finding import Finding
 from yuvkit.analysis.diagnose.sampling import format_where
-from yuvkit.analysis.guess.texture import scattered
+from yuvkit.analysis.guess.residuals import spread_indices
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.pixel_format import PixelFormat
 
@@ -16,7 +16,7 @@ def misread_words(frame: Frame) -> Finding | None:
     format = frame.format
     if format.word.itemsize != 2 or format.depth <= 8:
         return None
-    planes = [plane[scattered(64, len(plane))] for plane in frame.planes[:3]]
+    planes = [plane[spread_indices(64, len(plane))] for plane in frame.planes[:3]]
     words = np.concatenate([plane.ravel() for plane in planes]).astype(np.uint16)
     if not words.any():
         return None

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from yuvkit.analysis.guess.fixed import Fixed
 from yuvkit.analysis.guess.padding import ONE_VALUE, ZEROS
-from yuvkit.analysis.guess.readings import Reading, layout_of
-from yuvkit.analysis.guess.search import Findings
+from yuvkit.analysis.guess.search import ScoredReading, SearchResult, layout_of
+from yuvkit.analysis.guess.search_space import FixedOptions
 from yuvkit.errors import FrameError
 from yuvkit.picture.format_names import with_uv_swapped
 from yuvkit.picture.formats import FORMATS
@@ -21,11 +20,11 @@ from yuvkit.sources.description import only
 _MOST = 8
 _LEAST_SHOWN = 3
 _FAR_BEHIND = 4.0
-_TWIN_BEHIND = 3.5
+_SWAPPED_BEHIND = 3.5
 _TILE = 24  # pixels; a smaller "frame" is more often one tile of a format that the table lacks
 _REPEAT = 2.0  # taken from a reading's odds for each better one that shows the same gray picture
 
-_Described = tuple[Reading, dict[str, Any]]  # with its options
+_Described = tuple[ScoredReading, dict[str, Any]]  # with its options
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,21 +37,21 @@ class Candidate:
     evidence: tuple[str, ...]
 
 
-def candidates(findings: Findings, fixed: Fixed, length: int) -> list[Candidate]:
-    if not findings.readings:
+def candidates(result: SearchResult, fixed: FixedOptions, length: int) -> list[Candidate]:
+    if not result.readings:
         return []
     distinct: dict[str, _Described] = {}
-    for reading in _without_repeats(_with_twin(findings.readings)):
+    for reading in _without_repeats(_with_swapped_colors(result.readings)):
         if len(distinct) < 2 * _MOST and _can_be_opened(reading, fixed):
             options = options_of(reading, fixed)
             places = (reading.format, reading.extent.size, _frames(reading), _spans(reading))
             distinct.setdefault(repr(places), (reading, options))
     if not distinct:
         return []
-    ranked = _with_whole(list(distinct.values()), findings.readings, fixed)
+    ranked = _with_whole(list(distinct.values()), result.readings, fixed)
     top = max(0.0, ranked[0][0].odds)  # "none of these" competes at odds of 0
     weights = [math.exp(reading.odds - top) for reading, _ in ranked]
-    scale = findings.likeness / (sum(weights) + math.exp(-top))
+    scale = result.likeness / (sum(weights) + math.exp(-top))
     if min(ranked[0][0].extent.size) < _TILE and not fixed.size:
         scale *= 0.2
     return [
@@ -60,14 +59,14 @@ def candidates(findings: Findings, fixed: Fixed, length: int) -> list[Candidate]
             math.floor(weight * scale * 1000) / 1000,
             options,
             count_frames(reading, length),
-            tuple(_evidence(reading, fixed, findings.flat, length)),
+            tuple(_evidence(reading, fixed, result.flat, length)),
         )
         for rank, (weight, (reading, options)) in enumerate(zip(weights, ranked, strict=True))
         if rank < _LEAST_SHOWN or (rank < _MOST and weight > 0.01 * weights[0])
     ]
 
 
-def _without_repeats(readings: list[Reading]) -> list[Reading]:
+def _without_repeats(readings: list[ScoredReading]) -> list[ScoredReading]:
     """Where there is no color, its arrangements must not crowd out readings that show another picture."""
     seen, lowered = Counter[Any](), []
     for reading in readings:
@@ -78,20 +77,22 @@ def _without_repeats(readings: list[Reading]) -> list[Reading]:
     return sorted(lowered, key=lambda reading: -reading.odds)
 
 
-def _with_twin(readings: list[Reading]) -> list[Reading]:
+def _with_swapped_colors(readings: list[ScoredReading]) -> list[ScoredReading]:
     """The colors could always be the other way round, so that reading is never far behind the best."""
     best = readings[0]
-    if best.colorless or (twin := _twin(best.format)) not in FORMATS:
+    if best.colorless or (swapped := swapped_colors(best.format)) not in FORMATS:
         return readings
     return [
-        reading._replace(odds=max(reading.odds, best.odds - _TWIN_BEHIND))
-        if (reading.format, reading.geometry, reading.extent) == (twin, best.geometry, best.extent)
+        reading._replace(odds=max(reading.odds, best.odds - _SWAPPED_BEHIND))
+        if (reading.format, reading.geometry, reading.extent) == (swapped, best.geometry, best.extent)
         else reading
         for reading in readings
     ]
 
 
-def _with_whole(ranked: list[_Described], readings: list[Reading], fixed: Fixed) -> list[_Described]:
+def _with_whole(
+    ranked: list[_Described], readings: list[ScoredReading], fixed: FixedOptions
+) -> list[_Described]:
     """Plain rows under a picture may be part of it, so that reading comes third if no rival is near."""
     best = ranked[0][0]
     if best.extent.row_filling not in (ZEROS, ONE_VALUE) or len(ranked) < 3:
@@ -107,7 +108,7 @@ def _with_whole(ranked: list[_Described], readings: list[Reading], fixed: Fixed)
     return [*ranked[:2], (whole._replace(odds=third.odds), options_of(whole, fixed)), *rest]
 
 
-def _twin(format: PixelFormat) -> PixelFormat | None:
+def swapped_colors(format: PixelFormat) -> PixelFormat | None:
     """The format with U and V exchanged, or red and blue."""
     if format.model != "rgb":
         return with_uv_swapped(format) if format.model == "yuv" else None
@@ -116,7 +117,7 @@ def _twin(format: PixelFormat) -> PixelFormat | None:
     return next((row for row in FORMATS if (row.word, row.components) == (format.word, parts)), None)
 
 
-def count_frames(reading: Reading, length: int) -> int:
+def count_frames(reading: ScoredReading, length: int) -> int:
     """As `open` counts frames: the last needs no padding after its last pixel."""
     geometry = reading.geometry
     return (
@@ -124,16 +125,16 @@ def count_frames(reading: Reading, length: int) -> int:
     ) // geometry.frame_bytes + 1
 
 
-def _frames(reading: Reading) -> tuple[int, int, int]:
+def _frames(reading: ScoredReading) -> tuple[int, int, int]:
     geometry = reading.geometry
     return geometry.offset, geometry.frames, geometry.frame_bytes * (geometry.frames > 1)
 
 
-def _spans(reading: Reading) -> Any:
+def _spans(reading: ScoredReading) -> Any:
     return layout_of(reading.geometry, reading.extent.size).spans
 
 
-def _can_be_opened(reading: Reading, fixed: Fixed) -> bool:
+def _can_be_opened(reading: ScoredReading, fixed: FixedOptions) -> bool:
     """Fixed options can rule a reading out: a crop past its edge, or strides that make its frames overlap."""
     format, size, options = reading.format, reading.extent.size, options_of(reading, fixed)
     try:
@@ -143,7 +144,7 @@ def _can_be_opened(reading: Reading, fixed: Fixed) -> bool:
         return False
 
 
-def options_of(reading: Reading, fixed: Fixed) -> dict[str, Any]:
+def options_of(reading: ScoredReading, fixed: FixedOptions) -> dict[str, Any]:
     """Only those that differ from what `open` would assume."""
     geometry, format, size = reading.geometry, reading.format, reading.extent.size
     storage = geometry.storage
@@ -169,7 +170,7 @@ def options_of(reading: Reading, fixed: Fixed) -> dict[str, Any]:
     return options | {name: value for name, value in fixed.options.items() if name not in ("format", "size")}
 
 
-def _evidence(reading: Reading, fixed: Fixed, flat: bool, length: int) -> Iterator[str]:
+def _evidence(reading: ScoredReading, fixed: FixedOptions, flat: bool, length: int) -> Iterator[str]:
     geometry, format, (width, height) = reading.geometry, reading.format, reading.extent.size
     pitch, stored = geometry.storage.strides[0], geometry.storage.bounds(geometry.rows)[-1]
     if flat:
@@ -177,10 +178,10 @@ def _evidence(reading: Reading, fixed: Fixed, flat: bool, length: int) -> Iterat
     else:
         yield f"Rows resemble each other {pitch:,} bytes apart."
     if spare := pitch - format.planes[0].row_bytes(width):
-        yield f"The last {spare:,} bytes of each row {_hold(reading.extent.column_filling)}."
+        yield f"The last {spare:,} bytes of each row {_padding_phrase(reading.extent.column_filling)}."
     if geometry.rows > height:
         padded = f"{geometry.rows - height:,} of {geometry.rows:,}"
-        yield f"The last {padded} rows {_hold(reading.extent.row_filling)}."
+        yield f"The last {padded} rows {_padding_phrase(reading.extent.row_filling)}."
     yield _planes(reading)
     if geometry.offset and fixed.offset is None:
         yield f"The picture starts after a header of {geometry.offset:,} bytes."
@@ -193,14 +194,14 @@ def _evidence(reading: Reading, fixed: Fixed, flat: bool, length: int) -> Iterat
         yield f"Each frame leaves {geometry.frame_bytes - stored:,} of those bytes unused."
     if reading.full_range and "range" not in fixed.options:
         yield "Luma goes well past the limits of 16 and 235 (in 8 bits), so the range is full."
-    yield from _doubts(reading, fixed)
+    yield from _ambiguities(reading, fixed)
 
 
-def _hold(filling: str) -> str:
+def _padding_phrase(filling: str) -> str:
     return f"hold {filling}, so they are padding" if filling else "are taken for padding"
 
 
-def _planes(reading: Reading) -> str:
+def _planes(reading: ScoredReading) -> str:
     format, storage = reading.format, reading.geometry.storage
     names = [format.plane_name(plane).upper() for plane in range(len(format.planes))]
     starts = storage.bounds(reading.geometry.rows)
@@ -221,14 +222,14 @@ def _depth(format: PixelFormat) -> str:
     return f"; samples fill the{end} {format.depth} bits of {order}-endian words"
 
 
-def _doubts(reading: Reading, fixed: Fixed) -> Iterator[str]:
+def _ambiguities(reading: ScoredReading, fixed: FixedOptions) -> Iterator[str]:
     format = reading.format
     if "format" not in fixed.options:
         if reading.colorless:
             yield "The picture has no color, so the bytes cannot settle how its colors are arranged."
-        elif twin := _twin(format):
+        elif swapped := swapped_colors(format):
             pair = "U and V" if format.model == "yuv" else "red and blue"
-            yield f"The bytes cannot settle the order of {pair}: if faces look blue, it is {twin}."
+            yield f"The bytes cannot settle the order of {pair}: if faces look blue, it is {swapped}."
     if format.model == "yuv" and not reading.colorless and "matrix" not in fixed.options:
         usual = describe(format, reading.extent.size).matrix
         other = "bt601" if usual == "bt709" else "bt709"

@@ -1,8 +1,10 @@
 """The bytes under study, of which only a bounded part is ever read."""
 
+import math
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,8 +16,9 @@ from yuvkit.sources.files import File, is_windows_pipe, open_bytes
 from yuvkit.sources.opening import files_of
 
 Bytes = NDArray[np.uint8]
-Places = NDArray[np.int64]
+Offsets = NDArray[np.int64]
 
+PAGE = 4096
 MOST_AT_ONCE = 128 << 20  # holds a frame of 8K P010
 _FIRST_READ = 16 << 20
 _SLACK = 1 << 17
@@ -44,7 +47,7 @@ class Dump:
             self._head = data[: self.length]
         return data
 
-    def take(self, starts: Places, count: int) -> Bytes:
+    def take(self, starts: Offsets, count: int) -> Bytes:
         """A row of `count` bytes for each start, moved inside the dump where it would overhang."""
         starts = np.maximum(np.minimum(starts, self.length - count), 0)
         last = len(self._head) - count
@@ -73,3 +76,10 @@ def open_dump(source: Any) -> Iterator[Dump]:
         dump = Dump(np.empty(0, np.uint8), file.length(), file)
         dump.read(0, min(dump.length, _FIRST_READ))
         yield dump
+
+
+@lru_cache(maxsize=32)
+def divisors(number: int) -> list[int]:
+    small = np.arange(1, min(math.isqrt(max(0, number)), 1 << 21) + 1)
+    small = small[number % small == 0]
+    return sorted({*small.tolist(), *(number // small).tolist()})

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from yuvkit.analysis.guess.dump import Bytes
-from yuvkit.analysis.guess.texture import Floats, scattered, unlikeness
+from yuvkit.analysis.guess.residuals import Floats, log_difference, spread_indices
+from yuvkit.analysis.guess.scoring import Clues, padding_odds, ragged_odds
 
 ZEROS, ONE_VALUE, NOISE, COPIES = "zeros", "one value", "noise", "copies of the edge"
 
@@ -25,7 +26,7 @@ class Profile(NamedTuple):
     """A plane's columns or rows, with one measure of each in every array."""
 
     ends: list[End]
-    across: Floats  # its unlikeness to the line before
+    across: Floats  # its mean log difference from the line before
     along: Floats  # between neighbors within it
     far: Floats  # between distant samples within it
     changed: Floats  # the share of its samples that differ from those of the line before
@@ -33,7 +34,7 @@ class Profile(NamedTuple):
 
 def column_profile(plane: Bytes, step: int) -> Profile:
     """Counted in groups of `step` bytes. Only upper rows are used, since lower ones may be padding too."""
-    rows = scattered(_SAMPLES, max(1, len(plane) * 2 // 3))
+    rows = spread_indices(_SAMPLES, max(1, len(plane) * 2 // 3))
     both = plane[np.minimum([rows, rows + 1], len(plane) - 1), : plane.shape[1] // step * step]
     here, beside = both.reshape(2, len(rows), -1, step).transpose(0, 2, 1, 3)
     return _profile(np.ascontiguousarray(here), np.ascontiguousarray(beside))
@@ -41,7 +42,7 @@ def column_profile(plane: Bytes, step: int) -> Profile:
 
 def row_profile(plane: Bytes, step: int, groups: int) -> Profile:
     """Judged by the first `groups` groups of `step` bytes in each row."""
-    columns = scattered(_SAMPLES, max(1, groups - 1))
+    columns = spread_indices(_SAMPLES, max(1, groups - 1))
     here, beside = (
         plane.take(at[:, None] * step + np.arange(step), axis=1)
         for at in (columns, np.minimum(columns + 1, groups - 1))
@@ -52,9 +53,9 @@ def row_profile(plane: Bytes, step: int, groups: int) -> Profile:
 def _profile(here: Bytes, beside: Bytes) -> Profile:
     """`here` is (lines, samples, bytes), and `beside` holds each sample's neighbor in its own line."""
     count = len(here)
-    along = _mean(unlikeness(here, beside))
-    far = _mean(unlikeness(here, np.roll(here, here.shape[1] // 2, axis=1)))
-    steps = unlikeness(here, np.concatenate([here[:1], here[:-1]]))
+    along = _mean(log_difference(here, beside))
+    far = _mean(log_difference(here, np.roll(here, here.shape[1] // 2, axis=1)))
+    steps = log_difference(here, np.concatenate([here[:1], here[:-1]]))
     across, ends = _mean(steps), [End(count, 0.0, "")]
     if count >= 3 and here.shape[1] >= 2:
         found = (
@@ -152,3 +153,43 @@ def _smeared(across: Floats) -> Iterator[End]:
         if 0 < after < 0.6 * before and costs[-spare] < before:
             odds = min(3.0, 2.0 * math.log((before + 0.05) / (after + 0.05)))
             yield End(count - spare, odds, "a smear of the edge")
+
+
+def padding_clues(end: End, used: int, stored: int, *, rows: bool) -> Clues:
+    """Of what is cut off where only `used` of the `stored` rows, or bytes of a row, show."""
+    if used >= stored:
+        return {}
+    clues = {
+        end.filling if end.seen and end.filling else "unseen": end.odds,
+        "prior of padding": padding_odds(used, stored),
+        "prior of raggedness": ragged_odds(used, stored, rows=rows),
+        "share of padding": 1 - used / stored,
+    }
+    return clues | ({"count of copies": math.log2(stored - used)} if end.filling == COPIES else {})
+
+
+def support(profile: Profile, lines: int) -> float:
+    """The odds of the plane's ending after so many lines, against those of its likeliest end."""
+    here = max((end.odds for end in profile.ends if end.lines == lines), default=-3.0)
+    return here - max(end.odds for end in profile.ends)
+
+
+def inside_clues(profile: Profile, lines: int) -> Clues:
+    """Signs that the first `lines` lines hold more than one picture: padding, or the start of another."""
+    if not 4 <= lines <= len(profile.across):
+        return {}
+    across, changed = profile.across[:lines], profile.changed[:lines]
+    clues = {"break inside": math.log1p(max(0.0, float((across[1:-1] - across[2:]).max())))}
+    if not len(changes := np.flatnonzero(changed)):
+        return clues
+    last = int(changes[-1])
+    if profile.far[lines - 1] == 0:  # a margin, or a bar if the other side has one as wide
+        clues["plain end"] = float(changed[last])
+        if profile.far[0] == 0:
+            clues["uneven bars"] = math.log1p(abs(lines - last - int(changes[0])))
+    elif last < lines - 1:  # a picture that was busy until then does not go on to repeat a line
+        clues["repeats at the end"] = float(changed[max(1, last - 2) : last + 1].mean())
+        clues["count of repeats"] = math.log(lines - 1 - last)
+    else:
+        clues["odd last line"] = float(across[-1] - across[-3:-1].max())
+    return clues

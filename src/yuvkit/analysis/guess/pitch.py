@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from yuvkit.analysis.guess.clues import Clues, named, weigh
+from yuvkit.analysis.guess.dump import divisors
 from yuvkit.analysis.guess.edges import column_edges
-from yuvkit.analysis.guess.families import Family, Pattern
-from yuvkit.analysis.guess.filler import divisors
-from yuvkit.analysis.guess.priors import USUAL_SIZES, family_odds, roundness
-from yuvkit.analysis.guess.texture import Floats, Texture
+from yuvkit.analysis.guess.residuals import Floats, Residuals
+from yuvkit.analysis.guess.scoring import USUAL_SIZES, Clues, family_odds, named, roundness, weigh
+from yuvkit.analysis.guess.search_space import Family, Packing
 
 _WINDOWS = 8
 _SHORTEST = 4
@@ -30,29 +29,29 @@ class Pitches(NamedTuple):
 
 
 def down_weight(gain: float) -> float:
-    """The odds in one unit of `Texture.down`, in a dump whose pitch has that gain."""
+    """The odds in one unit of `Residuals.down`, in a dump whose pitch has that gain."""
     return 120 / (max(gain, 0) + 0.3)
 
 
-def find_pitches(texture: Texture, pattern: Pattern, phase: int, hints: Iterable[int]) -> Pitches:
+def find_pitches(residuals: Residuals, packing: Packing, phase: int, hints: Iterable[int]) -> Pitches:
     """`hints` are worth trying whether or not the bytes suggest them."""
-    step, longest = pattern.length, texture.dump.length // 2
+    step, longest = packing.length, residuals.dump.length // 2
     hinted = {pitch for pitch in hints if pitch <= longest}
-    gains = {pitch: gain(texture, pitch) for pitch in {*hinted, *_peaks(texture, pattern, phase)}}
+    gains = {pitch: gain(residuals, pitch) for pitch in {*hinted, *_peaks(residuals, packing, phase)}}
     if not gains:
         return Pitches({}, [], 0.0, {})
-    leaders = _ranked(texture, gains)[:2]
-    related = _related(texture, leaders, pattern)
-    gains |= {pitch: gain(texture, pitch) for pitch in related if _SHORTEST <= pitch <= longest}
-    ranked = _ranked(texture, gains)
-    best, others = ranked[0], _local_winners(texture, gains, ranked[0])
+    leaders = _ranked(residuals, gains)[:2]
+    related = _related(residuals, leaders, packing)
+    gains |= {pitch: gain(residuals, pitch) for pitch in related if _SHORTEST <= pitch <= longest}
+    ranked = _ranked(residuals, gains)
+    best, others = ranked[0], _local_winners(residuals, gains, ranked[0])
 
-    def promise(pitch: int) -> float:
-        odd = pitch < 24 * step or _is_strip(texture, pitch, step)
+    def priority(pitch: int) -> float:
+        odd = pitch < 24 * step or _is_strip(residuals, pitch, step)
         return gains[pitch] / (abs(gains[best]) + 0.01) * (0.3 if odd else 1) + 0.3 * (pitch in hinted)
 
-    examined = dict.fromkeys([*ranked[:4], *others, *heapq.nlargest(_EXAMINED, gains, key=promise)])
-    clues = {pitch: _clues(texture, pitch, step, gains, best) for pitch in examined}
+    examined = dict.fromkeys([*ranked[:4], *others, *heapq.nlargest(_EXAMINED, gains, key=priority)])
+    clues = {pitch: _clues(residuals, pitch, step, gains, best) for pitch in examined}
     for pitch in hinted & clues.keys():
         clues[pitch]["usual"] = 1.0
     _compare_seams(clues)
@@ -63,53 +62,54 @@ def find_pitches(texture: Texture, pattern: Pattern, phase: int, hints: Iterable
     return Pitches(first, others, gains[best], clues)
 
 
-def more_pitches(texture: Texture, pitches: Pitches, step: int) -> dict[int, float]:
+def more_pitches(residuals: Residuals, pitches: Pitches, step: int) -> dict[int, float]:
     """The next likeliest, with their odds, among those that give a picture's shape.
 
-    Where rows are too few or too noisy to raise a peak, the length and the false leaders still point to them.
+    Where rows are too few or too noisy to raise a peak, the pitch is often a divisor of the length, or near
+    a wrong first choice.
     """
     if not pitches.clues:
         return {}
-    length, pool = texture.dump.length, {*pitches.clues, *divisors(2 * texture.dump.length)}
+    length, pool = residuals.dump.length, {*pitches.clues, *divisors(2 * residuals.dump.length)}
     for leader in list(pitches.first)[:2]:
         pool.update(leader + pixels * step for pixels in range(-4, 5))
         pool.update(leader * times for times in (2, 3, 4))
         pool.update(leader // part for part in range(2, 17) if leader % part == 0)
     square = math.isqrt(length * step)  # the pitch of one square picture
-    shapely = [
+    plausible = [
         pitch for pitch in sorted(pool) if max(16, square // 12) <= pitch <= min(4 * square, length // 8)
     ]
-    gains = {pitch: gain(texture, pitch) for pitch in (*pitches.clues, *pitches.first, *shapely)}
+    gains = {pitch: gain(residuals, pitch) for pitch in (*pitches.clues, *pitches.first, *plausible)}
     best = next(iter(pitches.clues))
-    clues = {pitch: _clues(texture, pitch, step, gains, best) for pitch in (*pitches.first, *shapely)}
+    clues = {pitch: _clues(residuals, pitch, step, gains, best) for pitch in (*pitches.first, *plausible)}
     _compare_seams(clues)
     odds = {pitch: weigh(named("pitch", found)) for pitch, found in clues.items()}
-    new = (pitch for pitch in shapely if pitch not in pitches.first)
+    new = (pitch for pitch in plausible if pitch not in pitches.first)
     kept = heapq.nlargest(_MOST_KEPT, new, key=lambda pitch: odds[pitch])
     return {pitch: odds[pitch] - max(odds.values()) for pitch in kept}
 
 
-def _related(texture: Texture, leaders: list[int], pattern: Pattern) -> Iterator[int]:
+def _related(residuals: Residuals, leaders: list[int], packing: Packing) -> Iterator[int]:
     """Slanted stripes favor a pitch that is slightly off, and chroma or tiles a part or a multiple of it."""
-    step = pattern.length
-    for near in (pattern.word.itemsize, 2 * pattern.word.itemsize, step, 2 * step, 3 * step):
+    step = packing.length
+    for near in (packing.word.itemsize, 2 * packing.word.itemsize, step, 2 * step, 3 * step):
         yield from (leaders[0] - near, leaders[0] + near)
     for pitch in leaders:
-        yield from (2 * pitch, 2 * pitch - pattern.word.itemsize)
+        yield from (2 * pitch, 2 * pitch - packing.word.itemsize)
         yield from (pitch // part for part in range(2, 9) if pitch % part == 0)
-        if _is_strip(texture, pitch, step):  # it spans frames or lines of text
+        if _is_strip(residuals, pitch, step):  # it spans frames or lines of text
             yield from (pitch // n for n in range(9, 129) if pitch % n == 0 and pitch // n >= 16 * step)
 
 
-def _clues(texture: Texture, pitch: int, step: int, gains: dict[int, float], best: int) -> Clues:
-    length, scale, costs = texture.dump.length, max(0.0, gains[best]) + 0.02, texture.down(pitch)
+def _clues(residuals: Residuals, pitch: int, step: int, gains: dict[int, float], best: int) -> Clues:
+    length, scale, costs = residuals.dump.length, max(0.0, gains[best]) + 0.02, residuals.down(pitch)
     opening = slice(max(8, len(costs) // 3))  # the first plane, if there is one frame
-    beside = np.minimum(texture.down(pitch - step), texture.down(pitch + step))
+    beside = np.minimum(residuals.down(pitch - step), residuals.down(pitch + step))
     clues = {
         "gain": gains[pitch] / scale,
-        "cost": float((texture.credited(pitch) - texture.credited(best)).mean()) / scale,
-        "cost at the start": float((costs - texture.down(best))[opening].mean()) / scale,
-        "saving": float(np.maximum(texture.down(best) - costs, 0).mean()) / scale,
+        "cost": float((residuals.credited(pitch) - residuals.credited(best)).mean()) / scale,
+        "cost at the start": float((costs - residuals.down(best))[opening].mean()) / scale,
+        "saving": float(np.maximum(residuals.down(best) - costs, 0).mean()) / scale,
         "peak": float((beside - costs).mean()) / scale,
         "width": math.log2(pitch / step),
         "width over rows": max(-3.0, math.log2(pitch / step / (length // pitch))),
@@ -119,9 +119,9 @@ def _clues(texture: Texture, pitch: int, step: int, gains: dict[int, float], bes
     }
     if pitch <= _LONGEST_SEAM:
         rows = max(1, min(pitch // step // 3 + 4, length // pitch // 2))
-        seams = column_edges(texture.dump, pitch, step, rows, 48)
+        seams = column_edges(residuals.dump, pitch, step, rows, 48)
         clues |= {"seam": math.asinh(4 * seams.max()), "seam at the start": math.asinh(4 * seams[0])}
-    for name, kin in (
+    for name, related in (
         (
             "gain of a part",
             [other for other in gains if other < pitch and pitch % other == 0 and other > 16 * step],
@@ -129,8 +129,8 @@ def _clues(texture: Texture, pitch: int, step: int, gains: dict[int, float], bes
         ("gain of the double", [other for other in gains if 0 <= 2 * pitch - other <= 2]),
         ("gain of the half", [other for other in gains if 0 <= 2 * other - pitch <= 2]),
     ):
-        if kin:
-            clues[name] = (max(gains[other] for other in kin) - gains[pitch]) / scale
+        if related:
+            clues[name] = (max(gains[other] for other in related) - gains[pitch]) / scale
     return clues
 
 
@@ -142,28 +142,28 @@ def _compare_seams(clues: dict[int, Clues]) -> None:
             clues[pitch]["seam against its neighbors"] = seam - max(near)
 
 
-def gain(texture: Texture, pitch: int) -> float:
+def gain(residuals: Residuals, pitch: int) -> float:
     """How much better `pitch` predicts than the lags around it, over the part of the dump that suits it."""
     aside = round(min(pitch * 0.3, 200) / 12) * 12 or 4 * (pitch > 8)
-    around = [texture.down(pitch + side) for side in (-aside, aside)]
-    gains = min(around, key=np.sum) - texture.down(pitch)
+    around = [residuals.down(pitch + side) for side in (-aside, aside)]
+    gains = min(around, key=np.sum) - residuals.down(pitch)
     return float(np.maximum(gains, -0.5).mean()) if aside else -1.0
 
 
-def _ranked(texture: Texture, gains: dict[int, float]) -> list[int]:
+def _ranked(residuals: Residuals, gains: dict[int, float]) -> list[int]:
     """Those that stand out from their surroundings, by how well they predict."""
     most = max(gains.values())
-    typical = np.median([texture.down(pitch) for pitch in gains], axis=0) + 0.3
+    typical = np.median([residuals.down(pitch) for pitch in gains], axis=0) + 0.3
 
     def cost(pitch: int) -> float:
-        return float(np.minimum(texture.down(pitch), typical).mean()) + 1e-9 * pitch
+        return float(np.minimum(residuals.down(pitch), typical).mean()) + 1e-9 * pitch
 
     clear = [pitch for pitch in gains if gains[pitch] >= min(most, 0.2 * most)]
     return sorted(clear, key=lambda pitch: (gains[pitch] < 0.5 * most, cost(pitch)))
 
 
-def _is_strip(texture: Texture, pitch: int, step: int) -> bool:
-    return pitch // step > 6 * (texture.dump.length // pitch)
+def _is_strip(residuals: Residuals, pitch: int, step: int) -> bool:
+    return pitch // step > 6 * (residuals.dump.length // pitch)
 
 
 def usual_pitches(length: int, families: Iterable[Family]) -> set[int]:
@@ -178,28 +178,28 @@ def usual_pitches(length: int, families: Iterable[Family]) -> set[int]:
     }
 
 
-def _local_winners(texture: Texture, gains: dict[int, float], best: int) -> list[int]:
+def _local_winners(residuals: Residuals, gains: dict[int, float], best: int) -> list[int]:
     """The pitches that clearly beat `best` over a good share of the runs."""
     pool = [pitch for pitch in gains if best / 5 < pitch < 2.5 * best]
-    savings = {p: float(np.maximum(texture.down(best) - texture.down(p) - 0.05, 0).mean()) for p in pool}
+    savings = {p: float(np.maximum(residuals.down(best) - residuals.down(p) - 0.05, 0).mean()) for p in pool}
     return [p for p in sorted(pool, key=lambda p: -savings[p])[:3] if savings[p] > 0.004]
 
 
-def _peaks(texture: Texture, pattern: Pattern, phase: int) -> list[int]:
+def _peaks(residuals: Residuals, packing: Packing, phase: int) -> list[int]:
     """The strongest lags in the autocorrelation of edges, over windows spread through the dump."""
-    detailed = texture.starts[texture.detailed]
-    word = pattern.word.itemsize
-    words = (texture.dump.length - phase) // word
-    if not len(detailed) or words < 16 * pattern.words:
+    detailed = residuals.starts[residuals.detailed]
+    word = packing.word.itemsize
+    words = (residuals.dump.length - phase) // word
+    if not len(detailed) or words < 16 * packing.words:
         return []
-    size = min(1 << 18, 1 << math.ceil(math.log2(32 * math.sqrt(words) * math.sqrt(pattern.words))))
+    size = min(1 << 18, 1 << math.ceil(math.log2(32 * math.sqrt(words) * math.sqrt(packing.words))))
     span = min(words, size * 3 // 4)
     count = min(_WINDOWS if size < 1 << 18 else _WINDOWS // 2, -(-words // span))
     centers = detailed[(np.arange(count) * 2 + 1) * len(detailed) // (2 * count)] // word
     starts = np.clip(centers - span // 2, 0, words - span) * word + phase
-    levels = _levels(texture.dump.take(starts, span * word).view(pattern.word), pattern)
+    levels = _levels(residuals.dump.take(starts, span * word).view(packing.word), packing)
     step = (
-        pattern.words if pattern.length > 1 else 2
+        packing.words if packing.length > 1 else 2
     )  # single bytes may be U and V in turn, or halves of words
     power = np.zeros((count, size // 2 + 1), np.float32)
     for reach in (1, 4):  # the longer differences stand out of noise, and the shorter place the peak
@@ -208,39 +208,39 @@ def _peaks(texture: Texture, pattern: Pattern, phase: int) -> list[int]:
         power += spectrum.real**2 + spectrum.imag**2
     lags = np.fft.irfft(power, size)[:, : min(size // 4, span // 2 + 1)]
     lags /= lags[:, :1] + 1e-9
-    found = _summits(lags.sum(axis=0), step, 6)
+    found = _local_maxima(lags.sum(axis=0), step, 6)
     for window in lags:
-        found += _summits(window, step, 2)
-    # A fine pattern has many higher peaks than the rows do, so each octave gets its say.
+        found += _local_maxima(window, step, 2)
+    # A fine pattern has many higher peaks than the rows do, so peaks are taken from each octave.
     total = lags.sum(axis=0)
     sharp = total - (np.roll(total, 2 * step) + np.roll(total, -2 * step)) / 2
     for octave in range(
-        5, int(math.log2(min(len(total) - 2 * step, 6 * math.sqrt(words * pattern.words)) + 1)) + 1
+        5, int(math.log2(min(len(total) - 2 * step, 6 * math.sqrt(words * packing.words)) + 1)) + 1
     ):
         if len(part := sharp[1 << octave : min(2 << octave, len(total) - 2 * step)]):
             found += ((1 << octave) + np.argsort(-part)[:2]).tolist()
     return [lag * word for lag in found]
 
 
-def _levels(words: np.ndarray, pattern: Pattern) -> Floats:
+def _levels(words: np.ndarray, packing: Packing) -> Floats:
     """One number for each word that follows the picture, scaled so that a slight change is about 1."""
-    if pattern.fields:
-        field = pattern.fields[len(pattern.fields) // 2]
+    if packing.fields:
+        field = packing.fields[len(packing.fields) // 2]
         words = words >> field.places[0][1] & (1 << min(field.depth, 8 * words.itemsize)) - 1
     levels = words.astype(np.float32)
     if words.itemsize > 1:
-        changes = np.abs(levels[:, pattern.words :: 13] - levels[:, : -pattern.words : 13])
+        changes = np.abs(levels[:, packing.words :: 13] - levels[:, : -packing.words : 13])
         levels /= max(1.0, float(np.quantile(changes[changes > 0], 0.25)) if changes.any() else 1.0)
     return levels
 
 
-def _summits(lags: Floats, step: int, count: int) -> list[int]:
+def _local_maxima(lags: Floats, step: int, count: int) -> list[int]:
     """The highest local maxima, where a pixel is `step` lags wide."""
     middle = lags[step:-step]
-    summit = np.ones(len(middle), bool)
+    is_peak = np.ones(len(middle), bool)
     for shift in range(1, step + 1):
-        summit &= middle > lags[step - shift : -step - shift]
-        summit &= middle >= lags[step + shift : len(lags) - step + shift]
-    places = np.flatnonzero(summit) + step
+        is_peak &= middle > lags[step - shift : -step - shift]
+        is_peak &= middle >= lags[step + shift : len(lags) - step + shift]
+    places = np.flatnonzero(is_peak) + step
     places = places[places >= max(_SHORTEST, 2 * step)]
     return [int(place) for place in places[np.argsort(-lags[places])[:count]]]

@@ -1,12 +1,19 @@
-"""What to expect before looking at the bytes. Like every score in this package, these are log odds."""
+"""Scores, all in log odds: the fitted weight of each clue, and the priors on formats, sizes and padding.
+
+A clue is a named measurement of a reading. Its curve in `weights.py` turns its value into log odds.
+"""
 
 import math
+from bisect import bisect
 from functools import cache
 
-from yuvkit.analysis.guess.clues import Clues
-from yuvkit.analysis.guess.families import Family
+from yuvkit.analysis.guess.search_space import Family
+from yuvkit.analysis.guess.weights import CURVES
 from yuvkit.picture.format_names import find_format
 from yuvkit.picture.pixel_format import PixelFormat, Size
+
+Clues = dict[str, float]
+
 
 _HOW_COMMON = {
     0.0: "i420 nv12",
@@ -29,6 +36,24 @@ _USUAL = """
 _LANDSCAPE = [(int(size.partition("x")[0]), int(size.partition("x")[2])) for size in _USUAL.split()]
 USUAL_SIZES = frozenset([*_LANDSCAPE, *(size[::-1] for size in _LANDSCAPE if size[0] in (640, 1280, 1920))])
 USUAL_SIDES = frozenset(side for size in USUAL_SIZES for side in size)
+
+
+def weigh(clues: Clues) -> float:
+    """A curve is straight between its knots and level beyond them. A clue too rare to fit has none."""
+    odds = 0.0
+    for name, value in clues.items():
+        knots, values = CURVES.get(name, ((0,), (0,)))
+        after = bisect(knots, value)
+        if after in (0, len(knots)):
+            odds += values[max(0, after - 1)]
+        else:
+            share = (value - knots[after - 1]) / (knots[after] - knots[after - 1])
+            odds += values[after - 1] + share * (values[after] - values[after - 1])
+    return odds
+
+
+def named(subject: str, clues: Clues) -> Clues:
+    return {f"{subject}: {name}": value for name, value in clues.items()}
 
 
 def format_odds(format: PixelFormat) -> float:

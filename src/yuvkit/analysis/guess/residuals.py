@@ -1,6 +1,6 @@
-"""How well each byte is predicted by its neighbor along a row, or by the one a row away.
+"""Prediction residuals: how far each byte is from its neighbor along a row, or from the one a row away.
 
-Every description is judged on the same short runs of bytes, so that chance plays no part in comparing two.
+Every description is measured on the same short runs of bytes, so that chance plays no part in comparing two.
 """
 
 from functools import lru_cache
@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yuvkit.analysis.guess.dump import Bytes, Dump, Places
-from yuvkit.analysis.guess.families import Pattern
+from yuvkit.analysis.guess.dump import Bytes, Dump, Offsets
+from yuvkit.analysis.guess.search_space import Packing
 from yuvkit.picture.samples import read_codes
 
 Floats = NDArray[np.floating[Any]]
@@ -18,17 +18,17 @@ Floats = NDArray[np.floating[Any]]
 _RUNS = 384
 _RUN_BYTES = 96
 _NEAR = 8 << 20  # in a long file half the runs lie this near the start, in case the rest is empty
-_NOISE = 3.6  # random bytes have an unlikeness of about 4.1
+_NOISE = 3.6  # random bytes have a mean log difference of about 4.1
 _LOG = np.log1p(np.arange(256, dtype=np.float32))
 
 
-def unlikeness(a: Bytes, b: Bytes) -> Floats:
+def log_difference(a: Bytes, b: Bytes) -> Floats:
     """Of each pair of bytes: 0 if equal, about 1 between neighbors in a picture and 4 in noise."""
     return _LOG.take(np.maximum(a, b) - np.minimum(a, b))
 
 
 @lru_cache(maxsize=64)
-def scattered(count: int, span: int) -> Places:
+def spread_indices(count: int, span: int) -> Offsets:
     """Up to `count` places below `span`, evenly spread but in step with no row or frame."""
     if span <= count:
         return np.arange(max(1, span))
@@ -36,7 +36,7 @@ def scattered(count: int, span: int) -> Places:
     return np.unique(((np.arange(count) + jitter) * (span / count)).astype(np.int64))
 
 
-class Texture:
+class Residuals:
     """Costs, one for each run: the lower, the better the reading explains those bytes."""
 
     def __init__(self, dump: Dump) -> None:
@@ -48,24 +48,25 @@ class Texture:
             starts, runs, detailed = self._sample(12 * count)
             found = np.flatnonzero(detailed)
             kept = np.union1d(
-                scattered(count // 2, len(starts)), found[scattered(count, len(found))[: len(found)]]
+                spread_indices(count // 2, len(starts)),
+                found[spread_indices(count, len(found))[: len(found)]],
             )
             self.starts, self._runs, self.detailed = starts[kept], runs[kept], detailed[kept]
         self._down: dict[int, Floats] = {}
         self._coarse: dict[int, Floats] = {}
         self._sums = self._runs.sum(axis=1, dtype=np.int32)
-        self._along: dict[tuple[Pattern, int], Floats] = {}
+        self._along: dict[tuple[Packing, int], Floats] = {}
         self._floor = 0.85 * np.min([self.down(lag) for lag in (1, 2, 3, 4)], axis=0)
 
-    def _sample(self, count: int) -> tuple[Places, Bytes, NDArray[np.bool_]]:
+    def _sample(self, count: int) -> tuple[Offsets, Bytes, NDArray[np.bool_]]:
         """The starts of that many runs, their bytes, and which are neither plain nor noise."""
         span = self.dump.length - self._length
         if span > 4 * _NEAR:
-            starts = np.union1d(scattered(count // 2, _NEAR), scattered(count // 2, span))
+            starts = np.union1d(spread_indices(count // 2, _NEAR), spread_indices(count // 2, span))
         else:
-            starts = scattered(count, span)
+            starts = spread_indices(count, span)
         runs = self.dump.take(starts, self._length)
-        roughness = unlikeness(runs[:, 12:], runs[:, :-12]).mean(axis=1)
+        roughness = log_difference(runs[:, 12:], runs[:, :-12]).mean(axis=1)
         return starts, runs, (roughness > 0) & (roughness < _NOISE)
 
     def _runs_at(self, lag: int) -> Bytes:
@@ -76,7 +77,7 @@ class Texture:
     def down(self, pitch: int) -> Floats:
         """Of predicting from `pitch` bytes away."""
         if pitch not in self._down:
-            self._down[pitch] = unlikeness(self._runs, self._runs_at(pitch)).mean(axis=1)
+            self._down[pitch] = log_difference(self._runs, self._runs_at(pitch)).mean(axis=1)
         return self._down[pitch]
 
     def credited(self, pitch: int) -> Floats:
@@ -91,17 +92,17 @@ class Texture:
             self._coarse[lag] = np.log1p(np.abs(change) / self._length)
         return self._coarse[lag]
 
-    def along(self, pattern: Pattern, offset: int) -> Floats:
+    def along(self, packing: Packing, offset: int) -> Floats:
         """Of predicting each sample from the last of its component, in a plane that starts at `offset`."""
-        phase = offset % (pattern.length if pattern.fields else pattern.word.itemsize)
-        if (pattern, phase) not in self._along:
-            grain = max(pattern.length, 2) if pattern.fields or pattern.paired else pattern.word.itemsize
+        phase = offset % (packing.length if packing.fields else packing.word.itemsize)
+        if (packing, phase) not in self._along:
+            grain = max(packing.length, 2) if packing.fields or packing.paired else packing.word.itemsize
             starts = np.minimum(self.starts, max(0, self.dump.length - 2 * _RUN_BYTES)) // grain * grain
-            repeats = max(4, self._length // pattern.length)
-            words = self.dump.take(starts + phase, repeats * pattern.length).view(pattern.word)
-            cost = _fields_cost(words, pattern) if pattern.fields else _words_cost(words, pattern)
-            self._along[pattern, phase] = cost / pattern.length
-        return self._along[pattern, phase]
+            repeats = max(4, self._length // packing.length)
+            words = self.dump.take(starts + phase, repeats * packing.length).view(packing.word)
+            cost = _fields_cost(words, packing) if packing.fields else _words_cost(words, packing)
+            self._along[packing, phase] = cost / packing.length
+        return self._along[packing, phase]
 
 
 def _cost(errors: Floats) -> Floats:
@@ -117,7 +118,7 @@ def _errors(samples: Floats) -> Floats:
     return samples[1:] - samples[:-1]
 
 
-def _words_cost(words: NDArray[Any], pattern: Pattern) -> Floats:
+def _words_cost(words: NDArray[Any], packing: Packing) -> Floats:
     samples = np.ascontiguousarray(words.T, np.float32)
     if words.itemsize > 1:  # low bits that are always zero, or that copy the high byte, cost nothing
         bits = np.bitwise_or.reduce(words, axis=1)
@@ -125,18 +126,18 @@ def _words_cost(words: NDArray[Any], pattern: Pattern) -> Floats:
         samples /= np.select(
             [doubled, bits & 255 == 0, bits & 63 == 0, bits & 15 == 0], [257, 256, 64, 16], 1
         )
-    if pattern.words == 1:
+    if packing.words == 1:
         errors = _errors(samples)
         return _smooth_cost(errors) + 0.15 * _in_threes(errors)
-    errors = samples[pattern.words :] - samples[: -pattern.words]
-    lanes = _cost(errors.reshape(-1, pattern.words, len(words)))
-    if pattern.paired:
+    errors = samples[packing.words :] - samples[: -packing.words]
+    lanes = _cost(errors.reshape(-1, packing.words, len(words)))
+    if packing.paired:
         choices = [2 * _smooth_cost(_errors(samples[at::2])) + lanes[1 - at] + lanes[3 - at] for at in (0, 1)]
         cheaper: Floats = min(choices, key=np.sum)
         return cheaper
     total: Floats = lanes.sum(axis=0)
-    if pattern.words > 2:  # red, green and blue move together, so the two that gain most follow a neighbor
-        followed = _cost(_errors(errors)[pattern.words - 1 :].reshape(-1, pattern.words, len(words)))
+    if packing.words > 2:  # red, green and blue move together, so the two that gain most follow a neighbor
+        followed = _cost(_errors(errors)[packing.words - 1 :].reshape(-1, packing.words, len(words)))
         total -= np.sort(np.maximum(lanes - followed, 0), axis=0)[-2:].sum(axis=0)
     return total
 
@@ -154,19 +155,19 @@ def _in_threes(errors: Floats) -> Floats:
     return found
 
 
-def _fields_cost(words: NDArray[Any], pattern: Pattern) -> Floats:
-    repeats = words.shape[1] // pattern.words
+def _fields_cost(words: NDArray[Any], packing: Packing) -> Floats:
+    repeats = words.shape[1] // packing.words
     errors = [
         _errors(read_codes(words, field, repeats * len(field.places)).T.astype(np.float32))
-        for field in pattern.fields
+        for field in packing.fields
     ]
-    total: Floats = np.sum([len(f.places) * _cost(e) for f, e in zip(pattern.fields, errors, strict=True)], 0)
-    if len(pattern.fields) == 3 and not pattern.fields[0].bit_packed:
-        for field, error in zip(pattern.fields[::2], errors[::2], strict=True):  # as for whole words
-            followed = error - np.trunc(errors[1] * 2.0 ** (field.depth - pattern.fields[1].depth))
+    total: Floats = np.sum([len(f.places) * _cost(e) for f, e in zip(packing.fields, errors, strict=True)], 0)
+    if len(packing.fields) == 3 and not packing.fields[0].bit_packed:
+        for field, error in zip(packing.fields[::2], errors[::2], strict=True):  # as for whole words
+            followed = error - np.trunc(errors[1] * 2.0 ** (field.depth - packing.fields[1].depth))
             total -= np.maximum(_cost(error) - _cost(followed), 0)
-    spare = 8 * pattern.length - sum(field.depth * len(field.places) for field in pattern.fields)
+    spare = 8 * packing.length - sum(field.depth * len(field.places) for field in packing.fields)
     if spare:  # the top bits of each word, which a true reading finds unused
-        top = words >> 8 * words.itemsize - spare // pattern.words
+        top = words >> 8 * words.itemsize - spare // packing.words
         total += spare * 0.7 * (top != top[:, :1]).any(axis=1)
     return total

@@ -1,4 +1,4 @@
-"""How much of a plane is picture, weighing the padding seen against the sizes expected."""
+"""The visible size of a frame, from the padding seen in its planes and the sizes that are usual."""
 
 import heapq
 from collections.abc import Iterator
@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from yuvkit.analysis.guess.clues import Clues, named, weigh
-from yuvkit.analysis.guess.dump import MOST_AT_ONCE, Bytes, Dump
+from yuvkit.analysis.guess.dump import MOST_AT_ONCE, PAGE, Bytes, Dump
 from yuvkit.analysis.guess.edges import BLACK_BYTES
-from yuvkit.analysis.guess.filler import PAGE
+from yuvkit.analysis.guess.geometry import Geometry
 from yuvkit.analysis.guess.padding import (
     COPIES,
     NOISE,
@@ -18,19 +17,23 @@ from yuvkit.analysis.guess.padding import (
     End,
     Profile,
     column_profile,
+    inside_clues,
+    padding_clues,
     row_profile,
+    support,
 )
-from yuvkit.analysis.guess.priors import (
+from yuvkit.analysis.guess.scoring import (
     USUAL_SIDES,
+    Clues,
     is_rounded_up,
+    named,
     padding_odds,
     ragged_odds,
     side_odds,
     size_clues,
     size_odds,
+    weigh,
 )
-from yuvkit.analysis.guess.proposals import Geometry
-from yuvkit.analysis.guess.sides import inside_clues, padding_clues, support
 from yuvkit.picture.pixel_format import Size, divide_up
 from yuvkit.picture.samples import read_codes
 
@@ -39,7 +42,7 @@ _SIZES = 12
 _CERTAIN = 15.0
 
 
-class Extent(NamedTuple):
+class VisibleSize(NamedTuple):
     size: Size
     clues: Clues
     column_filling: str = ""
@@ -52,7 +55,7 @@ class _Side(NamedTuple):
     odds: float
 
 
-class Measurer:
+class SizeFinder:
     """Measures each plane once, however many geometries share it."""
 
     def __init__(self, dump: Dump, size: Size | None) -> None:
@@ -61,13 +64,13 @@ class Measurer:
         self._profiles: dict[Any, Profile] = {}
         self._planes: dict[tuple[int, int, int], Bytes] = {}
 
-    def extents(self, geometry: Geometry, frame: int) -> list[Extent]:
+    def extents(self, geometry: Geometry, frame: int) -> list[VisibleSize]:
         """The likeliest sizes of the frame that starts at `frame`, best first."""
         family, pitch, rows = geometry.storage.family, geometry.storage.strides[0], geometry.rows
-        strides = zip(geometry.storage.strides, geometry.storage.patterns, strict=True)
-        if pitch * rows > MOST_AT_ONCE or any(stride < pattern.length for stride, pattern in strides):
+        strides = zip(geometry.storage.strides, geometry.storage.packings, strict=True)
+        if pitch * rows > MOST_AT_ONCE or any(stride < packing.length for stride, packing in strides):
             size = self._size or (max(1, family.width(0, pitch)), rows)
-            return [Extent(size, size_clues(size))]
+            return [VisibleSize(size, size_clues(size))]
         if not (widths := self._sides(geometry, frame, None)):
             return []
         heights = self._sides(geometry, frame, widths[0].end.lines)
@@ -135,21 +138,21 @@ class Measurer:
     def _profile(self, geometry: Geometry, frame: int, index: int, width: int | None) -> Profile:
         """Of one plane's columns, or given a width, of its rows."""
         storage = geometry.storage
-        pattern, kind = storage.patterns[index], storage.family.shape.planes[index]
+        packing, kind = storage.packings[index], storage.family.shape.planes[index]
         start, stride, step = (
             frame + storage.bounds(geometry.rows)[index],
             storage.strides[index],
-            pattern.length,
+            packing.length,
         )
-        groups = width and max(1, min(stride, kind.row_bytes(width)) // storage.family.patterns[index].length)
-        key = (start, stride, kind.rows(geometry.rows), pattern, groups)
+        groups = width and max(1, min(stride, kind.row_bytes(width)) // storage.family.packings[index].length)
+        key = (start, stride, kind.rows(geometry.rows), packing, groups)
         if key not in self._profiles:
             plane = self._plane(geometry, frame, index)
             if groups:
                 self._profiles[key] = row_profile(plane, step, min(groups, stride // step))
             elif index == 0 and (luma := storage.family.shape.components[0]).bit_packed:
-                words = np.ascontiguousarray(plane[:256, : stride // step * step]).view(pattern.word)
-                codes = read_codes(words, luma, words.shape[1] // pattern.words * len(luma.places))
+                words = np.ascontiguousarray(plane[:256, : stride // step * step]).view(packing.word)
+                codes = read_codes(words, luma, words.shape[1] // packing.words * len(luma.places))
                 self._profiles[key] = column_profile((codes >> luma.depth - 8).astype(np.uint8), 1)
             else:
                 self._profiles[key] = column_profile(plane, step)
@@ -187,7 +190,7 @@ class Measurer:
 
     def _fill(self, geometry: Geometry, frame: int, index: int, width: int | None) -> set[int]:
         """The bytes of a plane's last column, or given a width, of its last row."""
-        plane, step = self._plane(geometry, frame, index), geometry.storage.family.patterns[index].length
+        plane, step = self._plane(geometry, frame, index), geometry.storage.family.packings[index].length
         corner = plane[0, : plane.shape[1] // step * step][-step:] if width is None else plane[-1, :step]
         return set(corner.tolist())
 
@@ -252,9 +255,9 @@ def _likeliest(ends: list[tuple[float, End]]) -> list[tuple[float, End]]:
     return [distinct[lines] for lines in dict.fromkeys(kept)]
 
 
-def _extent(width: _Side, height: _Side) -> Extent:
+def _extent(width: _Side, height: _Side) -> VisibleSize:
     size, fillings = (width.end.lines, height.end.lines), (width.end.filling, height.end.filling)
     clues = width.clues | height.clues | size_clues(size)
     if all(fillings):
         clues["padded alike"] = float(fillings[0] == fillings[1])
-    return Extent(size, clues, *fillings)
+    return VisibleSize(size, clues, *fillings)

@@ -160,7 +160,7 @@ def test_under_a_compositor_a_window_that_cannot_be_seen_holds_up_nothing(xwayla
                     draw_a_few(window)
                 window.submit(pictures.frame_of(picture))
                 poll_until(window, lambda: shows(screenshot(), picture, backend))
-                sdl.library().SDL_MinimizeWindow(ctypes.c_void_p(window._pane._window))
+                sdl.library().SDL_MinimizeWindow(ctypes.c_void_p(window._platform._window))
                 draw_a_few(window)
     """
     names = [name for name in ("cpu", "vulkan", "gl") if name in backends.NAMES]

@@ -87,9 +87,9 @@ def test_an_interrupt_while_a_window_opens_leaves_none(screen):
         from yuvkit.display.native.top_level import TopLevel
         real = TopLevel.reveal
 
-        def reveal(pane):
+        def reveal(window):
             signal.raise_signal(signal.SIGALRM)
-            real(pane)
+            real(window)
 
         TopLevel.reveal = reveal
         try:

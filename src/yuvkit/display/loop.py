@@ -17,7 +17,7 @@ _T = TypeVar("_T")
 _LONGEST_SLEEP_S = 0.1  # SDL's wait goes on through a signal, so Ctrl-C is only seen between waits
 
 
-class Member(Protocol):
+class LoopWindow(Protocol):
     """A window, as the loop sees it."""
 
     @property
@@ -39,19 +39,19 @@ class Member(Protocol):
 
 class Loop:
     def __init__(self) -> None:
-        self._members: tuple[Member, ...] = ()
+        self._windows: tuple[LoopWindow, ...] = ()
         self._thread: threading.Thread | None = threading.current_thread()  # None in a forked child
         self._depth = 0
         self._interrupted = False
         atexit.register(self._release_all)
         if sys.platform != "win32":
-            os.register_at_fork(after_in_child=self._disown)
+            os.register_at_fork(after_in_child=self._forget_after_fork)
 
     def claim(self) -> None:
         """Make this the windows' thread, if it can be."""
         if sys.platform == "darwin" and threading.current_thread() is not threading.main_thread():
             raise DisplayError("macOS opens windows on the main thread only; let other threads call submit()")
-        if self._thread is not None and not (self._members and self._thread.is_alive()):
+        if self._thread is not None and not (self._windows and self._thread.is_alive()):
             self._thread = threading.current_thread()
         self.check_thread()
 
@@ -70,8 +70,8 @@ class Loop:
                 "other threads may call submit(), remove() and close()"
             )
 
-    def add(self, member: Member) -> None:
-        self._members += (member,)
+    def add(self, window: LoopWindow) -> None:
+        self._windows += (window,)
 
     def work(self, function: Callable[[], _T]) -> _T:
         """Use native windows, none of which is released meanwhile. (Ctrl-C could skip an `__exit__`.)"""
@@ -85,37 +85,37 @@ class Loop:
 
     def release_closed(self) -> None:
         if self._depth == 0:
-            for member in self._members:
-                if member.closed and member in self._members:  # a callback may have released it meanwhile
+            for window in self._windows:
+                if window.closed and window in self._windows:  # a callback may have released it meanwhile
                     with signals_deferred:
-                        self._members = tuple(other for other in self._members if other is not member)
-                        member._release()
-                    member._announce_close()
+                        self._windows = tuple(other for other in self._windows if other is not window)
+                        window._release()
+                    window._announce_close()
 
-    def turn(self, drawing: Member | None = None) -> bool:
+    def step(self, drawing: LoopWindow | None = None) -> bool:
         """Handle every window's events and update every picture but `drawing`'s. False: nothing happened."""
         if drawing is not None and self._depth > 1:  # a callback draws: the events after its own must wait
             return False
         with signals_deferred:
             desktop.pump()
-            for member in self._members:
-                member._follow()
+            for window in self._windows:
+                window._follow()
         happened = False
-        for member in self._members:
-            happened |= member._handle_events()
-        for member in self._members:
-            if member is not drawing and not member.closed:
-                happened |= member._refresh()
+        for window in self._windows:
+            happened |= window._handle_events()
+        for window in self._windows:
+            if window is not drawing and not window.closed:
+                happened |= window._refresh()
         return happened
 
-    def turn_or_wait(self, member: Member, timeout: float) -> None:
-        """Turn until something happens, `member` closes or the time is up."""
+    def step_or_wait(self, window: LoopWindow, timeout: float) -> None:
+        """Step until something happens, `window` closes or the time is up."""
         deadline = time.perf_counter() + timeout
-        while not (self.work(self.turn) or member.closed or (left := deadline - time.perf_counter()) <= 0):
+        while not (self.work(self.step) or window.closed or (left := deadline - time.perf_counter()) <= 0):
             if self._interrupted:
                 self._interrupted = False
                 return
-            retries = (wait for other in self._members if (wait := other._retry_in) > 0)
+            retries = (wait for other in self._windows if (wait := other._retry_in) > 0)
             desktop.wait(min(left, _LONGEST_SLEEP_S, *retries))
 
     def interrupt(self) -> None:
@@ -123,16 +123,16 @@ class Loop:
         self._interrupted = True
         desktop.wake()
 
-    def _disown(self) -> None:
+    def _forget_after_fork(self) -> None:
         if desktop.connected():
             self._thread = None
 
     def _release_all(self) -> None:
         """Unless they are a daemon thread's, which may be drawing in them at this moment."""
         if self._thread is not None and (self.on_its_thread() or not self._thread.is_alive()):
-            members, self._members = self._members, ()
-            for member in members:
-                member._release()
+            windows, self._windows = self._windows, ()
+            for window in windows:
+                window._release()
 
 
 loop = Loop()

@@ -87,7 +87,7 @@ class Presenter:
             self.collect()
             shown = self._may_present() and self._present(scene)
             if shown:
-                scene.give_back(drawable.pixel_size, drawable.density)
+                scene.release_borrowed(drawable.pixel_size, drawable.density)
             else:
                 scene.keep_copies()
             self._replace(scene, shown)
@@ -139,7 +139,7 @@ class Presenter:
         hit = scene.hit(position, self._drawable.pixel_size, self._drawable.density)
         return hit and (hit, scene.streams[hit.tile] if scene.streams else None)
 
-    def let_streams_gather(self) -> None:
+    def wait_for_more_streams(self) -> None:
         """A present for each frame of each camera would be hundreds a second, more than a screen shows."""
         if len(self.scene.streams) > 2:
             time.sleep(max(0.0, self._collected_at + _GATHERING_S - time.perf_counter()))

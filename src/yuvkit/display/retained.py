@@ -22,7 +22,7 @@ _Content = Frame | list[Tile]
 class RetainedScene:
     """The arguments of one `draw`, or all that was submitted to a mailbox.
 
-    Before `draw` returns it calls `give_back` if it presented the plan, and `keep_copies` if it could not.
+    Before `draw` returns it calls `release_borrowed` if it presented the plan, and otherwise `keep_copies`.
     """
 
     __slots__ = ("_content", "_drawn_at", "_keys", "_overlays", "_still", "_view", "streams")
@@ -37,7 +37,7 @@ class RetainedScene:
         self._view = check_view(view)
         self._overlays = check_overlays(overlays)
         self._keys: Sequence[Key] | None = None
-        self._drawn_at: tuple[Size, float] | None = None  # set once borrowed pixels have gone back
+        self._drawn_at: tuple[Size, float] | None = None  # set once borrowed frames are released
         self._still: Image | None = None  # the screen as it was then
         self.streams: Sequence[Hashable] = ()  # each tile's stream, if they were submitted
 
@@ -48,7 +48,7 @@ class RetainedScene:
         return scene
 
     def plan(self, size: Size, density: float, read_back: Callable[[], Image]) -> Plan:
-        """`read_back` gives the pixels last presented, which stand in for frames that were given back."""
+        """`read_back` gives the pixels last presented, which stand in for released frames."""
         if self._drawn_at is None:
             return plan(self._content, size, self._view, self._overlays, density, self._keys)
         if self._still is None:
@@ -62,7 +62,7 @@ class RetainedScene:
         tiles = self._cut_from(Frame.from_array(self._still, "rgb0"), self._drawn_at[1])
         return plan(tiles, size, self._view, None, density)
 
-    def give_back(self, size: Size, density: float) -> None:
+    def release_borrowed(self, size: Size, density: float) -> None:
         """Forget the memory of borrowed frames, which have just been presented at this size."""
         if self._replace_borrowed(lambda frame: Frame(spec_of(frame), (), frame.time, False)):
             self._drawn_at = size, density

@@ -12,7 +12,7 @@ from yuvkit.display.events import EVENT_TYPES, Event
 from yuvkit.display.loop import loop
 from yuvkit.display.mailbox import StreamLayout
 from yuvkit.display.native import desktop
-from yuvkit.display.native.pane import Pane
+from yuvkit.display.native.platform_window import PlatformWindow
 from yuvkit.display.native.top_level import TopLevel
 from yuvkit.display.presenter import Presenter
 from yuvkit.display.retained import RetainedScene
@@ -70,19 +70,24 @@ class Window:
         return window
 
     def _open(
-        self, pane: Pane, backend: str, vsync: bool, adapter: str | int | None, upload: str | None
+        self,
+        platform: PlatformWindow,
+        backend: str,
+        vsync: bool,
+        adapter: str | int | None,
+        upload: str | None,
     ) -> None:
-        self._pane, self._vsync, self._released = pane, vsync, False
+        self._platform, self._vsync, self._released = platform, vsync, False
         self._callbacks: dict[str, tuple[Callable[[Event], object], ...]] = {}
-        undo = pane.destroy
+        undo = platform.destroy
         try:
             with signals_deferred:
                 self._presenter = Presenter(
-                    pane, desktop.wake, backend, vsync=vsync, adapter=adapter, upload=upload
+                    platform, desktop.wake, backend, vsync=vsync, adapter=adapter, upload=upload
                 )
                 self._mailbox, undo = self._presenter.mailbox, self.close
                 loop.add(self)
-                pane.reveal()
+                platform.reveal()
         except BaseException as why:
             undo()
             if isinstance(why, BackendError):
@@ -133,20 +138,20 @@ class Window:
     def run(self) -> None:
         """Show submitted frames and handle events until the window closes, sleeping in between."""
         while self.poll(None):
-            self._presenter.let_streams_gather()
+            self._presenter.wait_for_more_streams()
 
     def poll(self, timeout: float | None = 0) -> bool:
-        """One turn of `run`, waiting up to `timeout` seconds for an event or a frame. False once closed."""
+        """One step of `run`, waiting up to `timeout` seconds for an event or a frame. False once closed."""
         seconds = math.inf if timeout is None or timeout == math.inf else number("timeout", timeout)
         if self.closed:
             self.close()
             return False
-        loop.turn_or_wait(self, seconds)
+        loop.step_or_wait(self, seconds)
         return not self.closed
 
     def read_pixels(self) -> Image:
         """What the window shows, as RGBA of (height, width, 4) in device pixels."""
-        self._own_pane()
+        self._own_window()
         return loop.work(self._presenter.read_pixels)
 
     def on(self, event: str, callback: Callable[[Event], object]) -> Callable[[], None]:
@@ -163,7 +168,7 @@ class Window:
             self._callbacks[event] = tuple(c for c in self._callbacks.get(event, ()) if c is not callback)
 
         if event == "text":
-            self._own_pane().accept_text()
+            self._own_window().accept_text()
         return disconnect
 
     def close(self) -> None:
@@ -180,7 +185,7 @@ class Window:
 
     @property
     def title(self) -> str:
-        return self._pane.title
+        return self._platform.title
 
     @title.setter
     def title(self, title: str) -> None:
@@ -188,7 +193,7 @@ class Window:
 
     @property
     def size(self) -> Size:
-        return self._pane.size
+        return self._platform.size
 
     @size.setter
     def size(self, size: Size) -> None:
@@ -197,7 +202,7 @@ class Window:
     @property
     def position(self) -> tuple[int, int]:
         """Of the top left corner on the desktop. Wayland neither tells nor obeys."""
-        return self._pane.position
+        return self._platform.position
 
     @position.setter
     def position(self, position: tuple[int, int]) -> None:
@@ -205,7 +210,7 @@ class Window:
 
     @property
     def fullscreen(self) -> bool:
-        return self._pane.fullscreen
+        return self._platform.fullscreen
 
     @fullscreen.setter
     def fullscreen(self, fullscreen: bool) -> None:
@@ -214,7 +219,7 @@ class Window:
     @property
     def visible(self) -> bool:
         """False while hidden or minimised, or while the display refuses pictures."""
-        return self._pane.visible and not (self.closed or self._presenter.refused)
+        return self._platform.visible and not (self.closed or self._presenter.refused)
 
     @visible.setter
     def visible(self, visible: bool) -> None:
@@ -223,12 +228,12 @@ class Window:
     @property
     def pixel_size(self) -> Size:
         """The size in device pixels."""
-        return self._pane.pixel_size
+        return self._platform.pixel_size
 
     @property
     def density(self) -> float:
         """Device pixels per logical pixel."""
-        return self._pane.density
+        return self._platform.density
 
     @property
     def backend(self) -> Backend:
@@ -252,22 +257,22 @@ class Window:
     ) -> None:
         self.close()
 
-    def _own_pane(self) -> Pane:
+    def _own_window(self) -> PlatformWindow:
         if self._released:
             raise DisplayError("the window is closed; open a new one")
         loop.check_thread()
-        return self._pane
+        return self._platform
 
     def _top_level(self) -> TopLevel:
-        pane = self._own_pane()
-        if not isinstance(pane, TopLevel):
+        platform = self._own_window()
+        if not isinstance(platform, TopLevel):
             raise DisplayError("an attached window follows its host; change the host's window instead")
-        return pane
+        return platform
 
     def _draw(self, scene: RetainedScene) -> None:
-        loop.turn(drawing=self)
+        loop.step(drawing=self)
         if not self.closed:
-            self._pane.overlaps = not self._vsync
+            self._platform.overlaps = not self._vsync
             self._presenter.draw(scene)
 
     @property
@@ -275,13 +280,13 @@ class Window:
         return self._presenter.retry_in
 
     def _follow(self) -> None:
-        self._pane.follow()
+        self._platform.follow()
 
     def _handle_events(self) -> bool:
-        pane = self._pane
-        happened = bool(pane.events)
-        while pane.events and not self.closed:
-            event = pane.events.popleft()
+        platform = self._platform
+        happened = bool(platform.events)
+        while platform.events and not self.closed:
+            event = platform.events.popleft()
             if event.type == "close":
                 self._mailbox.close()
             elif callbacks := self._callbacks.get(event.type):
@@ -298,7 +303,7 @@ class Window:
 
     def _refresh(self) -> bool:
         # A second buffer is repainted whole, which does not suit streams of which few change at once.
-        self._pane.overlaps = False
+        self._platform.overlaps = False
         return self._presenter.refresh()
 
     def _release(self) -> None:
@@ -306,7 +311,7 @@ class Window:
         try:
             self._presenter.close()  # first: a swap chain must not outlive its window
         finally:
-            self._pane.destroy()
+            self._platform.destroy()
 
     def _announce_close(self) -> None:
         if desktop.lost():
@@ -318,4 +323,4 @@ class Window:
 
 def screenshot(window: Window) -> Image | None:
     """RGB as the display server holds it, where it will say. `read_pixels` draws again instead."""
-    return window._own_pane().screenshot()
+    return window._own_window().screenshot()

@@ -1,4 +1,4 @@
-"""What every overlay is to the planner: something that turns into quads on a stage."""
+"""What every overlay is to the planner: something that turns into quads on a tile."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ from yuvkit.scene.quad import Quad
 from yuvkit.scene.view import Placement
 
 
-class Stage(NamedTuple):
+class TileGeometry(NamedTuple):
     """The tile that an overlay is drawn on, in device pixels of the whole target."""
 
     area: Rect  # "view" space starts at its corner
@@ -19,14 +19,17 @@ class Stage(NamedTuple):
     picture: Placement | None  # "picture" space; None where the tile has no frame
 
 
+Stage = TileGeometry
+
+
 class Overlay(ABC):
     """Base of `Text`, `Box`, `Polyline` and `Image`, which are immutable and safe to share among threads."""
 
     __slots__ = ()
 
     @abstractmethod
-    def _quads(self, stage: Stage) -> Iterable[Quad]:
-        """Quads inside `stage.clip`, in drawing order."""
+    def _quads(self, tile: TileGeometry) -> Iterable[Quad]:
+        """Quads inside `tile.clip`, in drawing order."""
 
 
 def check_overlays(overlays: "Iterable[Overlay] | Overlay | None") -> tuple[Overlay, ...]:

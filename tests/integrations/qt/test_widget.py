@@ -9,23 +9,20 @@ from support.screen import wait_for
 
 IN_QT = Path(__file__).with_name("widget_in_qt.py")
 
+# The widget treats every OpenGL dialect alike, so one of them takes all the cases.
+test_with_pyside6 = qt.cases_apart(IN_QT, "-k", "follows or not (gles2 or gles3)")
 
-def test_with_pyside6():
-    # The widget treats every OpenGL dialect alike, so one of them takes all the tests.
-    qt.run_apart(IN_QT, "-k", "follows or not (gles2 or gles3)")
-
-
-def test_with_pyqt6_after_opencv_at_a_pixel_ratio_of_two():
-    names = [name for name in backends.NAMES if name in ("cpu", "vulkan", "gl")] or backends.NAMES
-    qt.run_apart(
-        IN_QT,
-        "-k",
-        "dock or clicks or deleteLater or draw or signals",
-        binding="PyQt6",
-        import_first=["cv2"],
-        QT_SCALE_FACTOR="2",
-        YUVKIT_TEST_BACKENDS=" ".join(names),
-    )
+test_with_pyqt6_after_opencv_at_a_pixel_ratio_of_two = qt.cases_apart(
+    IN_QT,
+    "-k",
+    "dock or clicks or deleteLater or draw or signals",
+    binding="PyQt6",
+    import_first=["cv2"],
+    QT_SCALE_FACTOR="2",
+    YUVKIT_TEST_BACKENDS=" ".join(
+        [n for n in backends.NAMES if n in ("cpu", "vulkan", "gl")] or backends.NAMES
+    ),
+)
 
 
 @pytest.mark.parametrize("backend", [name for name in backends.NAMES if name in ("vulkan", "gl")])

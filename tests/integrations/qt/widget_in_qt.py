@@ -1,4 +1,4 @@
-"""`VideoWidget` on a real X server. `test_widget.py` runs this in a process of its own."""
+"""`VideoWidget` on a real X server. `test_widget.py` runs each case in a child process."""
 
 import gc
 import threading
@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import yuvkit as yk
-from support import backends, needs, pictures, qt, reference
+from support import backends, needs, pictures, qt, windows
 from yuvkit.errors import DeviceLostError
 from yuvkit.integrations.qt.binding import Qt, QtCore, QtWidgets
 from yuvkit.qt import VideoWidget
@@ -47,13 +47,9 @@ def make(screen, backend):
 def shows(screen):
     def shows(widget, picture, **view):
         """Wait until the server holds the reference picture; `read_pixels` must then say the same."""
-        worst = 5 if widget.backend.name in backends.HARDWARE_SAMPLER else 2
-
-        def arrived():
-            shot = qt.screenshot(screen, widget)
-            return reference.errors(shot, picture, shot.shape[1::-1], **view).max() <= worst
-
-        qt.spin_until(arrived)
+        qt.spin_until(
+            lambda: windows.shows(qt.screenshot(screen, widget), picture, widget.backend.name, **view)
+        )
         assert np.array_equal(widget.read_pixels()[..., :3], qt.screenshot(screen, widget))
 
     return shows
@@ -82,7 +78,7 @@ def test_it_follows_frames_sizes_hiding_and_closing(make, shows, backend):
     widget = make()
     assert widget.backend.name == backend
     widget.submit(pictures.frame_of(PICTURE))
-    assert reference.errors(widget.read_pixels(), PICTURE, widget.read_pixels().shape[1::-1]).max() <= 5
+    assert windows.shows(widget.read_pixels(), PICTURE, backend)
     widget.show()
     shows(widget, PICTURE)
     widget.resize(77, 131)

@@ -1,17 +1,17 @@
-"""Panes inside another toolkit's window."""
+"""Child windows inside another toolkit's window."""
 
 import ctypes
 import sys
 from typing import Any
 
 from yuvkit.display.native import desktop, sdl
-from yuvkit.display.native.pane import Pane, WindowState
-from yuvkit.display.native.sdl_pane import SdlChild
+from yuvkit.display.native.platform_window import PlatformWindow, WindowState
+from yuvkit.display.native.sdl_window import SdlChild
 from yuvkit.errors import DisplayError
 from yuvkit.options import integer
 
 
-def child_of(handle: Any) -> Pane:
+def child_of(handle: Any) -> PlatformWindow:
     if isinstance(handle, ctypes.c_void_p):
         handle = handle.value or 0
     handle = integer("the handle", handle)

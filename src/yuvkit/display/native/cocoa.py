@@ -1,4 +1,4 @@
-"""A pane inside an NSView, through the Objective-C runtime.
+"""A child view inside an NSView, through the Objective-C runtime.
 
 SDL stays out of it: it would make itself the delegate of the host's window and application.
 """
@@ -13,7 +13,7 @@ from typing import Any
 from yuvkit.backends.interface import GLApi, GLContext, NativeWindow, PixelSurface
 from yuvkit.display.events import Event
 from yuvkit.display.native.binding import declare
-from yuvkit.display.native.pane import Pane
+from yuvkit.display.native.platform_window import PlatformWindow
 from yuvkit.errors import BackendUnavailableError, DisplayError
 
 _FILL_SUPERVIEW = 2 | 16  # NSViewWidthSizable | NSViewHeightSizable
@@ -78,7 +78,7 @@ def _add_subview(parent: int) -> int:
     return view
 
 
-class ViewChild(Pane):
+class ViewChild(PlatformWindow):
     def __init__(self, host: int) -> None:
         _runtime()
         if not _is_view_in_a_window(host):

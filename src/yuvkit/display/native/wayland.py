@@ -87,7 +87,7 @@ def _listener(*callbacks: object) -> "ctypes.Array[c_void_p]":
 
 
 @dataclass(slots=True)
-class _Buffer:
+class _WlBuffer:
     proxy: int
     image: Image
     busy: bool = False  # the compositor may be reading it
@@ -100,7 +100,7 @@ class WaylandPixels:
         self._client = _client()
         self._display, self._surface = display, surface
         self._queue = self._client.wl_display_create_queue(display)
-        self._buffers: list[_Buffer] = []  # the one last drawn in comes first
+        self._buffers: list[_WlBuffer] = []  # the one last drawn in comes first
         self._intact = False
         self._on_release = _listener(_OnRelease(self._released))
         self._shm = self._bind_shm()
@@ -108,7 +108,7 @@ class WaylandPixels:
             self.close()
             raise BackendUnavailableError("the Wayland compositor offers no shared memory")
 
-    def spoil(self) -> None:
+    def invalidate(self) -> None:
         self._intact = False
 
     def acquire(self, size: Size) -> tuple[Image, bool]:
@@ -170,7 +170,7 @@ class WaylandPixels:
         if self._client.wl_display_roundtrip_queue(self._display, self._queue) < 0:
             raise DeviceLostError("the connection to the Wayland compositor is broken")
 
-    def _new_buffer(self, size: Size) -> _Buffer:
+    def _new_buffer(self, size: Size) -> _WlBuffer:
         (width, height), length = size, 4 * size[0] * size[1]
         with open(os.memfd_create("yuvkit"), "r+b", buffering=0) as file:
             file.truncate(length)
@@ -182,7 +182,7 @@ class WaylandPixels:
         _request(pool, _DESTROY_POOL)
         self._client.wl_proxy_destroy(pool)
         self._client.wl_proxy_add_listener(proxy, self._on_release, None)
-        return _Buffer(proxy, np.frombuffer(memory, np.uint8).reshape(height, width, 4))
+        return _WlBuffer(proxy, np.frombuffer(memory, np.uint8).reshape(height, width, 4))
 
     def _discard(self, keep: int) -> None:
         while len(self._buffers) > keep:

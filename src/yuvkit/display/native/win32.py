@@ -1,4 +1,4 @@
-"""What SDL leaves undone on Windows: a pane inside an HWND, and screenshots."""
+"""What SDL leaves undone on Windows: a child window inside an HWND, and screenshots."""
 
 import ctypes
 import sys
@@ -9,8 +9,8 @@ import numpy as np
 from yuvkit.backends.interface import Image
 from yuvkit.display.native import sdl
 from yuvkit.display.native.binding import declare
-from yuvkit.display.native.pane import WindowState
-from yuvkit.display.native.sdl_pane import SdlChild
+from yuvkit.display.native.platform_window import WindowState
+from yuvkit.display.native.sdl_window import SdlChild
 from yuvkit.picture.pixel_format import Size
 
 assert sys.platform == "win32"

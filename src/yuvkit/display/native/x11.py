@@ -14,7 +14,7 @@ import numpy as np
 
 from yuvkit.backends.interface import Image, NativeWindow
 from yuvkit.display.native.binding import declare
-from yuvkit.display.native.pane import WindowState
+from yuvkit.display.native.platform_window import WindowState
 
 try:
     from yuvkit._guard import call_past_io_error, io_error_handler

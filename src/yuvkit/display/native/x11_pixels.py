@@ -44,7 +44,7 @@ def _library() -> ctypes.CDLL:
     )
 
 
-class _Buffer:
+class _ShmImage:
     def __init__(self, x11: X11, visual: tuple[int, int], size: Size) -> None:
         library, segment = _library(), _Segment(read_only=1)
         self._x11, self._segment, self._attached = x11, segment, False
@@ -82,23 +82,23 @@ class X11Pixels:
         if visual is None or not self._library.XShmQueryExtension(x11.display):
             raise BackendUnavailableError("the X server shares no memory")
         self._visual = visual
-        self._buffers = [_Buffer(x11, visual, size)]  # the one last drawn in comes first
+        self._buffers = [_ShmImage(x11, visual, size)]  # the one last drawn in comes first
         self._context = self._library.XCreateGC(x11.display, window, 0, None)
         self._intact = False
         self._being_copied = False
 
-    def spoil(self) -> None:
+    def invalidate(self) -> None:
         self._intact = False
 
     def acquire(self, size: Size) -> tuple[Image, bool]:
         intact, self._intact = self._intact, False
         if self._buffers[0].image.shape[1::-1] != size:
-            old, self._buffers, intact = self._buffers, [_Buffer(self._x11, self._visual, size)], False
+            old, self._buffers, intact = self._buffers, [_ShmImage(self._x11, self._visual, size)], False
             for buffer in old:
                 buffer.free()
         elif self._being_copied and self._overlaps():
             if len(self._buffers) == 1:
-                self._buffers.append(_Buffer(self._x11, self._visual, size))
+                self._buffers.append(_ShmImage(self._x11, self._visual, size))
             self._buffers.reverse()
             intact = False
         else:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from yuvkit.errors import Error, MissingExtraError
-from yuvkit.integrations.jupyter.pictures import MOVING_SIDE, png, reduced
+from yuvkit.integrations.jupyter.images import MOVING_SIDE, png, reduced
 from yuvkit.picture.frame import Frame
 from yuvkit.render import to_rgb
 from yuvkit.sources.clip import Clip

@@ -13,8 +13,8 @@ from yuvkit.backends.interface import GLApi, GLContext, Image, NativeWindow
 from yuvkit.display.mailbox import StreamLayout
 from yuvkit.display.presenter import Presenter
 from yuvkit.errors import BackendUnavailableError
-from yuvkit.integrations.jupyter.pictures import MOVING_SIDE, USUAL_VIEW, jpeg, png, reduced
-from yuvkit.integrations.jupyter.screen import Screen
+from yuvkit.integrations.jupyter.images import MOVING_SIDE, USUAL_VIEW, jpeg, png, reduced
+from yuvkit.integrations.jupyter.widget import PictureWidget
 from yuvkit.options import number
 from yuvkit.picture.pixel_format import Size
 from yuvkit.picture.spec import Rect, check_size
@@ -27,7 +27,7 @@ _EMPTY_SIZE = (640, 360)
 _AT_REST_S = 0.3  # with no new frame for this long, the picture is sent again without loss
 
 
-class _Memory:
+class _MemoryDrawable:
     """A `Drawable` whose picture is read and sent, and that has whatever size it is given."""
 
     density, refresh_rate, visible = 1.0, 60.0, True
@@ -72,15 +72,15 @@ class LiveView:
     def __init__(self, size: Size | None = None, *, fps: float = 30) -> None:
         self._size = None if size is None else check_size(size)
         self._interval = 1 / number("fps", fps, 0.1)
-        self._screen = Screen()
-        self._news = threading.Event()
-        self._memory = _Memory()
+        self._widget = PictureWidget()
+        self._submitted = threading.Event()
+        self._memory = _MemoryDrawable()
         self._presenter = Presenter(self._memory, self._wake, host().NAME, vsync=False, view=USUAL_VIEW)
         self._mailbox = self._presenter.mailbox
         self._sender_lock = threading.Lock()
         self._sender: threading.Thread | None = None
         self._sending = threading.RLock()  # held from taking frames to having sent their picture
-        self._unsettled = False  # the browser has the picture only as JPEG, or not at all
+        self._needs_png = False  # the browser has the picture only as JPEG, or not at all
 
     def submit(
         self,
@@ -109,18 +109,18 @@ class LiveView:
     @property
     def widget(self) -> Any:
         """The ipywidgets widget, to put in an `HBox` or another layout."""
-        return self._screen
+        return self._widget
 
     @property
     def closed(self) -> bool:
-        return self._mailbox.closed or self._screen.comm is None
+        return self._mailbox.closed or self._widget.comm is None
 
     def close(self) -> None:
         """Take no more frames. The last one stays in the cell."""
         with self._sending:
             self._send(at_rest=True)
             self._presenter.close()
-        self._news.set()
+        self._submitted.set()
 
     def __enter__(self) -> Self:
         return self
@@ -131,14 +131,14 @@ class LiveView:
         self.close()
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        return self._screen.bundle(repr(self))
+        return self._widget.bundle(repr(self))
 
     def __repr__(self) -> str:
         return "<LiveView, closed>" if self.closed else "<LiveView>"
 
     def _wake(self) -> None:
         with self._sender_lock:
-            self._news.set()
+            self._submitted.set()
             if self._sender is None:
                 self._sender = threading.Thread(
                     target=self._keep_sending, name="yuvkit live view", daemon=True
@@ -148,12 +148,12 @@ class LiveView:
     def _keep_sending(self) -> None:
         """Ends when the frames do: notebooks are full of views that nobody closes."""
         while True:
-            moving = self._news.wait(_AT_REST_S)
-            self._news.clear()
+            moving = self._submitted.wait(_AT_REST_S)
+            self._submitted.clear()
             start = time.perf_counter()
             self._send(at_rest=not moving)
             with self._sender_lock:
-                if self.closed or not (moving or self._news.is_set()):
+                if self.closed or not (moving or self._submitted.is_set()):
                     self._sender = None
                     return
             time.sleep(max(0, start + self._interval - time.perf_counter()))
@@ -166,13 +166,13 @@ class LiveView:
                 if self._mailbox.changed:
                     self._presenter.collect()
                     self._memory.pixel_size = self._size or _fitting_size(self._presenter.scene.tiles)
-                    self._unsettled |= self._presenter.present_if_stale()
-                if self._unsettled:
+                    self._needs_png |= self._presenter.present_if_stale()
+                if self._needs_png:
                     image = self._memory.bgra
-                    self._screen.picture, self._screen.caption = (png if at_rest else jpeg)(image, "BGRX"), ""
-                    self._unsettled = not at_rest
+                    self._widget.picture, self._widget.caption = (png if at_rest else jpeg)(image, "BGRX"), ""
+                    self._needs_png = not at_rest
             except Exception as why:  # raised on this thread, it would freeze the picture and tell nobody
-                self._screen.complain(why)
+                self._widget.show_error(why)
 
 
 def _fitting_size(tiles: list[Tile]) -> Size:

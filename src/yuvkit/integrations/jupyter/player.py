@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from yuvkit.errors import ArgumentTypeError, OptionError
-from yuvkit.integrations.jupyter.pictures import MOVING_SIDE, draw, jpeg, png, reduced
-from yuvkit.integrations.jupyter.screen import Screen
+from yuvkit.integrations.jupyter.images import MOVING_SIDE, draw, jpeg, png, reduced
+from yuvkit.integrations.jupyter.widget import PictureWidget
 from yuvkit.options import integer, number
 from yuvkit.picture.coerce import as_frame, is_frame_like
 from yuvkit.picture.pixel_format import Size
@@ -38,14 +38,14 @@ class Player:
         natural = as_frame(self._frames[0]).display_size
         self._size = reduced(natural, MOVING_SIDE) if size is None else check_size(size)
         rate = number("fps", getattr(self._frames, "fps", 25) if fps is None else fps, 0.001)
-        self._screen = Screen(count=len(self._frames), fps=rate)
-        self._screen.on_msg(self._answer)
+        self._widget = PictureWidget(count=len(self._frames), fps=rate)
+        self._widget.on_msg(self._answer)
         self._show(0, exact=True)
 
     @property
     def index(self) -> int:
         """The number of the frame that is shown. Set it to seek."""
-        return int(self._screen.index)
+        return int(self._widget.index)
 
     @index.setter
     def index(self, index: int) -> None:
@@ -57,42 +57,42 @@ class Player:
     @property
     def widget(self) -> Any:
         """The ipywidgets widget, to put in an `HBox` or another layout."""
-        return self._screen
+        return self._widget
 
     def close(self) -> None:
         """Remove the player from its cells, and close the clip if the player opened it."""
-        self._screen.close()
+        self._widget.close()
         if self._opened is not None:
             self._opened.close()
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        return self._screen.bundle(repr(self))
+        return self._widget.bundle(repr(self))
 
     def __repr__(self) -> str:
-        return f"<Player at frame {self.index} of {self._screen.count}>"
+        return f"<Player at frame {self.index} of {self._widget.count}>"
 
     def _show(self, index: int, exact: bool) -> None:
         frame = as_frame(self._frames[index])
         overlays = self._overlays(index) if callable(self._overlays) else self._overlays
         picture = (png if exact else jpeg)(draw(frame, self._size, self._view, overlays))
-        screen, count = self._screen, len(self._frames)  # a file may grow
+        widget, count = self._widget, len(self._frames)  # a file may grow
         facts = (
             f"frame {index} of 0-{count - 1}",
             None if frame.time is None else f"{frame.time:.3f} s",
             f"{frame.format} {frame.size[0]}x{frame.size[1]}",
             self._frames.name if isinstance(self._frames, Clip) else None,
         )
-        with screen.hold_sync():
-            screen.picture, screen.index, screen.count = picture, index, count
-            screen.say(" | ".join(filter(None, facts)))
+        with widget.hold_sync():
+            widget.picture, widget.index, widget.count = picture, index, count
+            widget.set_caption(" | ".join(filter(None, facts)))
 
-    def _answer(self, screen: Screen, request: dict[str, Any], buffers: object) -> None:
+    def _answer(self, widget: PictureWidget, request: dict[str, Any], buffers: object) -> None:
         try:
             self._show(request["index"], request["exact"])
         except Exception as why:  # nobody would see it raised here, the caller's overlay function's included
-            screen.complain(why)
+            widget.show_error(why)
         finally:
-            screen.send("done")
+            widget.send("done")
 
 
 def _check_frames(frames: Any) -> Any:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from yuvkit.backends.interface import GLApi, Image, NativeWindow
-from yuvkit.display.native.pane import USUAL_REFRESH_RATE
+from yuvkit.display.native.platform_window import USUAL_REFRESH_RATE
 from yuvkit.integrations.qt import native
 from yuvkit.integrations.qt.binding import Qt, QtCore, QtGui, QtWidgets
 from yuvkit.picture.pixel_format import Size

@@ -14,9 +14,9 @@ from yuvkit.options import fields, number, remembered
 from yuvkit.picture.color import LUMA_WEIGHTS
 from yuvkit.picture.spec import Rect
 from yuvkit.scene.colors import RGBA, Color, parse_color
-from yuvkit.scene.overlay import Overlay, Stage
+from yuvkit.scene.overlay import Overlay, TileGeometry
 from yuvkit.scene.overlays.fonts import Face, find_face
-from yuvkit.scene.overlays.label import Ink, label_pieces, shared_ink
+from yuvkit.scene.overlays.label import LabelFont, label_parts, shared_label_font
 from yuvkit.scene.overlays.placing import FAR, check_opacity, check_space, device_length, mapping
 from yuvkit.scene.overlays.typesetting import LARGEST_SIZE, LONGEST_TEXT, check_text
 from yuvkit.scene.quad import Quad, Shading
@@ -29,7 +29,6 @@ _THICKEST = 32768
 _XYWH = ("x", "y", "width", "height")
 _XYXY = ("x1", "y1", "x2", "y2")
 _ORIGIN = (0, 0)
-_make = tuple.__new__  # half the cost of calling a NamedTuple
 
 
 class BoxOptions(TypedDict, total=False):
@@ -108,9 +107,9 @@ class Box(Overlay):
     def __repr__(self) -> str:
         return f"<Box {self._rect}{f' {self._label[:60]!r}' if self._label else ''}>"
 
-    def _quads(self, stage: Stage) -> list[Quad]:
+    def _quads(self, tile: TileGeometry) -> list[Quad]:
         style = self._style
-        found = mapping(stage, style.space)
+        found = mapping(tile, style.space)
         if found is None:
             return []
         origin_x, origin_y, across, down = found
@@ -119,26 +118,24 @@ class Box(Overlay):
         left, top = origin_x + floor(x * across + 0.5), origin_y + floor(y * down + 0.5)
         width = origin_x + floor((x + width) * across + 0.5) - left or 1
         height = origin_y + floor((y + height) * down + 0.5) - top or 1
-        thickness, border, fill, ink = _pen(style, stage.density)
+        thickness, border, fill, font = _device_style(style, tile.density)
 
         hole_width, hole_height, below = width - 2 * thickness, height - 2 * thickness, top + thickness
         if border is None:
             quads = []
         elif hole_width > 0 and hole_height > 0:
             quads = [
-                _make(Quad, ((left, top, width, thickness), _ORIGIN, border, None)),
-                _make(Quad, ((left, below, thickness, hole_height), _ORIGIN, border, None)),
-                _make(
-                    Quad, ((left + width - thickness, below, thickness, hole_height), _ORIGIN, border, None)
-                ),
-                _make(Quad, ((left, below + hole_height, width, thickness), _ORIGIN, border, None)),
+                Quad((left, top, width, thickness), _ORIGIN, border),
+                Quad((left, below, thickness, hole_height), _ORIGIN, border),
+                Quad((left + width - thickness, below, thickness, hole_height), _ORIGIN, border),
+                Quad((left, below + hole_height, width, thickness), _ORIGIN, border),
             ]
         else:
             quads = [Quad((left, top, width, height), _ORIGIN, border)]
         if fill is not None and hole_width > 0 and hole_height > 0:
             quads.append(Quad((left + thickness, below, hole_width, hole_height), _ORIGIN, fill))
 
-        clip = clip_left, clip_top, clip_width, clip_height = stage.clip
+        clip = clip_left, clip_top, clip_width, clip_height = tile.clip
         clip_right, clip_bottom = clip_left + clip_width, clip_top + clip_height
         if left < clip_left or top < clip_top or left + width > clip_right or top + height > clip_bottom:
             if intersect((left, top, width, height), clip) is None:
@@ -147,17 +144,15 @@ class Box(Overlay):
         if not self._label:
             return quads
 
-        (width, height, shading, pixels), figure = label_pieces(self._label, ink, style.color, style.opacity)
+        (width, height, shading, pixels), score = label_parts(self._label, font, style.color, style.opacity)
         in_view = left >= clip_left and top - height >= clip_top and left + width <= clip_right
         if not in_view:
             left = max(clip_left, min(left, clip_right - width))
         top = top - height if top - height >= clip_top else max(top, clip_top)
-        label = [_make(Quad, ((left, top, width, height), (left, top), shading, pixels))]
-        if figure is not None:
-            right, (width, height, shading, pixels) = left + width, figure
-            label.append(
-                _make(Quad, ((right - width, top, width, height), (right - width, top), shading, pixels))
-            )
+        label = [Quad((left, top, width, height), (left, top), shading, pixels)]
+        if score is not None:
+            right, (width, height, shading, pixels) = left + width, score
+            label.append(Quad((right - width, top, width, height), (right - width, top), shading, pixels))
         return quads + label if in_view else _without(quads, label[0].rect) + _clipped(label, clip)
 
 
@@ -199,13 +194,13 @@ _shared_style = lru_cache(maxsize=1024)(_BoxStyle)
 
 
 @lru_cache(maxsize=1024)
-def _pen(style: _BoxStyle, density: float) -> tuple[int, Shading | None, Shading | None, Ink]:
-    """The border's thickness in device pixels, its shading, the fill's, and the label's ink."""
+def _device_style(style: _BoxStyle, density: float) -> tuple[int, Shading | None, Shading | None, LabelFont]:
+    """The border's thickness in device pixels, its shading, the fill's, and the label's font."""
     thickness = device_length(style.thickness, density, _THICKEST)
     border = solid_shading(style.color, style.opacity, True) if thickness else None
     fill = None if style.fill is None else solid_shading(style.fill, style.opacity, True)
     label_size = device_length(style.label_size, density, LARGEST_SIZE)
-    return thickness, border, fill, shared_ink(style.face, label_size, style.label_color)
+    return thickness, border, fill, shared_label_font(style.face, label_size, style.label_color)
 
 
 def _clipped(quads: list[Quad], clip: Rect) -> list[Quad]:

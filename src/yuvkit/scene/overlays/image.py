@@ -9,8 +9,8 @@ import PIL.Image
 from yuvkit.errors import ArgumentTypeError, OptionError, SourceError
 from yuvkit.options import choice, fields, number
 from yuvkit.picture.spec import Rect, describe
-from yuvkit.scene.overlay import Overlay, Stage
-from yuvkit.scene.overlays.placing import FAR, check_opacity, check_spot, mapping
+from yuvkit.scene.overlay import Overlay, TileGeometry
+from yuvkit.scene.overlays.placing import FAR, check_opacity, check_position, mapping
 from yuvkit.scene.overlays.raster import Bitmap, cached_raster, raster_quads
 from yuvkit.scene.quad import Quad
 from yuvkit.scene.rects import intersect, round_half_up
@@ -27,7 +27,7 @@ class Image(Overlay):
     one side to keep its shape. `position` and `anchor` are as for `Text`.
     """
 
-    __slots__ = ("_digest", "_filter", "_image", "_opacity", "_size", "_spot")
+    __slots__ = ("_digest", "_filter", "_image", "_opacity", "_position", "_size")
 
     def __init__(
         self,
@@ -40,7 +40,7 @@ class Image(Overlay):
         filter: str = "bicubic",
         space: str = "view",
     ) -> None:
-        self._spot = check_spot(position, anchor, space)
+        self._position = check_position(position, anchor, space)
         self._opacity = check_opacity(opacity)
         self._filter = choice("filter", filter, _FILTERS)
         self._image = _as_rgba(image)
@@ -50,14 +50,14 @@ class Image(Overlay):
     def __repr__(self) -> str:
         return f"<Image {self._image.width}x{self._image.height}>"
 
-    def _quads(self, stage: Stage) -> list[Quad]:
-        if (found := mapping(stage, self._spot.space)) is None:
+    def _quads(self, tile: TileGeometry) -> list[Quad]:
+        if (found := mapping(tile, self._position.space)) is None:
             return []
         width, height = (max(1, round_half_up(n * k)) for n, k in zip(self._size, found[2:], strict=True))
-        corner = self._spot.corner((width, height), stage)
+        corner = self._position.corner((width, height), tile)
         assert corner is not None
         if self._filter == "nearest" and self._image.width < width and max(self._image.size) <= _LARGEST_MASK:
-            return self._enlarged_by_back_end((*corner, width, height), stage.clip)
+            return self._enlarged_by_back_end((*corner, width, height), tile.clip)
 
         def draw(part: Rect) -> Bitmap:
             (x, y, part_width, part_height), (columns, rows) = part, self._image.size
@@ -70,7 +70,7 @@ class Image(Overlay):
             return np.asarray(self._image.resize(part[2:], filter, (left, top, right, bottom)))
 
         content = (Image, self._digest, width, height, self._filter)
-        return raster_quads(content, (*corner, width, height), stage.clip, draw, None, self._opacity)
+        return raster_quads(content, (*corner, width, height), tile.clip, draw, None, self._opacity)
 
     def _enlarged_by_back_end(self, rect: Rect, clip: Rect) -> list[Quad]:
         """For a mask that is new on every frame. Other filters would mix in transparent pixels' colours."""

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from yuvkit.options import choice, fields, number, remembered
 from yuvkit.picture.pixel_format import Size
-from yuvkit.scene.overlay import Stage
+from yuvkit.scene.overlay import TileGeometry
 from yuvkit.scene.rects import round_half_up
 
 FAR = 1e9  # no coordinate is larger, so that arithmetic on one stays finite
@@ -32,13 +32,13 @@ def check_opacity(opacity: Any) -> float:
     return number("opacity", opacity, 0, 1)
 
 
-def mapping(stage: Stage, space: str) -> tuple[int, int, float, float] | None:
+def mapping(tile: TileGeometry, space: str) -> tuple[int, int, float, float] | None:
     """The device position of the space's origin, and its scale across and down. None if it has no picture."""
     if space == "view":
-        return stage.area[0], stage.area[1], stage.density, stage.density
-    if stage.picture is None:
+        return tile.area[0], tile.area[1], tile.density, tile.density
+    if tile.picture is None:
         return None
-    (x, y, width, height), (across, down) = stage.picture.rect, stage.picture.picture_size
+    (x, y, width, height), (across, down) = tile.picture.rect, tile.picture.picture_size
     return x, y, width / across, height / down
 
 
@@ -47,28 +47,30 @@ def device_length(logical: float, density: float, most: int) -> int:
     return min(most, max(math.ceil(min(logical, 1)), round_half_up(logical * density)))
 
 
-class Spot(NamedTuple):
+class Position(NamedTuple):
     position: tuple[float, float] | None
     anchor: tuple[float, float]  # the point of the overlay that is placed, as parts of its width and height
     space: str
 
-    def corner(self, size: Size, stage: Stage) -> tuple[int, int] | None:
+    def corner(self, size: Size, tile: TileGeometry) -> tuple[int, int] | None:
         """The top left of an overlay of `size` device pixels."""
-        if (found := mapping(stage, self.space)) is None:
+        if (found := mapping(tile, self.space)) is None:
             return None
         (left, top, across, down), (anchor_x, anchor_y) = found, self.anchor
         if self.position is not None:
             x, y = self.position[0] * across, self.position[1] * down
         else:
-            room = stage.picture.rect if stage.picture and self.space == "picture" else stage.area
-            margin = _MARGIN * stage.density
+            room = tile.picture.rect if tile.picture and self.space == "picture" else tile.area
+            margin = _MARGIN * tile.density
             x, y = margin + anchor_x * (room[2] - 2 * margin), margin + anchor_y * (room[3] - 2 * margin)
         return left + round_half_up(x - anchor_x * size[0]), top + round_half_up(y - anchor_y * size[1])
 
 
 @remembered
-def check_spot(position: Any, anchor: Any, space: Any) -> Spot:
+def check_position(position: Any, anchor: Any, space: Any) -> Position:
     if position is not None:
         x, y = (number("position", n, -FAR, FAR) for n in fields("position", position, "x", "y"))
         position = (x, y)
-    return Spot(position, _ANCHORS[choice("anchor", anchor, _ANCHORS, _ANCHOR_ALIASES)], check_space(space))
+    return Position(
+        position, _ANCHORS[choice("anchor", anchor, _ANCHORS, _ANCHOR_ALIASES)], check_space(space)
+    )

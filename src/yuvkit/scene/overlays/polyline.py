@@ -11,7 +11,7 @@ from yuvkit.errors import OptionError
 from yuvkit.options import number, switch
 from yuvkit.picture.spec import Rect
 from yuvkit.scene.colors import Color, parse_color
-from yuvkit.scene.overlay import Overlay, Stage
+from yuvkit.scene.overlay import Overlay, TileGeometry
 from yuvkit.scene.overlays.placing import FAR, check_opacity, check_space, device_length, mapping
 from yuvkit.scene.overlays.raster import Bitmap, raster_quads
 from yuvkit.scene.quad import Quad
@@ -54,9 +54,9 @@ class Polyline(Overlay):
     def __repr__(self) -> str:
         return "<Polyline>"
 
-    def _quads(self, stage: Stage) -> list[Quad]:
-        found = mapping(stage, self._space)
-        thickness = device_length(self._thickness, stage.density, 4 * _THICKEST)
+    def _quads(self, tile: TileGeometry) -> list[Quad]:
+        found = mapping(tile, self._space)
+        thickness = device_length(self._thickness, tile.density, 4 * _THICKEST)
         if found is None or not thickness or not len(self._points):
             return []
         points = np.rint(self._points * found[2:] * _SUBPIXELS) / _SUBPIXELS
@@ -71,7 +71,7 @@ class Polyline(Overlay):
             return _draw_lines(_on_pixel_grid(points, thickness) - part[:2], thickness, *part[2:])
 
         content = (Polyline, hash(points.tobytes()), thickness)
-        return raster_quads(content, rect, stage.clip, draw, self._color, self._opacity)
+        return raster_quads(content, rect, tile.clip, draw, self._color, self._opacity)
 
 
 def _check_points(points: Any) -> Points:

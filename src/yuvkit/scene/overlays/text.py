@@ -6,12 +6,19 @@ from typing import Any, NamedTuple
 from yuvkit.options import choice, number, remembered
 from yuvkit.picture.spec import Rect
 from yuvkit.scene.colors import RGBA, Color, parse_color
-from yuvkit.scene.overlay import Overlay, Stage
+from yuvkit.scene.overlay import Overlay, TileGeometry
 from yuvkit.scene.overlays.fonts import Face, find_face
-from yuvkit.scene.overlays.lettering import draw_lettering, padding
-from yuvkit.scene.overlays.placing import check_opacity, check_spot, device_length
+from yuvkit.scene.overlays.placing import check_opacity, check_position, device_length
 from yuvkit.scene.overlays.raster import Bitmap, ByteCache, raster_quads
-from yuvkit.scene.overlays.typesetting import LARGEST_SIZE, Block, check_text, draw_coverage, typeset
+from yuvkit.scene.overlays.typesetting import (
+    LARGEST_SIZE,
+    Block,
+    check_text,
+    draw_coverage,
+    draw_lettering,
+    padding,
+    typeset,
+)
 from yuvkit.scene.quad import Quad
 
 _ALIGNMENTS = {"left": 0.0, "center": 0.5, "right": 1.0}
@@ -40,7 +47,7 @@ class Text(Overlay):
     font's name, "sans", "serif" or "monospace"; characters that it lacks come from other installed fonts.
     """
 
-    __slots__ = ("_opacity", "_spot", "_style", "_text")
+    __slots__ = ("_opacity", "_position", "_style", "_text")
 
     def __init__(
         self,
@@ -59,7 +66,7 @@ class Text(Overlay):
         space: str = "view",
     ) -> None:
         self._text = check_text("the text", text)
-        self._spot = check_spot(position, anchor, space)
+        self._position = check_position(position, anchor, space)
         self._opacity = check_opacity(opacity)
         outline, background = _switched(outline, "black"), _switched(background, (0, 0, 0, 160))
         self._style = _check_style(font, size, color, outline, outline_width, background, align)
@@ -71,33 +78,35 @@ class Text(Overlay):
     def __repr__(self) -> str:
         return f"<Text {self._text[:60]!r}>"
 
-    def _quads(self, stage: Stage) -> list[Quad]:
-        face, logical_size, color, outline, outline_width, plate, align = self._style
-        size = device_length(logical_size, stage.density, LARGEST_SIZE)
-        stroke = device_length(outline_width, stage.density, _WIDEST_OUTLINE) if outline else 0
-        setting = (self._text, face, size, self._spot.anchor[0] if align is None else align)
+    def _quads(self, tile: TileGeometry) -> list[Quad]:
+        face, logical_size, color, outline, outline_width, background, align = self._style
+        size = device_length(logical_size, tile.density, LARGEST_SIZE)
+        stroke = device_length(outline_width, tile.density, _WIDEST_OUTLINE) if outline else 0
+        setting = (self._text, face, size, self._position.anchor[0] if align is None else align)
         block = _blocks.get(setting)
         if block is None:
             block = typeset(*setting)
             _blocks.put(setting, block, len(self._text) + _RUN_BYTES * len(block.runs))
 
-        # Without a plate, the raster leaves room for accents and italics that overhang the lines.
-        pad_x, pad_y = (stroke + pad for pad in (padding(size) if plate else (size // 3 + 1,) * 2))
+        # Without a background, the raster leaves room for accents and italics that overhang the lines.
+        pad_x, pad_y = (stroke + pad for pad in (padding(size) if background else (size // 3 + 1,) * 2))
         width, height = block.width + 2 * pad_x, block.height + 2 * pad_y
-        corner = self._spot.corner((width, height) if plate else (block.width, block.height), stage)
+        corner = self._position.corner((width, height) if background else (block.width, block.height), tile)
         if corner is None or not block.runs:
             return []
-        rect = (*corner, width, height) if plate else (corner[0] - pad_x, corner[1] - pad_y, width, height)
-        plain = plate is None and outline is None
+        rect = (
+            (*corner, width, height) if background else (corner[0] - pad_x, corner[1] - pad_y, width, height)
+        )
+        plain = background is None and outline is None
 
         def draw(part: Rect) -> Bitmap:
             part = (part[0] - pad_x, part[1] - pad_y, *part[2:])
             if plain:
                 return draw_coverage(block, part)
-            return draw_lettering(block, part, color, plate, outline, stroke)
+            return draw_lettering(block, part, color, background, outline, stroke)
 
-        content = setting if plain else (setting, color, plate, outline, stroke)
-        return raster_quads(content, rect, stage.clip, draw, color if plain else None, self._opacity)
+        content = setting if plain else (setting, color, background, outline, stroke)
+        return raster_quads(content, rect, tile.clip, draw, color if plain else None, self._opacity)
 
 
 def _switched(color: Color | None, usual: Color) -> Color | None:

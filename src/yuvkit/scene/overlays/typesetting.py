@@ -1,17 +1,20 @@
-"""Setting a string in lines, and drawing its coverage."""
+"""Setting a string in lines, and drawing it as coverage or in colour."""
 
 import numbers
 import re
 import threading
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from yuvkit.errors import ArgumentTypeError, OptionError
 from yuvkit.picture.spec import Rect
+from yuvkit.scene.colors import RGBA
 from yuvkit.scene.overlays.fonts import Face, fallback_face, load
 from yuvkit.scene.overlays.raster import Bitmap, ByteCache
 from yuvkit.scene.rects import round_half_up
@@ -26,15 +29,17 @@ _WORDS = re.compile(r"\d[:.,/-]? *|[^\d ]+ *| +")
 
 _freetype = threading.Lock()  # a face holds one glyph at a time
 
+_CLEAR = (0, 0, 0, 0)
 
-class _Stamp(NamedTuple):
+
+class _Glyphs(NamedTuple):
     coverage: Bitmap
     left: int  # of its corner, from the start of the baseline
     top: int
 
 
 _advances: ByteCache[float] = ByteCache(budget=1 << 20, ceiling=1 << 20)
-_stamps: ByteCache[_Stamp] = ByteCache(budget=1 << 20, ceiling=8 << 20)
+_glyph_cache: ByteCache[_Glyphs] = ByteCache(budget=1 << 20, ceiling=8 << 20)
 
 
 class Run(NamedTuple):
@@ -95,7 +100,7 @@ def draw_coverage(block: Block, part: Rect, stroke: int = 0) -> Bitmap:
         x, y = x - left, y - top
         if not (-reach - run_width < x < width + reach and -reach < y < height + reach):
             continue
-        ink, ink_left, ink_top = _stamp(text, face, block.size, stroke)
+        ink, ink_left, ink_top = _glyphs(text, face, block.size, stroke)
         x, y = x + ink_left, y + ink_top
         ink = ink[max(0, -y) : max(0, height - y), max(0, -x) : max(0, width - x)]
         if ink.size:
@@ -109,7 +114,7 @@ def _runs(line: str, face: Face, longest: int) -> list[tuple[str, Face]]:
     if not line.isprintable():
         line = _UNPRINTABLE.sub("\ufffd" if face.has("\ufffd") else "?", line.expandtabs(4))
     if line.isascii() and face.has("a") and face.has("0"):
-        # Word by word and digit by digit, so that a counter or clock is soon all cached stamps.
+        # Word by word and digit by digit, so that a counter or clock is soon all cached glyphs.
         pieces = [(word, face) for word in _WORDS.findall(line)]
     else:
         pieces = list(_by_font(unicodedata.normalize("NFC", _VARIATION_SELECTORS.sub("", line)), face))
@@ -149,13 +154,49 @@ def _advance(text: str, face: Face, size: int) -> float:
     return advance
 
 
-def _stamp(text: str, face: Face, size: int, stroke: int) -> _Stamp:
+def _glyphs(text: str, face: Face, size: int, stroke: int) -> _Glyphs:
     key = (text, face, size, stroke)
-    if stamp := _stamps.get(key):
-        return stamp
+    if glyphs := _glyph_cache.get(key):
+        return glyphs
     with _freetype:
         font = load(face, size)
         left, top, right, bottom = map(int, font.getbbox(text, anchor="ls", stroke_width=stroke))
         image = Image.new("L", (max(1, right - left), max(1, bottom - top)))
         ImageDraw.Draw(image).text((-left, -top), text, 255, font, "ls", stroke_width=stroke)
-    return _stamps.put(key, _Stamp(np.asarray(image), left, top), image.width * image.height)
+    return _glyph_cache.put(key, _Glyphs(np.asarray(image), left, top), image.width * image.height)
+
+
+def padding(size: int) -> tuple[int, int]:
+    """How far a background reaches past its text, across and down."""
+    return (size + 2) // 4, (size + 4) // 10
+
+
+def draw_lettering(
+    block: Block,
+    part: Rect,
+    color: RGBA,
+    background: RGBA | None,
+    outline: RGBA | None = None,
+    stroke: int = 0,
+) -> Bitmap:
+    """`part` of the block as RGBA. A background fills all of it."""
+    letters = draw_coverage(block, part)
+    if outline is None:
+        return _paint(letters, color, background or _CLEAR)
+    below = _paint(draw_coverage(block, part, stroke), outline, background or _CLEAR)
+    above = _paint(letters, color, _CLEAR)
+    return np.asarray(Image.alpha_composite(Image.fromarray(below), Image.fromarray(above)))
+
+
+def _paint(coverage: Bitmap, color: RGBA, below: RGBA) -> Bitmap:
+    return _ramp(color, below).take(coverage).view(np.uint8).reshape(*coverage.shape, 4)
+
+
+@lru_cache(maxsize=256)
+def _ramp(color: RGBA, below: RGBA) -> NDArray[np.uint32]:
+    """`color` over `below` at each level of coverage, as one RGBA word."""
+    upper = np.linspace(0, color[3] / 255, 256)[:, None]
+    lower = (1 - upper) * below[3] / 255
+    rgb = (upper * color[:3] + lower * below[:3]) / np.maximum(upper + lower, 1e-9)
+    levels = np.hstack([rgb, 255 * (upper + lower)]) + 0.5
+    return levels.astype(np.uint8).view(np.uint32).ravel()

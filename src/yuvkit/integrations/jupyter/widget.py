@@ -14,8 +14,8 @@ except ImportError as why:
     ) from why
 
 
-class Screen(anywidget.AnyWidget):
-    _esm = (files(__package__) / "screen.js").read_text("utf-8")
+class PictureWidget(anywidget.AnyWidget):
+    _esm = (files(__package__) / "widget.js").read_text("utf-8")
 
     picture = traitlets.Bytes().tag(sync=True)  # a PNG or JPEG file
     caption = traitlets.Unicode().tag(sync=True)
@@ -23,12 +23,12 @@ class Screen(anywidget.AnyWidget):
     count = traitlets.Int().tag(sync=True)  # of frames; with none there are no controls
     fps = traitlets.Float(25).tag(sync=True)
 
-    def say(self, text: str) -> None:
+    def set_caption(self, text: str) -> None:
         # A file's name may hold bytes that are not UTF-8, and a message cannot.
         self.caption = text.encode(errors="replace").decode()
 
-    def complain(self, why: Exception) -> None:
-        self.say(str(why) if isinstance(why, Error) else repr(why))
+    def show_error(self, why: Exception) -> None:
+        self.set_caption(str(why) if isinstance(why, Error) else repr(why))
 
     def bundle(self, description: str) -> dict[str, Any]:
         """For `_repr_mimebundle_`; a viewer that runs no widgets shows the description."""

@@ -1,4 +1,4 @@
-"""Panes that are SDL windows, and the three ways in which a back end can open one."""
+"""SDL windows, and the three ways in which a back end can open one."""
 
 import sys
 from abc import abstractmethod
@@ -10,19 +10,19 @@ from yuvkit.backends.interface import GLApi, GLContext, NativeWindow, PixelSurfa
 from yuvkit.display.events import Event
 from yuvkit.display.native import sdl
 from yuvkit.display.native.desktop import Desktop, connect
-from yuvkit.display.native.pane import Pane, WindowState
-from yuvkit.display.native.pixels import SdlPixels
+from yuvkit.display.native.platform_window import PlatformWindow, WindowState
+from yuvkit.display.native.sdl_surfaces import SdlContext, SdlPixels, request_gl
 from yuvkit.errors import BackendError, BackendUnavailableError, DisplayError
 
 _T = TypeVar("_T")
 
 
 class _WindowPixels(PixelSurface, Protocol):
-    def spoil(self) -> None:
+    def invalidate(self) -> None:
         """The screen has lost the picture, so the next one must be shown whole."""
 
 
-class SdlPane(Pane):
+class SdlWindow(PlatformWindow):
     top_level = False
 
     def __init__(self, desktop: Desktop) -> None:
@@ -61,10 +61,8 @@ class SdlPane(Pane):
         return NativeWindow("wayland", second, first, composited=True)
 
     def open_gl(self, api: GLApi, vsync: bool) -> GLContext:
-        from yuvkit.display.native.gl_context import SdlContext, ask_for
-
         self.destroy()  # SDL picks its GL library when the first GL window opens
-        ask_for(api)
+        request_gl(api)
         self._renew(sdl.OPENGL)
         return SdlContext(self._window, api, vsync)
 
@@ -83,7 +81,7 @@ class SdlPane(Pane):
         if raw.type == sdl.WINDOW_EVENT and raw.window.kind in (sdl.EXPOSED, sdl.SHOWN, sdl.RESTORED):
             self.damaged = True
             if self._pixels is not None:
-                self._pixels.spoil()
+                self._pixels.invalidate()
 
     def destroy(self) -> None:
         window, self._window, self._pixels = self._window, 0, None
@@ -127,7 +125,7 @@ class SdlPane(Pane):
         return window
 
 
-class SdlChild(SdlPane):
+class SdlChild(SdlWindow):
     """A child window of our own that fills another toolkit's window and lets input through.
 
     Drawing on the host's own window would mean sharing it with its painting, and SDL would take over its

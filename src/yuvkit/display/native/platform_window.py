@@ -1,4 +1,4 @@
-"""`Pane`: the place on screen behind a `Window`, whoever owns it."""
+"""`PlatformWindow`: the place on screen behind a `Window`, whoever owns it."""
 
 from abc import ABC, abstractmethod
 from collections import deque
@@ -16,7 +16,7 @@ class WindowState(NamedTuple):
     viewable: bool
 
 
-class Pane(ABC):
+class PlatformWindow(ABC):
     """A presenter's `Drawable`. Its attributes are as of the last `follow`, and outlive `destroy`."""
 
     def __init__(self) -> None:
@@ -44,7 +44,7 @@ class Pane(ABC):
 
     @abstractmethod
     def reveal(self) -> None:
-        """Appear. Until then, back ends can try the pane out unseen."""
+        """Appear. Until then, back ends can try the window out unseen."""
 
     @abstractmethod
     def follow(self) -> None:
@@ -58,7 +58,7 @@ class Pane(ABC):
     def destroy(self) -> None: ...
 
     def accept_text(self) -> None:  # noqa: B027
-        """Start queueing "text" events, where the pane takes input at all."""
+        """Start queueing "text" events, where the window takes input at all."""
 
     def screenshot(self) -> Image | None:
         """RGB as the display server holds it, where it will say."""

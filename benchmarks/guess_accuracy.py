@@ -1,6 +1,6 @@
-"""How often `guess` is right, on dumps of random layout made from real pictures.
+"""How often `guess` is right, and whether its confidence can be believed, on dumps of random layout.
 
-Usage: python -m benchmarks.guess_accuracy CACHE_FOLDER [--set tuning] [--count 1000] [--misses]
+Usage: python -m benchmarks.guess_accuracy CACHE_FOLDER [--generator NAME...] [--count 200] [--misses]
 """
 
 import argparse
@@ -14,51 +14,69 @@ from PIL import Image
 
 import yuvkit as yk
 from benchmarks.guess_habits import habitual_dump
-from benchmarks.guess_pictures import SETS, fetch
-from support.dumps import Dump, judge, random_dump
+from benchmarks.guess_pictures import SETS, fetch, is_screenshot
+from support import written
+from support.dumps import Dump, judge, layout_confidence, random_dump
 
-GENERATORS = {"first": random_dump, "second": habitual_dump}
+_OWN = {"first": random_dump, "second": habitual_dump}
+GENERATORS = [*_OWN, *(f"{w}-{kind}" for w in written.WRITERS for kind in ("moving", "screen", "pattern"))]
+_SURE = 0.9
 
 
 def make_dump(sources: list[Path], seed: int, generator: str, largest: int = 4096) -> Dump:
-    pictures = [Image.fromarray(frame) for frame in np.load(sources[seed % len(sources)])]
-    return GENERATORS[generator](pictures, seed, largest)
+    writer, _, kind = generator.partition("-")
+    if kind in ("moving", "screen"):
+        sources = [source for source in sources if is_screenshot(source) == (kind == "screen")]
+    source = sources[seed % len(sources)]
+    pictures = [] if kind == "pattern" else [Image.fromarray(frame) for frame in np.load(source)]
+    if generator in _OWN:
+        return _OWN[generator](pictures, seed, largest)
+    seed = 8 * seed + GENERATORS.index(generator)  # so that the six do not draw the same sizes and formats
+    tuning = source.parent.name == "tuning"
+    return written.random_dump(writer, kind, pictures, seed, largest, fitted_only=tuning)
+
+
+def _row(name: str, results: list[tuple[bool, bool, bool]]) -> str:
+    right, exact, sure = np.array(results).T
+    both = (right & sure).sum()
+    believed = f"{both} of {sure.sum()}"
+    shares = f"{right.mean():13.1%}{exact.mean():16.1%}{believed:>17}{both / max(1, right.sum()):17.0%}"
+    return f"{name:32}{len(results):6}{shares}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("cache", type=Path, help="where the pictures are kept, outside the checkout")
     parser.add_argument("--set", choices=SETS, default="held-out")
-    parser.add_argument("--generator", choices=GENERATORS, default="first")
-    parser.add_argument("--count", type=int, default=1000)
-    parser.add_argument("--seed", type=int, default=0, help="of the first dump")
+    parser.add_argument("--generator", choices=GENERATORS, nargs="+", default=GENERATORS)
+    parser.add_argument("--count", type=int, default=200, help="of dumps from each generator")
+    parser.add_argument("--seed", type=int, default=100_000, help="of the first dump; the fit starts at 0")
     parser.add_argument("--largest", type=int, default=4096, help="the widest dump, in pixels")
+    parser.add_argument("--traits", action="store_true", help="give a row to each kind of size, padding...")
     parser.add_argument("--misses", action="store_true", help="print each dump that is guessed wrongly")
     args = parser.parse_args()
     warnings.simplefilter("ignore", yk.Notice)
 
-    sources, results, slowest = fetch(args.set, args.cache), defaultdict(list), (0.0, "")
-    for seed in range(args.seed, args.seed + args.count):
-        source = sources[seed % len(sources)]
-        dump = make_dump(sources, seed, args.generator, args.largest)
-        started = time.process_time()
-        candidates = yk.guess(dump.data)
-        slowest = max(slowest, (time.process_time() - started, "{format} {size}".format(**dump.options)))
-        verdict = judge(dump, candidates)
-        confidence = candidates[0].confidence if candidates else 0
-        sureness = "confidence of 50% or more" if confidence >= 0.5 else "confidence under 50%"
-        for trait in ("all", *dump.traits, sureness):
-            results[trait].append(verdict)
-        if args.misses and not all(verdict):
-            print(seed, verdict, source.stem, dump.traits, dump.frames, dump.options, flush=True)
-            for candidate in candidates[:3]:
-                print("     ", candidate.confidence, candidate.frames, candidate.options)
-
+    sources, everything, slowest = fetch(args.set, args.cache), [], (0.0, "")
+    print(f"{'':32}{'dumps':>6}  right first  exact in three  right when sure  sure when right")
+    for generator in args.generator:
+        results = defaultdict(list)
+        for seed in range(args.seed, args.seed + args.count):
+            dump = make_dump(sources, seed, generator, args.largest)
+            started = time.process_time()
+            candidates = yk.guess(dump.data)
+            slowest = max(slowest, (time.process_time() - started, "{format} {size}".format(**dump.options)))
+            everything.append((*judge(dump, candidates), layout_confidence(candidates) >= _SURE))
+            for name in (generator, *(f"  {trait}" for trait in dump.traits if args.traits)):
+                results[name].append(everything[-1])
+            if args.misses and not everything[-1][0]:
+                print(generator, seed, dump.traits, dump.frames, dump.options)
+                for candidate in candidates[:3]:
+                    print("     ", candidate.confidence, candidate.frames, candidate.options)
+        for name in sorted(results, key=lambda name: (name != generator, name)):
+            print(_row(name, results[name]), flush=True)
+    print(_row("all", everything))
     print(f"{len(sources)} pictures and videos; slowest guess {slowest[0]:.2f} s of CPU time ({slowest[1]})")
-    print(f"{'':28}{'dumps':>6}{'layout first':>14}{'exact in three':>16}")
-    for trait, verdicts in sorted(results.items(), key=lambda item: (item[0] != "all", item[0])):
-        layout, exact = np.mean(verdicts, axis=0)
-        print(f"{trait:28}{len(verdicts):6}{layout:14.1%}{exact:16.1%}")
 
 
 if __name__ == "__main__":

@@ -54,6 +54,12 @@ SETS = {
         "pypi:ultralytics": [("ultralytics/assets/*.jpg", 2)],
     },
 }
+_MANUALS = (
+    "gimp-help-en",
+    "opencv-doc-opencv-doc-opencv4-html",
+    "hugin-data",
+    "debian-handbook",
+)  # their PNGs show screens
 _VIDEOS = (".mp4", ".avi", ".mpeg")
 _NOT_PICTURES = (".py", ".html", ".so", ".csv", ".ttf", ".afm", ".xml", ".wav", ".pdf")
 _SMALLEST_FILE = 25_000  # bytes; below that are icons and formulas
@@ -107,6 +113,10 @@ def fetch(name: str, cache: Path) -> list[Path]:
                         np.save(arrays / f"{label}.npy", np.stack(frames))
         done.touch()
     return sorted(arrays.glob("*.npy"))
+
+
+def is_screenshot(source: Path) -> bool:
+    return source.name.startswith(_MANUALS) and source.name.endswith(".png.npy")
 
 
 def other_files(cache: Path) -> list[Path]:

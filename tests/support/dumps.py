@@ -255,7 +255,7 @@ def _with_filler(frames, options, traits, random):
     return Dump(data, options, len(frames), traits + [kind] * bool(kind))
 
 
-def _components(data, options):
+def components(data, options):
     """Of the first and the last frame."""
     with yk.open(data, **options) as clip:
         ends = (clip[0], clip[len(clip) - 1])
@@ -268,13 +268,13 @@ def judge(dump, candidates):
     The first must give the same frames and the same samples, though U and V (or R and B) may be exchanged and
     the depth may differ. An exact one gives every color component under its own name and at its own depth.
     """
-    count, truth = _components(dump.data, dump.options)
+    count, truth = components(dump.data, dump.options)
     true_format, layout, exact = find_format(dump.options["format"]), False, False
     for rank, candidate in enumerate(candidates[:3]):
         format = find_format(candidate.options["format"])
         if (candidate.options["size"], format.model) != (dump.options["size"], true_format.model):
             continue
-        frames, found = _components(dump.data, candidate.options)
+        frames, found = components(dump.data, candidate.options)
         if not frames == candidate.frames == count:
             continue
         exact |= format.depth == true_format.depth and all(np.array_equal(found[n], truth[n]) for n in truth)
@@ -290,3 +290,14 @@ def judge(dump, candidates):
                 any(np.array_equal(codes, other) for other in found.values()) for codes in wanted.values()
             )
     return layout, exact
+
+
+def layout_confidence(candidates):
+    """The first candidate's, with that of those which differ from it only in the order of their colors."""
+
+    def layout(candidate):
+        format = find_format(candidate.options["format"])
+        places = sorted(part[1:] for part in format.components)
+        return format.model, format.word, places, candidate.options | {"format": None}
+
+    return sum(each.confidence for each in candidates if layout(each) == layout(candidates[0]))

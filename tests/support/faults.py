@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 import yuvkit as yk
-from support.dumps import frame_bytes
+from support.dumps import components, frame_bytes
 
 
 class Case(NamedTuple):
@@ -45,3 +47,22 @@ def cases(rgb, filling="zeros"):
         "depth": case("depth", "yuv420p12", "yuv420p10", {"format": "yuv420p12le"}),
         "byte-order": case("byte-order", "yuv420p10be", "yuv420p10", {"format": "yuv420p10be"}),
     }
+
+
+def follow_fixes(dump, *, whole_clip=False):
+    """Whether a user who knows only the size and the format ends with the right samples, and the fixes tried.
+
+    A fix that does not open raises an error.
+    """
+    options, fixes = {name: dump.options[name] for name in ("format", "size")}, []
+    for _ in range(4):
+        with yk.open(dump.data, **options) as clip:
+            findings = yk.diagnose(clip if whole_clip else clip[0])
+        fix = {name: value for finding in findings for name, value in finding.fix.items()}
+        if not fix:
+            break
+        options |= fix
+        fixes.append(fix)
+    (count, found), (true_count, truth) = (components(dump.data, how) for how in (options, dump.options))
+    same = found.keys() == truth.keys() and all(np.array_equal(found[name], truth[name]) for name in truth)
+    return same and count == true_count, fixes

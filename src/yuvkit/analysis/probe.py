@@ -14,7 +14,7 @@ from yuvkit.scene.quad import Axis
 from yuvkit.scene.shading import picture_shading
 
 
-class Reading(NamedTuple):
+class PixelValues(NamedTuple):
     """One pixel. `position` indexes `frame.component`: it is (column, row) as stored, before any turning."""
 
     position: tuple[int, int]
@@ -34,7 +34,7 @@ class Cells(NamedTuple):
     codes: dict[str, NDArray[Any]]
 
 
-def probe(frame: Frame, point: tuple[float, float]) -> Reading | None:
+def probe(frame: Frame, point: tuple[float, float]) -> PixelValues | None:
     """The pixel that `nearest` shows at a position in `to_rgb(frame)`, or None outside the picture."""
     whole = (0, 0, *frame.display_size)
     if not (0 <= point[0] < whole[2] and 0 <= point[1] < whole[3]):
@@ -53,7 +53,7 @@ def probe(frame: Frame, point: tuple[float, float]) -> Reading | None:
     color = [codes[component.name] for component in frame.format.color]
     levels = np.clip(np.array(shading.transform) @ [*(*color, 0, 0)[:3], 1], 0, 1)
     red, green, blue = (int(255 * level + 0.5) for level in levels)
-    return Reading(positions[0], codes, (red, green, blue))
+    return PixelValues(positions[0], codes, (red, green, blue))
 
 
 def cells(frame: Frame, rect: Rect, visible: Rect) -> Cells:

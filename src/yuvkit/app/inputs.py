@@ -1,13 +1,13 @@
 """Opening a command's input: the same flags everywhere, and the same account of what was assumed."""
 
 import os
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Any
 
 from yuvkit import opening
 from yuvkit.app import terminal
-from yuvkit.app.flags import INPUT_FLAGS, command_line, in_flag_words, option_flags
+from yuvkit.app.flags import INPUT_FLAGS, command_line, flag_name, in_flag_words, option_flags
 from yuvkit.errors import LengthError, NoSuchFrameError
 from yuvkit.picture.frame import Frame
 from yuvkit.sources.clip import Clip
@@ -32,12 +32,28 @@ FILE_HELP = (
 def add_input_flags(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("input", "These beat what the file's name or header says.")
     for option, flag in INPUT_FLAGS.items():
-        how: dict[str, Any] = {"type": flag.parse, "metavar": flag.metavar}
-        if flag.metavar is None:
-            how = {"action": "store_true"}
-        elif option == "demuxer_options":
-            how["action"] = "append"
-        group.add_argument(*flag.names.split(), dest=option, default=None, help=flag.help, **how)
+        group.add_argument(*flag.names.split(), dest=option, help=flag.help, **_parsing(option))
+
+
+def add_flags_by_side(parser: ArgumentParser, sides: str) -> None:
+    """For a command that takes clips A, B and so on: the input flags, and each again for one clip alone."""
+    add_input_flags(parser)
+    endings = ", ".join(f"-{side}" for side in sides)
+    group = parser.add_argument_group(
+        "one input alone", f"An input flag serves all; end it in {endings} for one, as in --format-b nv12."
+    )
+    for option in INPUT_FLAGS:
+        for side in sides:
+            name = f"{flag_name(option)}-{side}"
+            group.add_argument(name, dest=f"{option}_{side}", help=SUPPRESS, **_parsing(option))
+
+
+def _parsing(option: str) -> dict[str, Any]:
+    flag = INPUT_FLAGS[option]
+    if flag.metavar is None:
+        return {"action": "store_true", "default": None}
+    action = "append" if option == "demuxer_options" else "store"
+    return {"action": action, "type": flag.parse, "metavar": flag.metavar}
 
 
 def add_file(parser: ArgumentParser) -> None:
@@ -71,6 +87,17 @@ def input_options(args: Namespace) -> dict[str, Any]:
     if "demuxer_options" in options:
         options["demuxer_options"] = dict(options["demuxer_options"])
     return options
+
+
+def side_options(args: Namespace, side: str) -> dict[str, Any]:
+    """The options of `open` for the clip "a", "b" and so on."""
+    own = Namespace(**{option: getattr(args, f"{option}_{side}") for option in INPUT_FLAGS})
+    return input_options(args) | input_options(own)
+
+
+def borrowed_options(described: Clip, known: dict[str, Any]) -> dict[str, Any]:
+    """For a raw file that says too little of itself: a decoder's output is usually shaped as its source."""
+    return {"size": described.size, "format": described.format.name} | known
 
 
 def open_input(path: str | os.PathLike[str], args: Namespace, guess: bool = False) -> Clip:

@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+import time
 
 import numpy as np
 import pytest
@@ -10,13 +11,13 @@ from PIL import Image
 from PySide6.QtTest import QTest
 
 import yuvkit as yk
-from support import needs, pictures, qt, reference
+from support import backends, needs, pictures, qt, reference
 from support.landscape import landscape
-from yuvkit.app import cli, inputs
-from yuvkit.app.inspector import exports, theme
+from yuvkit.app import cli, inputs, keys
+from yuvkit.app.inspector import theme
+from yuvkit.app.inspector.background import BackgroundJobs
 from yuvkit.app.inspector.document import Document
 from yuvkit.app.inspector.window import Inspector
-from yuvkit.app.inspector.worker import Worker
 from yuvkit.integrations.qt.binding import Qt, QtCore, QtGui, QtWidgets
 
 pytestmark = pytest.mark.filterwarnings("ignore::yuvkit.Notice")
@@ -74,11 +75,11 @@ def two(one):
 
 def settle(window):
     for _ in range(2):  # the second round draws what the first asked for
-        qt.spin_until(lambda: not any(worker.busy for worker in window.findChildren(Worker)))
+        qt.spin_until(lambda: not any(jobs.busy for jobs in window.findChildren(BackgroundJobs)))
 
 
-def press(window, *keys):
-    for key in keys:
+def press(window, *names):
+    for key in names:
         combination = QtGui.QKeySequence(key)[0]
         QTest.keyClick(window.canvas, combination.key(), combination.keyboardModifiers())
     settle(window)
@@ -105,7 +106,8 @@ def shown(window, pane=0):
 def assert_shows(window, picture, pane=0, **options):
     picture = reference.Picture(picture.format, picture.size, picture.codes, options)
     top = 0 if len(window.documents) == 1 else 4  # below the caption
-    assert reference.errors(shown(window, pane), picture, filter="nearest")[top:].max() <= 1
+    errors = reference.errors(shown(window, pane), picture, filter="nearest")[top:]
+    backends.assert_within_tolerance(errors, window.canvas.backend.name, "nearest")
 
 
 def point_at(window, x, y, pane=0):
@@ -143,6 +145,38 @@ def test_the_timeline_steps_seeks_and_plays(one):
     press(one, "Space")
     assert not one.timeline.playing
     assert_shows(one, PICTURES[one.timeline.index])
+
+
+def test_playing_follows_timestamps(window):
+    """The second frame lasts forty times as long as the rate says."""
+    write("raw.bin", [*PICTURES, *PICTURES])
+    source = ["-f", "rawvideo", "-pix_fmt", "nv12", "-s", "64x48", "-r", "50", "-i", "raw.bin"]
+    stall = ["-vf", "setpts=PTS+gt(N\\,1)*0.8/TB", "-fps_mode", "passthrough", "-c:v", "ffv1"]
+    subprocess.run([needs.program("ffmpeg"), "-v", "error", *source, *stall, "clip.mkv"], check=True)
+    window.open("A", "clip.mkv")
+    settle(window)
+    press(window, "L")
+    start = time.perf_counter()
+    window.timeline.set_playing(True)
+    qt.spin_until(lambda: window.timeline.index >= 2)
+    assert time.perf_counter() - start >= 0.83
+    qt.spin_until(lambda: not window.timeline.playing)
+    assert (window.timeline.index, window.timeline._clock.text()[-8:]) == (5, "0:00.900")
+
+
+def test_every_key_has_a_menu_entry_and_is_in_the_help(two):
+    for command, names in keys.keys_of(keys.INSPECTOR).items():
+        assert [key.toString() for key in two.menus.actions[command].shortcuts()] == names
+    press(two, "H")
+    shown = {label.text() for label in two.findChild(QtWidgets.QDialog).findChildren(QtWidgets.QLabel)}
+    assert {row.meaning for row in keys.rows_of(keys.INSPECTOR)} <= shown
+
+
+def test_the_players_keys_change_the_description(one):
+    press(one, "M", "R", "T", "Shift+E")
+    assert_shows(one, PICTURES[0], matrix="bt709", range="full", rotation=90, flip=True)
+    press(one, "Backspace")
+    assert_shows(one, PICTURES[0])
 
 
 def test_a_container_is_counted_aside_and_says_its_own_layout(window):
@@ -192,7 +226,7 @@ def test_a_wrong_description_says_why_and_keeps_the_picture(one, option, text, m
     assert one.panels["A"].problem.isHidden()
 
 
-def test_a_dropped_dump_is_guessed_and_a_fault_is_mended(window):
+def test_a_dropped_dump_is_guessed_and_a_fault_is_fixed(window):
     picture = landscape()
     drop(window, write("dump.bin", [picture], padding=32))
     panel = window.panels["A"]
@@ -202,7 +236,7 @@ def test_a_dropped_dump_is_guessed_and_a_fault_is_mended(window):
 
     type_into(window, "strides", "190")
     assert "192" in panel.advice.text()
-    panel.mend.click()
+    panel.apply_fix.click()
     assert panel.form.fields["strides"].text() == "192"
 
     type_into(window, "size", "100x100")
@@ -237,7 +271,7 @@ def test_the_wheel_zooms_about_the_cursor_down_to_the_stored_values(one):
         event = QtGui.QWheelEvent(at, at, QtCore.QPoint(), up, button, NO_KEYS, phase, False)
         qt.application().sendEvent(one.canvas, event)
     settle(one)
-    assert one.canvas.viewport.scale == 64
+    assert one.canvas.viewport.view.zoom == 64
     assert readout(one).items() >= ({"x,y": ["41,13"]} | {k: [str(v)] for k, v in stored.items()}).items()
 
     def cell():
@@ -245,7 +279,7 @@ def test_the_wheel_zooms_about_the_cursor_down_to_the_stored_values(one):
         return one.canvas.read_pixels()[top + 2 : top + 62, left + 2 : left + 62]
 
     decimal = cell()
-    press(one, "H")
+    press(one, "Shift+H")
     assert readout(one)["Y"] == [f"{stored['Y']:02X}"]
     assert not np.array_equal(cell(), decimal)
     press(one, "G")
@@ -256,12 +290,12 @@ def test_a_component_alone_is_its_codes_in_gray(one):
     for name, codes in PICTURES[0].codes.items():
         press(one, name.upper())
         assert np.array_equal(shown(one)[:: 48 // len(codes), :: 48 // len(codes), 1], codes)
-        assert one.analysis.scopes["Waveform"].measures.waveform_of.name == name
+        assert one.analysis.scopes["Waveform"].data.waveform_of.name == name
 
 
 def test_the_scopes_follow_the_frame(one, screen):
     press(one, "Right")
-    counts = one.analysis.scopes["Histogram"].measures.counts
+    counts = one.analysis.scopes["Histogram"].data.counts
     assert np.array_equal(counts["u"], np.bincount(PICTURES[1].codes["u"].ravel(), minlength=256))
     for name in ("Waveform", "Vectorscope"):
         scope = one.analysis.scopes[name]
@@ -289,37 +323,37 @@ def test_two_clips_side_by_side_and_under_a_wipe(two):
 
 
 def test_the_difference_is_signed_amplified_and_found(two):
-    press(two, "D", "Y", "]")
+    press(two, "D", "Y", "Shift+Up")
     assert (shown(two) == 128).all()
-    press(two, "N")
+    press(two, "J")
     a = PICTURES[2].codes["y"][20, 30]
     gap = a - (a ^ 2)
     assert (two.timeline.index, readout(two)["x,y"][0], readout(two)["Y"][2]) == (2, "30,20", f"{gap:+}")
     assert ["Y", "76.98", "1.0000", "2"] in two.analysis.scores.rows  # 10 log10(255^2 * 64 * 48 / 4)
-    press(two, "F")
+    press(two, "0")
     assert np.argwhere(shown(two)[..., 0] != 128).tolist() == [[20, 30]]
     assert shown(two)[20, 30, 0] == 128 + 16 * gap
-    press(two, "N")
+    press(two, "J")
     assert "No difference" in two.statusBar().currentMessage()
 
     type_into(two, "format", "gray")
-    two.controls.actions["Color"].trigger()
+    two.menus.actions["all_components"].trigger()
     assert "No difference can be shown" in two.canvas.message
-    two.controls.actions["Close B"].trigger()
-    assert (two.controls.mode, two.canvas.message) == ("A", "")
+    two.menus.actions["close_encode"].trigger()
+    assert (two.menus.mode, two.canvas.message) == ("alone", "")
 
 
 def test_a_frame_is_saved_and_never_over_an_input(one):
     press(one, "Right")
-    exports.save_frame(one, "frame.png")
-    exports.save_frame(one, "frame.yuv")
-    exports.save_view(one, "view.png")
+    one.exports.save_frame("frame.png", one.selection())
+    one.exports.save_frame("frame.yuv", one.selection())
+    one.exports.save_view("view.png", one.selection())
     assert reference.errors(np.asarray(Image.open("frame.png")), PICTURES[1]).max() <= 2
     assert np.array_equal(np.fromfile("frame.yuv", np.uint8), np.vstack(pictures.pack(PICTURES[1])).ravel())
     assert Image.open("view.png").size == (one.canvas.width(), one.canvas.height())
     one.load("A", Document("frame.yuv", {"size": SIZE}))
     with pytest.raises(yk.Error, match="is the input"):
-        exports.save_frame(one, "frame.yuv")
+        one.exports.save_frame("frame.yuv", one.selection())
 
 
 def test_the_dialogs_open_and_save(one):
@@ -329,9 +363,9 @@ def test_the_dialogs_open_and_save(one):
         dialog.accept()
 
     qt.application().setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
-    for action, name in (("Save frame…", "saved_64x48.nv12.yuv"), ("Compare with…", "saved_64x48.nv12.yuv")):
+    for action, name in (("save_frame", "saved_64x48.nv12.yuv"), ("open_encode", "saved_64x48.nv12.yuv")):
         QtCore.QTimer.singleShot(0, lambda name=name: answer(name))
-        one.controls.actions[action].trigger()
+        one.menus.actions[action].trigger()
     settle(one)
     assert one.analysis.scores.rows[-1][:2] == ["all", "equal"]
 
@@ -348,7 +382,7 @@ def test_copied_settings_open_the_same_frame_and_a_name_stays_text(window, no_gu
     press(window, "Right", "Ctrl+Shift+C")
     names = {}
     exec(QtWidgets.QApplication.clipboard().text(), names)
-    assert np.array_equal(yk.to_rgb(names["frame"]), yk.to_rgb(window.subject.frame))
+    assert np.array_equal(yk.to_rgb(names["frame"]), yk.to_rgb(window.selection().content.frame))
 
     window.load("A", Document(write("a dump.bin", PICTURES, padding=16), options))
     press(window, "Ctrl+C")

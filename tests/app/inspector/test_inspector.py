@@ -18,8 +18,7 @@ def command(*arguments, before="pass"):
     return [sys.executable, "-c", f"import sys; {before}; {START}", "inspect", *map(str, arguments)]
 
 
-def test_driven_as_a_user_would():
-    qt.run_apart(Path(__file__).with_name("inspector_in_qt.py"))
+test_driven_as_a_user_would = qt.cases_apart(Path(__file__).with_name("inspector_in_qt.py"))
 
 
 @pytest.mark.parametrize("ending", ["Ctrl+Q", "Ctrl-C"])

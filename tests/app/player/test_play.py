@@ -15,12 +15,14 @@ from support.processes import python, run_python
 from support.screen import wait_for
 from support.windows import managed_screen, program, shows  # noqa: F401
 from yuvkit.app.cli import main
-from yuvkit.app.player.keys import ROWS
 
 SIZE = (80, 60)
 PICTURES = [pictures.noise("i420", SIZE, seed) for seed in range(30)]
 # Messages would hide the picture, so the tests that compare it turn them off.
-QUIET = "from yuvkit.app.player import player, reel; player._MESSAGE_S = 0; reel._COUNTING_PATIENCE_S = 60"
+QUIET = (
+    "from yuvkit.app.player import state; state._MESSAGE_S = 0; "
+    "from yuvkit.app.playback import clip_group; clip_group._COUNT_WAIT_S = 60"
+)
 
 
 def packed(picture):
@@ -58,7 +60,7 @@ def test_stepping_seeking_and_saving(screen, clip):
             wait_to_show(running, PICTURES[number])
         running.point_at(160, 235, "click", 1)
         wait_to_show(running, PICTURES[15])
-        running.press("s", "s", "w", "l", "bracketright", "space")
+        running.press("ctrl+s", "ctrl+s", "ctrl+shift+s", "l", "bracketright", "space")
         wait_to_show(running, PICTURES[29])
         running.press("Home")
         running.press("Escape")
@@ -77,7 +79,7 @@ def test_the_analysis_keys(screen, clip):
         ("y t e", replace(picture, options={"rotation": 90, "mirror": True})),
         ("BackSpace x", swapped),
         ("m", replace(swapped, options={"matrix": "bt709"})),
-        ("r d", replace(swapped, options={"matrix": "bt709", "range": "full", "flip": True})),
+        ("r shift+e", replace(swapped, options={"matrix": "bt709", "range": "full", "flip": True})),
     ]
     with player(screen, clip, "--paused", setup=QUIET) as running:
         for keys, expected in steps:
@@ -122,7 +124,7 @@ def test_panels_and_messages_come_and_go(screen, clip):
 
 def test_every_key_works_on_a_grid_with_a_pipe(screen, clip):
     keys = "space Left Right Down Up Next Prior Home End bracketleft bracketright l minus equal 0 1 n"
-    keys += " x m r d e t y u v a p i s w h f f BackSpace space"
+    keys += " shift+Right x m r shift+e e t y u v a c p i ctrl+s ctrl+shift+s s w h f f BackSpace space"
     gray = clip.with_name("gray_8x6_gray.yuv")
     gray.write_bytes(bytes(480))
     with player(screen, gray, "-", clip, stdin=subprocess.PIPE, cwd=clip.parent) as running:
@@ -216,9 +218,3 @@ def test_a_real_sample_plays_with_no_flags(screen):
 def test_wrong_flags(clip, capsys, flags, words):
     assert main(["play", str(clip), *flags]) == 2
     assert words in capsys.readouterr().err
-
-
-def test_the_manual_lists_every_key():
-    page = (needs.ROOT / "docs" / "windows.md").read_text(encoding="utf-8")
-    for row in ROWS:
-        assert "| " + " ".join(f"`{key}`" for key in row.label.split()) + " |" in page

@@ -10,8 +10,14 @@ from contextlib import ExitStack
 from yuvkit.analysis.compare import compare
 from yuvkit.app import outputs, terminal, values
 from yuvkit.app.comparison import report
-from yuvkit.app.inputs import FILE_HELP, open_input, select_frames
-from yuvkit.app.two_inputs import add_two_input_flags, borrowed_options, side_options
+from yuvkit.app.inputs import (
+    FILE_HELP,
+    add_flags_by_side,
+    borrowed_options,
+    open_input,
+    select_frames,
+    side_options,
+)
 from yuvkit.errors import FrameError, OptionError, UndescribedError
 from yuvkit.opening import can_guess
 from yuvkit.sources.clip import Clip
@@ -32,7 +38,7 @@ def configure(parser: ArgumentParser) -> None:
         "--csv", nargs="?", const="-", metavar="FILE", help="write a row for each frame, or print them"
     )
     parser.add_argument("--plot", metavar="IMAGE", help="draw PSNR and SSIM by frame")
-    add_two_input_flags(parser)
+    add_flags_by_side(parser, "ab")
 
 
 def run(args: Namespace) -> int:

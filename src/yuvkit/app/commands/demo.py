@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from yuvkit.app.player.launch import add_player_flags, play
-from yuvkit.app.player.pattern import Pattern
+from yuvkit.app.player.pattern import DemoPattern
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -11,5 +11,5 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    play([Pattern()], args)
+    play([DemoPattern()], args)
     return 0

@@ -9,7 +9,6 @@ from contextlib import closing
 
 from yuvkit.app import drawing, inputs, terminal, values
 from yuvkit.app.flags import in_flag_words
-from yuvkit.app.two_inputs import add_two_input_flags, side_options
 from yuvkit.errors import Notice, OptionError
 
 
@@ -21,7 +20,7 @@ def configure(parser: ArgumentParser) -> None:
         help="raw video, Y4M, a container, or a folder or pattern of frames; one or two",
     )
     parser.add_argument("--frame", type=values.count, default=0, metavar="N", help="start at this frame")
-    add_two_input_flags(parser)
+    inputs.add_flags_by_side(parser, "ab")
     drawing.add_backend_flags(parser, upload=False)
 
 
@@ -34,7 +33,7 @@ def run(args: Namespace) -> int:
 
     documents: list[Document] = []
     for side, path in zip("ab", args.files, strict=False):
-        options = side_options(args, side)
+        options = inputs.side_options(args, side)
         document = Document(path, options, beside=documents[0] if documents else None)
         for sentence in filter(None, (*document.notes, document.problem)):
             terminal.note(in_flag_words(sentence))

@@ -2,14 +2,14 @@
 
 from yuvkit.analysis.compare import Comparison, compare
 from yuvkit.app.inspector import theme
+from yuvkit.app.inspector.background import BackgroundJobs
 from yuvkit.app.inspector.readout import PixelTable, ScoreTable
-from yuvkit.app.inspector.scope_views import Histogram, Measures, Vectorscope, Waveform, measure
-from yuvkit.app.inspector.worker import Worker
+from yuvkit.app.inspector.scope_views import Histogram, ScopeData, Vectorscope, Waveform, measure
 from yuvkit.errors import FrameError
 from yuvkit.integrations.qt.binding import Qt, QtWidgets
 from yuvkit.picture.frame import Frame
 
-_Findings = tuple[Measures | None, Comparison | None]
+_Findings = tuple[ScopeData | None, Comparison | None]
 
 
 class AnalysisPanel(QtWidgets.QScrollArea):
@@ -17,7 +17,7 @@ class AnalysisPanel(QtWidgets.QScrollArea):
         super().__init__()
         self.pixel, self.scores = PixelTable(), ScoreTable()
         self.scopes = {"Histogram": Histogram(), "Waveform": Waveform(), "Vectorscope": Vectorscope()}
-        self.worker = Worker(self)
+        self.jobs = BackgroundJobs(self)
         self._score_heading = theme.heading("A against B, this frame")
         self._headings = {title: theme.heading(title) for title in self.scopes}
         page = QtWidgets.QWidget()
@@ -38,21 +38,21 @@ class AnalysisPanel(QtWidgets.QScrollArea):
         """Scopes of the frame on `side`, and scores if there are two."""
 
         def work() -> _Findings:
-            measures = measure(frames[side], component) if side in frames else None
+            data = measure(frames[side], component) if side in frames else None
             try:
-                return measures, compare(*frames.values()) if len(frames) == 2 else None
+                return data, compare(*frames.values()) if len(frames) == 2 else None
             except FrameError:  # the difference view says why
-                return measures, None
+                return data, None
 
         for title, heading in self._headings.items():
             heading.setText(f"{title} of {side}" if len(frames) == 2 else title)
         if not self.isHidden():
-            self.worker.run(work, self._display)
+            self.jobs.run(work, self._display)
 
     def _display(self, findings: _Findings) -> None:
-        measures, comparison = findings
+        data, comparison = findings
         for scope in self.scopes.values():
-            scope.display(measures)
+            scope.display(data)
         self.scores.score(comparison)
         for widget in (self._score_heading, self.scores):
             widget.setVisible(comparison is not None)

@@ -8,10 +8,10 @@ from typing import Any
 from yuvkit.analysis.diagnose import Finding, diagnose
 from yuvkit.app.flags import in_flag_words
 from yuvkit.app.inspector import theme
+from yuvkit.app.inspector.background import BackgroundJobs
 from yuvkit.app.inspector.document import Document, simplified
 from yuvkit.app.inspector.form import Form
 from yuvkit.app.inspector.guesses import Guesses
-from yuvkit.app.inspector.worker import Worker
 from yuvkit.integrations.qt.binding import Qt, QtCore, QtWidgets, Signal
 from yuvkit.picture.frame import Frame
 
@@ -30,15 +30,23 @@ class DescriptionPanel(QtWidgets.QScrollArea):
         self.problem = theme.label(color=theme.WRONG, wrap=True)
         self.misfit = theme.label("The file ends in a partial frame.", theme.WARNING)
         self.advice = theme.label(color=theme.WARNING, wrap=True)
-        self.mend = QtWidgets.QPushButton("Apply the fix")
-        self._doctor, self._counter = Worker(self), Worker(self)
+        self.apply_fix = QtWidgets.QPushButton("Apply the fix")
+        self._diagnoser, self._counter = BackgroundJobs(self), BackgroundJobs(self)
         self._fix: dict[str, Any] = {}
         self._diagnosed: Frame | None = None
 
         page = QtWidgets.QWidget()
         column = QtWidgets.QVBoxLayout(page)
         column.setContentsMargins(10, 8, 10, 8)
-        for widget in (self.name, self.summary, self.form, self.problem, self.misfit, self.advice, self.mend):
+        for widget in (
+            self.name,
+            self.summary,
+            self.form,
+            self.problem,
+            self.misfit,
+            self.advice,
+            self.apply_fix,
+        ):
             column.addWidget(widget)
         column.addWidget(self.guesses, stretch=1000)
         column.addStretch(1)
@@ -48,7 +56,7 @@ class DescriptionPanel(QtWidgets.QScrollArea):
         self.form.edited.connect(self._describe)
         self.form.mistyped.connect(lambda why: _say(self.problem, why))
         self.guesses.chosen.connect(self.replace_options)
-        self.mend.clicked.connect(lambda: self.replace_options(simplified(self._options() | self._fix)))
+        self.apply_fix.clicked.connect(lambda: self.replace_options(simplified(self._options() | self._fix)))
         self.load(None)
 
     def load(self, document: Document | None) -> None:
@@ -73,7 +81,7 @@ class DescriptionPanel(QtWidgets.QScrollArea):
         if frame is not self._diagnosed:
             self._diagnosed = frame
             if frame is not None:
-                self._doctor.run(
+                self._diagnoser.run(
                     lambda: diagnose(frame),
                     lambda found: self._advise(found) if frame is self._diagnosed else None,
                 )
@@ -113,11 +121,11 @@ class DescriptionPanel(QtWidgets.QScrollArea):
 
     def _advise(self, findings: list[Finding]) -> None:
         self._fix = {name: value for finding in findings for name, value in finding.fix.items()}
-        mendable = self.document is not None and (
+        fixable = self.document is not None and (
             self.document.is_raw or not self._fix.keys() & {"strides", "rows"}
         )
         _say(self.advice, "\n\n".join(_for_the_panel(finding.message) for finding in findings))
-        self.mend.setVisible(bool(self._fix) and mendable)
+        self.apply_fix.setVisible(bool(self._fix) and fixable)
 
 
 def _summary(document: Document) -> str:

@@ -2,13 +2,15 @@
 
 import os
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from yuvkit import opening
 from yuvkit.app import terminal
 from yuvkit.app.flags import command_line
-from yuvkit.app.two_inputs import borrowed_options
+from yuvkit.app.inputs import borrowed_options
 from yuvkit.errors import Error, FrameError, Notice, SourceError, UndescribedError
 from yuvkit.picture.format_names import find_format
 from yuvkit.picture.frame import Frame
@@ -17,6 +19,8 @@ from yuvkit.sources.clip import Clip
 from yuvkit.sources.description import STORAGE_OPTIONS, only
 from yuvkit.sources.files import is_windows_pipe
 from yuvkit.sources.opening import files_of
+
+_KEPT_FRAMES = 3  # the one on show, the one read ahead, and the one before
 
 
 class Document:
@@ -30,11 +34,11 @@ class Document:
             raise _not_seekable(path)
         self.path = path
         self.name = terminal.plain(os.path.basename(os.path.normpath(path)))
-        self.held = only(options, STORAGE_OPTIONS)  # what guesses must agree with
+        self.stated = only(options, STORAGE_OPTIONS)  # what guesses must agree with
         self.options = dict(options)
         self.clip: Clip | None = None  # as last described without a problem
         self.problem = ""
-        self._last: tuple[int, Frame] | None = None
+        self._read: Callable[[int], Frame] | None = None
         self._counted: int | None = None
         try:
             self._adopt(self._open_first(beside))
@@ -42,6 +46,7 @@ class Document:
             self.problem = str(why)
             if isinstance(why, UndescribedError):
                 self.options = dict(why.known)
+        self.first_options = self.options
 
     @property
     def is_raw(self) -> bool:
@@ -88,28 +93,27 @@ class Document:
             self.problem = str(why)
 
     def frame(self, index: int) -> Frame:
-        if self.clip is None:
+        """Any thread may call this."""
+        if (read := self._read) is None:
             raise FrameError(
                 "it has no description that fits yet; choose a guess, or set its size and format"
             )
-        if self._last is None or self._last[0] != index:
-            self._last = index, self.clip[index]
-        return self._last[1]
+        return read(index)
 
     def as_command(self) -> str:
-        return command_line("play", self.path, self.settled())
+        return command_line("play", self.path, self.options_in_force())
 
     def as_python(self, index: int) -> str:
-        arguments = "".join(f", {name}={value!r}" for name, value in self.settled().items())
+        arguments = "".join(f", {name}={value!r}" for name, value in self.options_in_force().items())
         call = f"yk.open({self.path!r}{arguments})"
         return f"import yuvkit as yk\n\nwith {call} as clip:\n    frame = clip[{index}]\n"
 
     def close(self) -> None:
-        clip, self.clip, self._last = self.clip, None, None
+        clip, self.clip, self._read = self.clip, None, None
         if clip is not None:
             clip.close()
 
-    def settled(self) -> dict[str, Any]:
+    def options_in_force(self) -> dict[str, Any]:
         """The options of the picture on show, even while those being typed do not fit."""
         return simplified(self.clip.options) if self.clip else self.options
 
@@ -132,6 +136,7 @@ class Document:
             raise _not_seekable(self.path)
         self.close()
         self.clip, self.options, self.problem = clip, simplified(clip.options), ""
+        self._read = lru_cache(_KEPT_FRAMES)(lambda index: clip[index])
 
 
 def simplified(options: dict[str, Any]) -> dict[str, Any]:

@@ -70,7 +70,7 @@ class Form(QtWidgets.QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._options: dict[str, Any] = {}
-        self._format_in_force = ""
+        self._in_force: dict[str, Any] = {}
         self.fields: dict[str, QtWidgets.QLineEdit] = {}
         self.choices: dict[str, QtWidgets.QComboBox] = {}
         self.switches = {"flip": QtWidgets.QCheckBox("Flip"), "mirror": QtWidgets.QCheckBox("Mirror")}
@@ -93,7 +93,7 @@ class Form(QtWidgets.QWidget):
         """Show a document's options, in place of whatever was typed."""
         self._options = dict(document.options)
         for option, field in self.fields.items():
-            field.setText(_spelled(option, self._options.get(option)))
+            field.setText(_as_text(option, self._options.get(option)))
             _mark(field, wrong=False)
         if any(option in self._options for option in self._rare() if option != "fps"):
             self.more.setChecked(True)
@@ -101,19 +101,24 @@ class Form(QtWidgets.QWidget):
 
     def follow(self, document: Document) -> None:
         """Show what is in force, without touching the text that is being typed."""
-        in_force = _in_force(document)
-        self._format_in_force = in_force.get("format", "")
+        self._in_force = in_force = _in_force(document)
         self.swap.setEnabled(bool(document.clip and document.clip.format.model == "yuv"))
         for option, editor in self._editors.items():
             editor.setEnabled(document.is_raw or option not in STORAGE_OPTIONS)
         for option, field in self.fields.items():
-            field.setPlaceholderText(_spelled(option, in_force.get(option)))
+            field.setPlaceholderText(_as_text(option, in_force.get(option)))
         for option, box in self.choices.items():
             given, value = option in self._options, in_force.get(option)
             box.setItemText(0, "auto" if given or value is None else f"auto ({value})")
             box.setCurrentIndex(max(0, box.findData(value)) if given else 0)
         for option, switch in self.switches.items():
             switch.setChecked(bool(in_force.get(option, self._options.get(option))))
+
+    def cycle(self, option: str) -> None:
+        """Set a choice or a switch to the value after the one in force."""
+        values = _CHOICES.get(option, (False, True))
+        current = self._in_force.get(option)
+        self._set(option, values[(values.index(current) + 1) % len(values) if current in values else 0])
 
     def _editor(self, option: str) -> QtWidgets.QWidget:
         if option in _CHOICES:
@@ -165,7 +170,7 @@ class Form(QtWidgets.QWidget):
             self._rows.setRowVisible(self._editors[option], shown)
 
     def _swap_uv(self) -> None:
-        self.fields["format"].setText(with_uv_swapped(find_format(self._format_in_force)).name)
+        self.fields["format"].setText(with_uv_swapped(find_format(self._in_force["format"])).name)
         self._read("format")
 
     def _read(self, option: str) -> None:
@@ -207,7 +212,7 @@ def _in_force(document: Document) -> dict[str, Any]:
     return values
 
 
-def _spelled(option: str, value: Any) -> str:
+def _as_text(option: str, value: Any) -> str:
     return "" if value is None else option_flags({option: value})[1]
 
 

@@ -8,8 +8,8 @@ from yuvkit import opening
 from yuvkit.analysis.guess import Candidate, guess
 from yuvkit.app.flags import option_flags
 from yuvkit.app.inspector import theme
+from yuvkit.app.inspector.background import BackgroundJobs
 from yuvkit.app.inspector.document import Document, simplified
-from yuvkit.app.inspector.worker import Worker
 from yuvkit.backends.interface import Image
 from yuvkit.integrations.qt.binding import Qt, QtCore, QtGui, QtWidgets, Signal
 from yuvkit.render import to_rgb
@@ -30,7 +30,7 @@ class Guesses(QtWidgets.QWidget):
         super().__init__()
         self._document: Document | None = None
         self._guesses: list[_Guess] = []
-        self.worker = Worker(self)
+        self.jobs = BackgroundJobs(self)
         self._state = theme.label(color=theme.FAINT, wrap=True)
         self.list = QtWidgets.QListWidget()
         self.list.setIconSize(QtCore.QSize(*_THUMBNAIL))
@@ -44,14 +44,14 @@ class Guesses(QtWidgets.QWidget):
         for widget in (theme.heading("Guesses from the pixels"), self._state, self.list):
             column.addWidget(widget, stretch=int(widget is self.list))
         self.list.currentRowChanged.connect(self._choose)
-        self.worker.failed.connect(self._say)
+        self.jobs.failed.connect(self._say)
 
     def search(self, document: Document) -> None:
         self._document, scale = document, self.devicePixelRatioF()
         self._list([])
         self._say("Reading the file…")
-        self.worker.run(
-            lambda: _guess(document.path, document.held, scale),
+        self.jobs.run(
+            lambda: _guess(document.path, document.stated, scale),
             lambda found: self._list(found) if document is self._document else None,
         )
 
@@ -96,10 +96,10 @@ class Guesses(QtWidgets.QWidget):
             self.chosen.emit(kept | self._guesses[row].candidate.options)
 
 
-def _guess(path: str, held: dict[str, Any], scale: float) -> list[_Guess]:
+def _guess(path: str, stated: dict[str, Any], scale: float) -> list[_Guess]:
     size, guesses = (round(_THUMBNAIL[0] * scale), round(_THUMBNAIL[1] * scale)), []
-    for candidate in (held and guess(path, **held)) or guess(path):
+    for candidate in (stated and guess(path, **stated)) or guess(path):
         with opening.open(path, **candidate.options) as clip:
-            thumbnail = to_rgb(clip[0], size, fit="contain", filter="bicubic", background=theme.WELL)
+            thumbnail = to_rgb(clip[0], size, fit="contain", filter="bicubic", background=theme.SUNKEN)
         guesses.append(_Guess(replace(candidate, options=simplified(candidate.options)), thumbnail))
     return guesses

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from yuvkit.analysis.probe import Cells, cells
 from yuvkit.app.inspector import theme
-from yuvkit.app.inspector.subject import Subject, spelled
+from yuvkit.app.inspector.content import PaneContent, code_text
 from yuvkit.backends.interface import Image
 from yuvkit.integrations.qt.binding import QtCore, QtGui
 from yuvkit.picture.color import decode_transform
 from yuvkit.picture.frame import Frame
-from yuvkit.scene.overlay import Overlay, Stage
+from yuvkit.scene.overlay import Overlay, TileGeometry
 from yuvkit.scene.overlays.raster import raster_shading
 from yuvkit.scene.quad import Pixels, Quad
 from yuvkit.scene.rects import intersect
@@ -27,42 +27,42 @@ _LETTER_WIDTH, _LINE_HEIGHT = 0.62, 1.2  # of the font's size
 class PixelGrid(Overlay):
     """Draws nothing until the cells are large enough. It is for the GUI thread."""
 
-    __slots__ = ("_hexadecimal", "_slot", "_subject")
+    __slots__ = ("_content", "_hexadecimal", "_slot")
 
-    def __init__(self, subject: Subject, hexadecimal: bool, pane: int) -> None:
-        self._subject, self._hexadecimal, self._slot = subject, hexadecimal, (PixelGrid, pane)
+    def __init__(self, content: PaneContent, hexadecimal: bool, pane: int) -> None:
+        self._content, self._hexadecimal, self._slot = content, hexadecimal, (PixelGrid, pane)
 
-    def _quads(self, stage: Stage) -> Iterable[Quad]:
-        place, picture = stage.picture, self._subject.picture
-        if place is None or (visible := intersect(place.rect, stage.clip)) is None:
+    def _quads(self, tile: TileGeometry) -> Iterable[Quad]:
+        place, picture = tile.picture, self._content.picture
+        if place is None or (visible := intersect(place.rect, tile.clip)) is None:
             return []
         counts = picture.crop[2:][:: -1 if picture.rotation % 180 else 1]
         side = min(length / count for length, count in zip(place.rect[2:], counts, strict=True))
         side *= min(picture.format.components[0].subsampling)
-        if side < _LINES_FROM * stage.density:
+        if side < _LINES_FROM * tile.density:
             return []
-        found = self._subject.values(place.rect, visible)
+        found = self._content.values(place.rect, visible)
         xs, ys = found.x_edges - visible[0], found.y_edges - visible[1]
         bitmap = np.zeros((visible[3], visible[2], 4), np.uint8)
         bitmap[:, xs[1:-1]] = bitmap[ys[1:-1]] = _LINE
-        if (font_size := min(self._font_size(found, side), _LARGEST_FONT * stage.density)) >= (
-            _SMALLEST_FONT * stage.density
+        if (font_size := min(self._font_size(found, side), _LARGEST_FONT * tile.density)) >= (
+            _SMALLEST_FONT * tile.density
         ):
             bright = _bright(picture, cells(picture, place.rect, visible))
             self._write(bitmap, found, _centers(xs, side), _centers(ys, side), bright, int(font_size))
         pixels = Pixels((bitmap.reshape(len(bitmap), -1),), self._slot)
         return [Quad(visible, visible[:2], raster_shading(visible[2:], None, 1.0), pixels)]
 
-    def _spelled(self, name: str, code: int) -> str:
-        subject = self._subject
-        depth, signed = subject.frame.format.depth, subject.minus is not None
-        digits = len(spelled(2**depth - 1, depth, hexadecimal=self._hexadecimal, signed=signed))
+    def _as_text(self, name: str, code: int) -> str:
+        content = self._content
+        depth, signed = content.frame.format.depth, content.minus is not None
+        digits = len(code_text(2**depth - 1, depth, hexadecimal=self._hexadecimal, signed=signed))
         return (
-            f"{name.upper()} {spelled(code, depth, hexadecimal=self._hexadecimal, signed=signed):>{digits}}"
+            f"{name.upper()} {code_text(code, depth, hexadecimal=self._hexadecimal, signed=signed):>{digits}}"
         )
 
     def _font_size(self, found: Cells, side: float) -> float:
-        letters, lines = len(self._spelled("y", 0)), len(found.codes)
+        letters, lines = len(self._as_text("y", 0)), len(found.codes)
         return 0.85 * side / max(letters * _LETTER_WIDTH, lines * _LINE_HEIGHT)
 
     def _write(
@@ -76,14 +76,14 @@ class PixelGrid(Overlay):
     ) -> None:
         font, pitch = theme.digits_font(size), round(size * _LINE_HEIGHT)
         metrics = QtGui.QFontMetricsF(font)
-        left = metrics.horizontalAdvance(self._spelled("y", 0)) / 2
+        left = metrics.horizontalAdvance(self._as_text("y", 0)) / 2
         first_baseline = metrics.capHeight() / 2 - pitch * (len(found.codes) - 1) / 2
         pens = {True: QtGui.QColor("#101010"), False: QtGui.QColor("#ffffff")}
         image = theme.image_over(bitmap)
         with QtGui.QPainter(image) as painter:
             painter.setFont(font)
             for line, (name, codes) in enumerate(found.codes.items()):
-                texts = {code: self._spelled(name, code) for code in np.unique(codes).tolist()}
+                texts = {code: self._as_text(name, code) for code in np.unique(codes).tolist()}
                 rows = codes.tolist()
                 for (row, y), (column, x) in itertools.product(enumerate(ys), enumerate(xs)):
                     painter.setPen(pens[bright[row][column]])

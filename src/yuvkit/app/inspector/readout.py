@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from yuvkit.analysis.compare import SSIM_VARIANT, Comparison
 from yuvkit.analysis.difference import subtract
-from yuvkit.analysis.probe import Reading, probe
+from yuvkit.analysis.probe import PixelValues, probe
 from yuvkit.app.inspector import theme
-from yuvkit.app.inspector.subject import spelled
-from yuvkit.app.inspector.viewport import Point
+from yuvkit.app.inspector.content import code_text
 from yuvkit.integrations.qt.binding import Qt, QtCore, QtGui, QtWidgets
 from yuvkit.picture.frame import Frame
+from yuvkit.scene.viewport import Point
 
 _ROW, _MARGIN, _FIRST_COLUMN = 18, 6, 40
 
@@ -29,10 +29,10 @@ class Table(QtWidgets.QWidget):
 
     def paintEvent(self, event: QtGui.QPaintEvent) -> None:
         with QtGui.QPainter(self) as painter:
-            painter.fillRect(self.rect(), QtGui.QColor(theme.WELL))
+            painter.fillRect(self.rect(), QtGui.QColor(theme.SUNKEN))
             for line, (name, *cells) in enumerate(self.rows):
-                top, ink = _MARGIN + line * _ROW, theme.INK.get(name.lower(), theme.FAINT)
-                painter.setPen(QtGui.QColor(ink))
+                top, pen = _MARGIN + line * _ROW, theme.COMPONENT_COLORS.get(name.lower(), theme.FAINT)
+                painter.setPen(QtGui.QColor(pen))
                 painter.drawText(QtCore.QRectF(8, top, _FIRST_COLUMN, _ROW), Qt.AlignmentFlag.AlignLeft, name)
                 painter.setPen(QtGui.QColor(theme.TEXT if name else theme.FAINT))
                 width = (self.width() - _FIRST_COLUMN - 8) / max(1, len(cells))
@@ -60,7 +60,7 @@ class PixelTable(Table):
             if here and there and a.format.model == b.format.model:
                 depth = max(a.format.depth, b.format.depth)
                 for name, gap in subtract(a, b, here.codes, there.codes).items():
-                    columns["A-B"][name.upper()] = spelled(
+                    columns["A-B"][name.upper()] = code_text(
                         int(gap), depth, hexadecimal=hexadecimal, signed=True
                     )
         labels = ["x,y", *(names or "YUV"), "RGB"]
@@ -82,11 +82,11 @@ class ScoreTable(Table):
         self.set_rows(rows)
 
 
-def _column(frame: Frame, reading: Reading | None, hexadecimal: bool) -> dict[str, str]:
+def _column(frame: Frame, reading: PixelValues | None, hexadecimal: bool) -> dict[str, str]:
     if reading is None:
         return {}
     codes = {
-        name.upper(): spelled(code, frame.format.depth, hexadecimal=hexadecimal)
+        name.upper(): code_text(code, frame.format.depth, hexadecimal=hexadecimal)
         for name, code in reading.codes.items()
     }
     return {

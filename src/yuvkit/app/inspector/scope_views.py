@@ -15,7 +15,7 @@ _TRACE = (140, 255, 180)
 _BINS = 256
 
 
-class Measures(NamedTuple):
+class ScopeData(NamedTuple):
     components: tuple[Component, ...]
     limited: bool
     counts: dict[str, scopes.Counts]
@@ -25,22 +25,22 @@ class Measures(NamedTuple):
     targets: dict[str, tuple[float, float]]
 
 
-def measure(frame: Frame, component: int | None) -> Measures:
+def measure(frame: Frame, component: int | None) -> ScopeData:
     """The waveform is of the component on show, or else of luma or green."""
     parts = frame.format.components
     traced = parts[min(int(frame.format.model == "rgb") if component is None else component, len(parts) - 1)]
-    return Measures(
+    return ScopeData(
         frame.format.color,
         frame.range == "limited",
         scopes.histogram(frame),
-        _glow(scopes.waveform(frame, traced.name)),
+        _trace_image(scopes.waveform(frame, traced.name)),
         traced,
-        _glow(scopes.vectorscope(frame), thicken=True),
+        _trace_image(scopes.vectorscope(frame), thicken=True),
         scopes.bar_targets(frame),
     )
 
 
-def _glow(counts: scopes.Counts, thicken: bool = False) -> Image:
+def _trace_image(counts: scopes.Counts, thicken: bool = False) -> Image:
     """RGBA in which a single sample still shows."""
     level = np.log1p(counts) / np.log1p(max(1, np.percentile(counts[counts > 0], 98)))
     level = np.where(counts > 0, 0.15 + 0.85 * np.minimum(level, 1), 0)
@@ -55,47 +55,47 @@ def _glow(counts: scopes.Counts, thicken: bool = False) -> Image:
 class Scope(QtWidgets.QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.measures: Measures | None = None
+        self.data: ScopeData | None = None
         self.setMinimumHeight(90)
         self.setFont(theme.digits_font(10))
 
-    def display(self, measures: Measures | None) -> None:
-        self.measures = measures
+    def display(self, data: ScopeData | None) -> None:
+        self.data = data
         self.update()
 
     def paintEvent(self, event: QtGui.QPaintEvent) -> None:
         with QtGui.QPainter(self) as painter:
-            painter.fillRect(self.rect(), QtGui.QColor(theme.STAGE))
+            painter.fillRect(self.rect(), QtGui.QColor(theme.BACKDROP))
             painter.setRenderHint(QtGui.QPainter.RenderHint.SmoothPixmapTransform)
-            if self.measures is not None:
-                self._paint(painter, QtCore.QRectF(self.rect()).adjusted(6, 6, -6, -6), self.measures)
+            if self.data is not None:
+                self._paint(painter, QtCore.QRectF(self.rect()).adjusted(6, 6, -6, -6), self.data)
 
-    def _paint(self, painter: QtGui.QPainter, area: QtCore.QRectF, measures: Measures) -> None:
+    def _paint(self, painter: QtGui.QPainter, area: QtCore.QRectF, data: ScopeData) -> None:
         raise NotImplementedError
 
 
 class Histogram(Scope):
     """A strip for each component, with its range of codes. Outside limited range is shaded."""
 
-    def _paint(self, painter: QtGui.QPainter, area: QtCore.QRectF, measures: Measures) -> None:
-        pitch = (area.height() + 4) / len(measures.components)
-        for index, component in enumerate(measures.components):
+    def _paint(self, painter: QtGui.QPainter, area: QtCore.QRectF, data: ScopeData) -> None:
+        pitch = (area.height() + 4) / len(data.components)
+        for index, component in enumerate(data.components):
             strip = QtCore.QRectF(area.left(), area.top() + index * pitch, area.width(), pitch - 4)
-            counts, ink = measures.counts[component.name], QtGui.QColor(theme.INK[component.name])
-            if measures.limited:
+            counts, pen = data.counts[component.name], QtGui.QColor(theme.COMPONENT_COLORS[component.name])
+            if data.limited:
                 low, high = (code * strip.width() / len(counts) for code in scopes.legal_codes(component))
                 for outside in (strip.adjusted(0, 0, low - strip.width(), 0), strip.adjusted(high, 0, 0, 0)):
                     painter.fillRect(outside, QtGui.QColor(theme.PANEL))
             bins = counts.reshape(min(len(counts), _BINS), -1).sum(axis=1)
             heights = np.sqrt(bins / bins.max()) * (strip.height() - 11)  # the root keeps rare codes visible
             edges = np.linspace(strip.left(), strip.right(), len(bins) + 1).astype(int).tolist()
-            floor, bar = int(strip.bottom()), ink.darker(125)
+            floor, bar = int(strip.bottom()), pen.darker(125)
             for step, height in enumerate(np.ceil(heights).astype(int).tolist()):
                 painter.fillRect(
                     edges[step], floor - height, max(1, edges[step + 1] - edges[step]), height, bar
                 )
             used, mean = np.flatnonzero(counts), counts @ np.arange(len(counts)) / counts.sum()
-            painter.setPen(ink)
+            painter.setPen(pen)
             painter.drawText(strip.adjusted(3, -1, 0, 0), Qt.AlignmentFlag.AlignLeft, component.name.upper())
             painter.setPen(QtGui.QColor(theme.FAINT))
             figures = f"{used[0]} to {used[-1]}, mean {mean:.1f}"
@@ -103,27 +103,27 @@ class Histogram(Scope):
 
 
 class Waveform(Scope):
-    def _paint(self, painter: QtGui.QPainter, area: QtCore.QRectF, measures: Measures) -> None:
-        component = measures.waveform_of
+    def _paint(self, painter: QtGui.QPainter, area: QtCore.QRectF, data: ScopeData) -> None:
+        component = data.waveform_of
         top = 2**component.depth - 1
         margin = painter.fontMetrics().horizontalAdvance(f"{top} ")
         area.adjust(margin, 2, 0, -2)
-        low, high = scopes.legal_codes(component) if measures.limited else (0, top)
+        low, high = scopes.legal_codes(component) if data.limited else (0, top)
         for code in (low, (top + 1) // 2, high):
             y = round(area.bottom() - area.height() * (code + 0.5) / (top + 1))
             painter.setPen(QtGui.QColor(theme.RULE))
             painter.drawLine(QtCore.QLineF(area.left(), y, area.right(), y))
             painter.setPen(QtGui.QColor(theme.FAINT))
             painter.drawText(QtCore.QRectF(0, y - 7, margin + 2, 14), Qt.AlignmentFlag.AlignRight, str(code))
-        _draw_array(painter, area, measures.waveform)
-        painter.setPen(QtGui.QColor(theme.INK[component.name]))
+        _draw_array(painter, area, data.waveform)
+        painter.setPen(QtGui.QColor(theme.COMPONENT_COLORS[component.name]))
         painter.drawText(QtCore.QPointF(6, area.top() + area.height() / 4 + 8), component.name.upper())
 
 
 class Vectorscope(Scope):
     """U grows to the right and V upwards. The boxes are where 75% colour bars belong."""
 
-    def _paint(self, painter: QtGui.QPainter, area: QtCore.QRectF, measures: Measures) -> None:
+    def _paint(self, painter: QtGui.QPainter, area: QtCore.QRectF, data: ScopeData) -> None:
         side, middle = min(area.width(), area.height()), area.center()
         square = QtCore.QRectF(middle.x() - side / 2, middle.y() - side / 2, side, side)
         painter.setRenderHint(QtGui.QPainter.RenderHint.Antialiasing)
@@ -132,14 +132,14 @@ class Vectorscope(Scope):
         for reach in (QtCore.QPointF(side / 2, 0), QtCore.QPointF(0, side / 2)):
             painter.drawLine(middle - reach, middle + reach)
         painter.setPen(QtGui.QColor(theme.FAINT))
-        for name, (u, v) in measures.targets.items():
+        for name, (u, v) in data.targets.items():
             out = QtCore.QPointF(u - 127.5, 127.5 - v) * (side / 256)
             painter.drawRect(QtCore.QRectF(-4, -4, 8, 8).translated(middle + out))
             beside = middle + out + QtCore.QPointF(12 if out.x() > 0 else -12, 0)
             painter.drawText(
                 QtCore.QRectF(-8, -8, 16, 16).translated(beside), Qt.AlignmentFlag.AlignCenter, name
             )
-        _draw_array(painter, square, measures.vectors)
+        _draw_array(painter, square, data.vectors)
 
 
 def _draw_array(painter: QtGui.QPainter, area: QtCore.QRectF, rgba: Image) -> None:

@@ -3,8 +3,8 @@
 from yuvkit.backends.interface import Image
 from yuvkit.integrations.qt.binding import Qt, QtCore, QtGui, QtWidgets
 
-STAGE = "#141414"
-WELL = "#1b1b1b"
+BACKDROP = "#141414"
+SUNKEN = "#1b1b1b"
 PANEL = "#262626"
 RAISED = "#363636"
 RULE = "#454545"
@@ -13,7 +13,7 @@ FAINT = "#9a9a9a"
 ACCENT = "#3d8bfd"
 WARNING = "#f2b84b"
 WRONG = "#ff7b72"
-INK = {
+COMPONENT_COLORS = {
     "y": "#f0f0f0",
     "u": "#6cb6ff",
     "v": "#ff8f87",
@@ -24,25 +24,25 @@ INK = {
 }
 
 _STYLE = f"""
-QToolBar {{ border: 0; border-bottom: 1px solid {STAGE}; padding: 4px 6px; spacing: 2px; }}
+QToolBar {{ border: 0; border-bottom: 1px solid {BACKDROP}; padding: 4px 6px; spacing: 2px; }}
 QToolBar::separator {{ background: {RULE}; width: 1px; margin: 5px 7px; }}
 QToolButton {{ border: 0; border-radius: 4px; padding: 4px 7px; }}
 QToolButton:hover {{ background: {RAISED}; }}
 QToolButton:checked {{ background: #2b4c7e; color: white; }}
 QToolButton::menu-indicator {{ image: none; }}
-QLineEdit {{ background: {WELL}; border: 1px solid {RULE}; border-radius: 3px; padding: 2px 4px; }}
+QLineEdit {{ background: {SUNKEN}; border: 1px solid {RULE}; border-radius: 3px; padding: 2px 4px; }}
 QLineEdit:focus {{ border-color: {ACCENT}; }}
 QLineEdit:disabled {{ background: {PANEL}; border-color: {RAISED}; }}
 QComboBox QLineEdit, QSpinBox QLineEdit {{ border: 0; padding: 0 2px; }}
-QCheckBox::indicator:unchecked {{ background: {WELL}; border: 1px solid {RULE}; border-radius: 2px; }}
-QListWidget {{ background: {WELL}; border: 0; border-radius: 3px; outline: 0; }}
+QCheckBox::indicator:unchecked {{ background: {SUNKEN}; border: 1px solid {RULE}; border-radius: 2px; }}
+QListWidget {{ background: {SUNKEN}; border: 0; border-radius: 3px; outline: 0; }}
 QListWidget::item {{ padding: 3px; }}
 QListWidget::item:hover {{ background: {RAISED}; }}
 QListWidget::item:selected {{ background: #2b4c7e; }}
 QTabBar::tab {{ padding: 5px 12px; color: {FAINT}; border-bottom: 2px solid {RAISED}; }}
 QTabBar::tab:selected {{ color: {TEXT}; border-color: {ACCENT}; }}
-QSplitter::handle {{ background: {STAGE}; }}
-QStatusBar {{ border-top: 1px solid {STAGE}; }}
+QSplitter::handle {{ background: {BACKDROP}; }}
+QStatusBar {{ border-top: 1px solid {BACKDROP}; }}
 QStatusBar::item {{ border: 0; }}
 QScrollArea {{ border: 0; }}
 """
@@ -52,7 +52,7 @@ def apply() -> None:
     application = QtWidgets.QApplication.instance()
     assert isinstance(application, QtWidgets.QApplication)
     role, palette = QtGui.QPalette.ColorRole, QtGui.QPalette(QtGui.QColor(RAISED), QtGui.QColor(PANEL))
-    for part, color in ((role.Base, WELL), (role.Highlight, ACCENT), (role.PlaceholderText, "#808080")):
+    for part, color in ((role.Base, SUNKEN), (role.Highlight, ACCENT), (role.PlaceholderText, "#808080")):
         palette.setColor(part, QtGui.QColor(color))
     for part in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(part, QtGui.QColor(TEXT))
@@ -60,7 +60,7 @@ def apply() -> None:
     application.setStyle("Fusion")
     application.setPalette(palette)
     application.setStyleSheet(_STYLE)
-    application.setWindowIcon(_emblem())
+    application.setWindowIcon(_window_icon())
 
 
 def label(text: str = "", color: str = TEXT, *, wrap: bool = False) -> QtWidgets.QLabel:
@@ -108,11 +108,11 @@ def icon(*shapes: list[tuple[int, int]]) -> QtGui.QIcon:
     return QtGui.QIcon(pixmap)
 
 
-def _emblem() -> QtGui.QIcon:
+def _window_icon() -> QtGui.QIcon:
     """The planes of a 4:2:0 frame."""
     pixmap = QtGui.QPixmap(64, 64)
-    pixmap.fill(QtGui.QColor(STAGE))
+    pixmap.fill(QtGui.QColor(BACKDROP))
     with QtGui.QPainter(pixmap) as painter:
         for name, rect in (("y", (6, 6, 52, 32)), ("u", (6, 42, 24, 16)), ("v", (34, 42, 24, 16))):
-            painter.fillRect(*rect, QtGui.QColor(INK[name]))
+            painter.fillRect(*rect, QtGui.QColor(COMPONENT_COLORS[name]))
     return QtGui.QIcon(pixmap)

@@ -1,8 +1,12 @@
 """Play, step and seek."""
 
+import math
 import time
+from collections.abc import Callable
 
 from yuvkit.app.inspector import theme
+from yuvkit.app.playback.clip_group import FrameSet
+from yuvkit.app.playback.transport import FASTEST, SLOWEST, ThreadedFeed, Transport, frames_in
 from yuvkit.integrations.qt.binding import Qt, QtCore, QtGui, QtWidgets, Signal
 
 _MOST_FRAMES = 2**31 - 1  # what Qt's controls count to
@@ -22,15 +26,24 @@ class _Slider(QtWidgets.QSlider):
 
 
 class Timeline(QtWidgets.QWidget):
-    moved = Signal()
+    """`read` gives the frames of a number. While playing it is also called ahead, on another thread."""
 
-    def __init__(self) -> None:
+    moved = Signal()
+    _arrived = Signal()
+
+    def __init__(self, read: Callable[[int], FrameSet]) -> None:
         super().__init__()
+        self.last = 0
+        self.speed, self.loop = 1.0, True
         self._fps = 25.0
-        self._since = (0.0, 0)  # when playing began, and from which frame
+        self._read: Callable[[int], FrameSet] = lambda number: read(min(number, self.last))
+        self._feed = ThreadedFeed(self._read, self._arrived.emit)
+        self._transport: Transport | None = None  # while playing
         self._timer = QtCore.QTimer(self)
         self._timer.setTimerType(Qt.TimerType.PreciseTimer)
+        self._timer.setSingleShot(True)
         self._timer.timeout.connect(self._advance)
+        self._arrived.connect(self._advance, Qt.ConnectionType.QueuedConnection)
         bar = [(3, 3), (5, 3), (5, 13), (3, 13)]
         self._icons = {
             False: theme.icon([(4, 2), (14, 8), (4, 14)]),
@@ -72,24 +85,17 @@ class Timeline(QtWidgets.QWidget):
         return self._slider.value()
 
     @property
-    def last(self) -> int:
-        return self._slider.maximum()
-
-    @property
     def playing(self) -> bool:
-        return self._timer.isActive()
+        return self._transport is not None
 
     def set_length(self, frames: int, fps: float) -> None:
         """Silent: the caller shows the frame that this leaves current."""
+        self.last, self._fps = min(max(0, frames - 1), _MOST_FRAMES), fps
         for control in (self._slider, self._number):
             with QtCore.QSignalBlocker(control):
-                control.setRange(0, min(max(0, frames - 1), _MOST_FRAMES))
-        self._fps, self._since = fps, (time.perf_counter(), self.index)
-        self._timer.setInterval(int(min(max(500 / fps, 4), 100)))
+                control.setRange(0, self.last)
         self.setEnabled(frames > 1)
-        if frames < 2:
-            self._timer.stop()
-            self.play.setIcon(self._icons[False])
+        self._restart(self.playing and frames > 1)
         self._show_time()
 
     def seek(self, index: int) -> None:
@@ -99,30 +105,61 @@ class Timeline(QtWidgets.QWidget):
         self.set_playing(False)
         self.seek(self.index + frames)
 
+    def skip(self, seconds: float) -> None:
+        self.seek(self.index + frames_in(seconds, self._fps))
+
     def set_playing(self, playing: bool) -> None:
         if playing == self.playing or not self.last:
             return
-        self._since = (time.perf_counter(), self.index)
-        self.play.setIcon(self._icons[playing])
-        if playing:
-            self._timer.start()
-        else:
-            self._timer.stop()
+        if playing and not self.loop and self.index == self.last:
+            self.seek(0)
+        self._restart(playing)
+        if not playing:
             self.moved.emit()  # for the analysis that waits for a pause
 
+    def set_speed(self, speed: float) -> None:
+        self.speed = min(max(speed, SLOWEST), FASTEST)
+        self._restart(self.playing)
+        self._show_time()
+
+    def set_loop(self, loop: bool) -> None:
+        self.loop = loop
+        self._restart(self.playing)
+
+    def stop(self) -> None:
+        self._restart(False)
+        self._feed.stop(wait=True)
+
+    def _restart(self, playing: bool) -> None:
+        """Stop the clock, or start it afresh from the current frame."""
+        self._transport = None
+        self.play.setIcon(self._icons[playing])
+        if playing:
+            first, now = self._read(self.index), time.perf_counter()
+            self._transport = Transport(first, self._feed, self._fps, seekable=True, paced=True, now=now)
+            self._transport.loop = self.loop
+            self._transport.set_speed(self.speed, now)
+
     def _advance(self) -> None:
-        """By the clock, so that a slow machine skips frames instead of drifting."""
-        since = began, first = self._since
-        self.seek((first + int((time.perf_counter() - began) * self._fps)) % (self.last + 1))
-        self._since = since
+        if (transport := self._transport) is None:
+            return
+        if transport.advance(time.perf_counter()):
+            self._slider.setValue(transport.current.number)
+        if transport.finished:
+            self.set_playing(False)
+        elif (due := transport.next_due()) < math.inf:
+            self._timer.start(math.ceil(1000 * max(0.0, due - time.perf_counter())))
 
     def _on_move(self, index: int) -> None:
-        self._since = (time.perf_counter(), index)
+        if self._transport is not None and index != self._transport.current.number:
+            self._restart(True)
         if self._number.value() != index:
             self._number.setValue(index)
         self._show_time()
         self.moved.emit()
 
     def _show_time(self) -> None:
-        minutes, seconds = divmod(round(self.index / self._fps, 3), 60)
-        self._clock.setText(f"/ {self.last}   {minutes:.0f}:{seconds:06.3f}")
+        stamp = self._read(self.index).time
+        minutes, seconds = divmod(round(self.index / self._fps if stamp is None else max(0.0, stamp), 3), 60)
+        speed = "" if self.speed == 1 else f"  {self.speed:g}x"
+        self._clock.setText(f"/ {self.last}   {minutes:.0f}:{seconds:06.3f}{speed}")

@@ -5,14 +5,12 @@ import time
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 
-from yuvkit.app import terminal, values
+from yuvkit.app import keys, terminal, values
 from yuvkit.app.drawing import add_drawing_flags, backend_options, overlays_from, view_from
-from yuvkit.app.player.keys import help_lines
-from yuvkit.app.player.lens import Lens
-from yuvkit.app.player.player import FASTEST, SLOWEST, Player
-from yuvkit.app.player.read_ahead import ReadAhead
-from yuvkit.app.player.reel import Reel, Source
-from yuvkit.app.player.transport import Transport
+from yuvkit.app.playback.clip_group import ClipGroup, Playable
+from yuvkit.app.playback.transport import FASTEST, SLOWEST, ThreadedFeed, Transport
+from yuvkit.app.player.overrides import Overrides
+from yuvkit.app.player.player import DesktopPlayer
 from yuvkit.display.loop import loop
 from yuvkit.display.native import desktop
 from yuvkit.display.show import window_size_for
@@ -36,41 +34,41 @@ def add_player_flags(parser: ArgumentParser) -> None:
     group.add_argument("--stats", action="store_true", help="show the statistics, and print them at the end")
     add_drawing_flags(parser, filter="auto")
     parser.formatter_class = RawDescriptionHelpFormatter
-    parser.epilog = "\n  ".join(["keys:", *help_lines()])
+    parser.epilog = "\n  ".join(["keys:", *keys.help_lines(keys.PLAYER)])
 
 
-def play(sources: Sequence[Source], args: Namespace) -> Lens:
+def play(sources: Sequence[Playable], args: Namespace) -> Overrides:
     """Play until the window closes, and return how the keys had changed the reading of the frames."""
     view, captions = view_from(args), overlays_from(args)
     speed = number("--speed", args.speed, SLOWEST, FASTEST)
-    reel = Reel(sources)
-    first = reel.read(args.frame)
+    clips = ClipGroup(sources)
+    first = clips.read(args.frame)
     if first.number < args.frame:
         raise OptionError(f"there is no frame {args.frame:,} to start at; the last is {first.number:,}")
     _connect_without_compose_table()
     size = args.window or window_size_for(natural_size(first.frames))
     options = {"fullscreen": args.fullscreen, "vsync": not args.unpaced, **backend_options(args)}
-    with Window(" | ".join(reel.names) + " - yuvkit", size, **options) as window:
-        reader = ReadAhead(reel.read, loop.interrupt)
+    with Window(" | ".join(clips.names) + " - yuvkit", size, **options) as window:
+        feed = ThreadedFeed(clips.read, loop.interrupt)
         try:
             start = time.perf_counter()
-            transport = Transport(first, reader, reel.fps, reel.seekable, not args.unpaced, start)
+            transport = Transport(first, feed, clips.fps, clips.seekable, not args.unpaced, start)
             transport.loop = not args.no_loop
             transport.set_speed(speed, start)
-            player = Player(window, reel, transport, view, captions)
-            player.paused = args.paused
+            player = DesktopPlayer(window, clips, transport, view, captions)
+            player.state.paused = args.paused
             if args.stats:
-                player.toggle_panel("statistics")
+                player.state.toggle_panel("statistics")
             player.run(exit_at_end=args.no_loop)
         finally:
-            reader.stop()
+            feed.stop()
         if args.stats or args.unpaced or transport.dropped:
             seconds = time.perf_counter() - start
             terminal.note(
-                f"{player.shown:,} frames shown and {transport.dropped:,} dropped in {seconds:.2f} s "
+                f"{player.state.shown:,} frames shown and {transport.dropped:,} dropped in {seconds:.2f} s "
                 f"on {window.backend.name}"
             )
-    return player.lens
+    return player.overrides
 
 
 def _connect_without_compose_table() -> None:

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from yuvkit.picture.buffers import BufferPool
 from yuvkit.picture.color import decode_transform
 from yuvkit.picture.format_names import find_format
 from yuvkit.picture.frame import Frame, spec_of
-from yuvkit.sources.raw import BufferPool
 
 _FORMAT, _SIZE, _FPS, _FRAMES = find_format("i420"), (1280, 720), 60, 600
 _BLACK, _WHITE, _NEUTRAL = 16, 235, 128
@@ -49,7 +49,7 @@ def _halved(area: tuple[slice, slice]) -> tuple[slice, ...]:
     return tuple(slice(side.start // 2, side.stop // 2) for side in area)
 
 
-class Pattern:
+class DemoPattern:
     """Colour bars, a gray ramp, scrolling hues, a zone plate, a sweeping block and a clock, in a loop."""
 
     name = "demo"

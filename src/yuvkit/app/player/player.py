@@ -1,20 +1,24 @@
-"""The player: its main loop, and what its controls do."""
+"""The player: its main loop, and what its keys do."""
 
+import itertools
 import math
+import os
+import re
 import time
-from collections import deque
 from collections.abc import Callable, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
-from yuvkit.app.player import keys
-from yuvkit.app.player.lens import Lens
-from yuvkit.app.player.pointer import Pointer
-from yuvkit.app.player.reel import Reel
-from yuvkit.app.player.transport import Transport
-from yuvkit.app.player.viewport import Viewport
+from yuvkit.app import keys, terminal
+from yuvkit.app.playback.clip_group import ClipGroup
+from yuvkit.app.playback.transport import Transport, frames_in
+from yuvkit.app.player.navigation import Navigation
+from yuvkit.app.player.overrides import Overrides
+from yuvkit.app.player.state import PlayerState
+from yuvkit.backends.interface import Image
 from yuvkit.display.events import Event
 from yuvkit.display.window import Window
+from yuvkit.errors import Error
 from yuvkit.picture.frame import Frame
 from yuvkit.render import to_rgb
 from yuvkit.scene.overlay import Overlay
@@ -24,150 +28,175 @@ from yuvkit.scene.view import View
 if TYPE_CHECKING:
     from yuvkit.app.player.panels import Panels
 
-SLOWEST, FASTEST = 1 / 64, 64
-_MESSAGE_S = 1.5
 _BEYOND_ANY_END = 1 << 40
 
 
-class Message(NamedTuple):
-    words: str | None  # None: the position, and the timeline
-    ends: float
-
-
-class Player:
+class DesktopPlayer:
     def __init__(
-        self, window: Window, reel: Reel, transport: Transport, view: View, captions: Sequence[Overlay]
+        self, window: Window, clips: ClipGroup, transport: Transport, view: View, captions: Sequence[Overlay]
     ) -> None:
-        self.window: Window = window
-        self.reel = reel
-        self.transport = transport
-        self.captions = captions
-        self.names = reel.names
-        self.lens = Lens()
-        self.viewport = Viewport(window, view, self.frames)
-        self.paused = False
-        self.open_panels: set[str] = set()  # of "help", "statistics" and "values"
-        self.message: Message | None = None
-        self.stale = False  # the window no longer shows all of the above
-        self.shown = 1
-        self.show_times: deque[float] = deque(maxlen=120)
-        pointer = Pointer(self)
-        window.on("mouse", pointer.on_mouse)
-        window.on("wheel", pointer.on_wheel)
+        self.state = PlayerState()
+        self.overrides = Overrides()
+        self._window, self._clips, self._transport, self._captions = window, clips, transport, captions
+        seek = self._seek_fraction if clips.seekable else None
+        self._navigation = Navigation(window, view, self.state, self._frames, seek)
+        self._actions = self._actions_by_command()
         window.on("key", self._on_key)
         window.on("resize", self._on_resize)
 
     def run(self, exit_at_end: bool) -> None:
-        transport, window = self.transport, self.window
+        transport, window, state = self._transport, self._window, self.state
         self._draw(time.perf_counter())
         transport.restart(time.perf_counter())  # a slow first draw must not cost the opening frames
         while not window.closed:
             now = time.perf_counter()
             # Out of sight a file waits; a live source must be drained, or it would fall behind.
-            transport.set_running(not self.paused and (window.visible or not self.reel.seekable), now)
+            transport.set_running(not state.paused and (window.visible or not self._clips.seekable), now)
             if transport.advance(now):
-                self.shown += 1
-                self.show_times.append(now)
-                self.stale = True
+                state.shown += 1
+                state.show_times.append(now)
+                state.stale = True
             if exit_at_end and transport.finished:
                 return
-            if self.message and now >= self.message.ends:
-                self.message, self.stale = None, True
-            if self.stale:
+            if state.message and now >= state.message.ends:
+                state.message, state.stale = None, True
+            if state.stale:
                 self._draw(now)
             else:
-                due = min(transport.next_due(), self.message.ends if self.message else math.inf)
+                due = min(transport.next_due(), state.message.ends if state.message else math.inf)
                 window.poll(max(0.0, due - time.perf_counter()))
 
-    def frames(self) -> list[Frame]:
+    def _actions_by_command(self) -> dict[str, Callable[[], object]]:
+        navigation, override = self._navigation, self._override
+        return {
+            "play": self._toggle_pause,
+            "previous": partial(self._step, -1),
+            "next": partial(self._step, 1),
+            "back_10": partial(self._step, -10),
+            "forward_10": partial(self._step, 10),
+            "back_1s": partial(self._skip, -1),
+            "forward_1s": partial(self._skip, 1),
+            "back_10s": partial(self._skip, -10),
+            "forward_10s": partial(self._skip, 10),
+            "first": partial(self._seek, 0),
+            "last": self._seek_end,
+            "slower": partial(self._change_speed, 0.5),
+            "faster": partial(self._change_speed, 2),
+            "loop": self._toggle_loop,
+            "zoom_out": partial(navigation.zoom, 0.5),
+            "zoom_in": partial(navigation.zoom, 2),
+            "fit": navigation.fit,
+            "actual_size": navigation.actual_size,
+            "filter": navigation.next_filter,
+            "fullscreen": navigation.toggle_fullscreen,
+            "swap_uv": partial(override, Overrides.swap_uv),
+            "matrix": partial(override, Overrides.next_matrix),
+            "range": partial(override, Overrides.next_range),
+            "mirror": partial(override, Overrides.mirror),
+            "flip": partial(override, Overrides.flip),
+            "rotation": partial(override, Overrides.turn),
+            **{f"component_{n}": partial(override, Overrides.show_only, n) for n in range(4)},
+            "all_components": partial(override, Overrides.show_all),
+            "reset": self._reset,
+            "values_panel": partial(self.state.toggle_panel, "values"),
+            "statistics": partial(self.state.toggle_panel, "statistics"),
+            "help": partial(self.state.toggle_panel, "help"),
+            "save_frame": self._save_frames,
+            "save_view": lambda: self._save(self._window.read_pixels(), self._clips.names[0], "_window"),
+            "leave": self._window.close,
+            "quit": self._window.close,
+        }
+
+    def _frames(self) -> list[Frame]:
         """Those on screen, with all their components."""
-        return [self.lens.reread(frame) for frame in self.transport.shot.frames]
+        return [self.overrides.applied(frame) for frame in self._transport.current.frames]
 
-    def tell(self, words: str | None) -> None:
-        self.message, self.stale = Message(words, time.perf_counter() + _MESSAGE_S), True
+    def _toggle_pause(self) -> None:
+        replays = self._transport.finished and self._transport.position > 0 and self._transport.seek(0)
+        self.state.paused = not (self.state.paused or replays)
+        self.state.show_message(None)
 
-    def toggle_pause(self) -> None:
-        replays = self.transport.finished and self.transport.position > 0 and self.transport.seek(0)
-        self.paused = not (self.paused or replays)
-        self.tell(None)
+    def _step(self, frames: int) -> None:
+        self.state.paused = True
+        self._seek(self._transport.position + frames)
 
-    def step(self, frames: int) -> None:
-        self.paused = True
-        self.seek(self.transport.position + frames)
+    def _skip(self, seconds: float) -> None:
+        self._seek(self._transport.position + frames_in(seconds, self._clips.fps))
 
-    def skip(self, seconds: float) -> None:
-        frames = max(1, round(abs(seconds) * self.reel.fps))
-        self.seek(self.transport.position + (frames if seconds > 0 else -frames))
+    def _seek(self, number: int) -> None:
+        length = self._clips.length()
+        done = self._transport.seek(number if length is None else min(number, length - 1))
+        self.state.show_message(None if done else "A pipe or live stream cannot go back")
 
-    def seek(self, number: int) -> None:
-        length = self.reel.length()
-        done = self.transport.seek(number if length is None else min(number, length - 1))
-        self.tell(None if done else "A pipe or live stream cannot go back")
+    def _seek_fraction(self, fraction: float) -> None:
+        if length := self._clips.length():
+            self._seek(int(fraction * length))
 
-    def seek_end(self) -> None:
-        if self.reel.seekable:
-            self.paused = True
-            self.seek(_BEYOND_ANY_END)
+    def _seek_end(self) -> None:
+        if self._clips.seekable:
+            self.state.paused = True
+            self._seek(_BEYOND_ANY_END)
         else:
-            self.tell("The end of a pipe or live stream is not known")
+            self.state.show_message("The end of a pipe or live stream is not known")
 
-    def change_speed(self, factor: float) -> None:
-        self.transport.set_speed(
-            min(max(self.transport.speed * factor, SLOWEST), FASTEST), time.perf_counter()
-        )
-        self.tell(f"Speed {self.transport.speed:g}x")
+    def _change_speed(self, factor: float) -> None:
+        self._transport.set_speed(self._transport.speed * factor, time.perf_counter())
+        self.state.show_message(f"Speed {self._transport.speed:g}x")
 
-    def toggle_loop(self) -> None:
-        self.transport.loop = not self.transport.loop
-        self.transport.restart(time.perf_counter())  # it may have stood at the end
-        self.tell(f"Loop {'on' if self.transport.loop else 'off'}")
+    def _toggle_loop(self) -> None:
+        self._transport.loop = not self._transport.loop
+        self._transport.restart(time.perf_counter())  # it may have stood at the end
+        self.state.show_message(f"Loop {'on' if self._transport.loop else 'off'}")
 
-    def toggle_fullscreen(self) -> None:
-        self.window.fullscreen = not self.window.fullscreen
+    def _override(self, change: Callable[..., str], *arguments: int) -> None:
+        self.state.show_message(change(self.overrides, self._transport.current.frames[0], *arguments))
 
-    def toggle_panel(self, name: str) -> None:
-        self.open_panels ^= {name}
-        self.stale = True
+    def _reset(self) -> None:
+        self.overrides = Overrides()
+        self._navigation.viewport.reset()
+        self._transport.set_speed(1, time.perf_counter())
+        self.state.show_message("As opened")
 
-    def adjust(self, change: Callable[[Lens, Frame], str]) -> None:
-        self.tell(change(self.lens, self.transport.shot.frames[0]))
+    def _save_frames(self) -> None:
+        for frame, name in zip(self._transport.current.frames, self._clips.names, strict=True):
+            self._save(to_rgb(self.overrides.shown(frame)), name)
 
-    def reset(self) -> None:
-        self.lens = Lens()
-        self.viewport.reset()
-        self.transport.set_speed(1, time.perf_counter())
-        self.tell("As opened")
+    def _save(self, image: Image, source: str, suffix: str = "") -> None:
+        """In the working folder, never over an existing file. A full disk is no reason to stop playing."""
+        from yuvkit.app.outputs import save_image
 
-    def save_frame(self) -> None:
-        from yuvkit.app.player.snapshots import save
-
-        shot = self.transport.shot
-        for frame, name in zip(shot.frames, self.names, strict=True):
-            self.tell(save(to_rgb(self.lens.shown(frame)), name, shot.number))
-
-    def save_window(self) -> None:
-        from yuvkit.app.player.snapshots import save
-
-        self.tell(save(self.window.read_pixels(), self.names[0], self.transport.shot.number, "_window"))
+        stem = re.sub(r"[^\w.-]+", "_", os.path.splitext(source)[0]).strip("_.-")[:50]
+        name = f"{stem or 'yuvkit'}_{self._transport.current.number:06}{suffix}"
+        paths = itertools.chain([f"{name}.png"], (f"{name}-{copy}.png" for copy in itertools.count(2)))
+        path = next(path for path in paths if not os.path.lexists(path))
+        try:
+            save_image(image, path)
+            outcome = f"Saved {path}"
+        except Error as why:
+            outcome = str(why)
+        terminal.note(outcome, once=False)
+        self.state.show_message(outcome)
 
     @cached_property
     def _panels(self) -> "Panels":
         from yuvkit.app.player.panels import Panels
 
-        return Panels(self)
+        anchor = "topright" if self._captions else "topleft"
+        return Panels(self._window, self._clips, self._transport, self.state, self._navigation, anchor)
 
     def _draw(self, now: float) -> None:
-        self.stale = False
-        frames = [self.lens.shown(frame) for frame in self.transport.shot.frames]
+        state, state.stale = self.state, False
+        frames = [self.overrides.shown(frame) for frame in self._transport.current.frames]
         content: Frame | list[Tile] = frames[0]
         if len(frames) > 1:
-            content = [Tile(f, overlays=[tag]) for f, tag in zip(frames, self._panels.name_tags, strict=True)]
-        panels = self._panels.overlays(now) if self.open_panels or self.message else ()
-        self.window.draw(content, view=self.viewport.view, overlays=[*self.captions, *panels])
+            labels = self._panels.tile_labels()
+            content = [Tile(frame, overlays=[label]) for frame, label in zip(frames, labels, strict=True)]
+        panels = self._panels.overlays(self._frames(), now) if state.open_panels or state.message else ()
+        self._window.draw(content, view=self._navigation.view, overlays=[*self._captions, *panels])
 
     def _on_key(self, event: Event) -> None:
-        if action := keys.action_for(event):
-            action(self)
+        if event.key and (command := keys.player_command(event.key, event.modifiers, event.repeat)):
+            self._actions[command]()
 
     def _on_resize(self, event: Event) -> None:
-        self.stale = True
+        self.state.stale = True

@@ -1,4 +1,4 @@
-"""The ways of reading a frame differently that the player's keys switch on and off."""
+"""What the player's keys have changed in how frames are read: matrix, range, geometry and components."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,21 +8,21 @@ from yuvkit.picture.frame import Frame, isolate
 
 
 @dataclass(slots=True)
-class Lens:
-    """Each switch takes a frame as its source gave it, and returns the words that tell the new state."""
+class Overrides:
+    """Each switch takes a frame as its source gave it, and returns a message with the new state."""
 
     options: dict[str, Any] = field(default_factory=dict)  # for `Frame.replace`
     swapped: bool = False
     component: int | None = None  # the only one shown, counted in the format's order
 
-    def reread(self, frame: Frame) -> Frame:
+    def applied(self, frame: Frame) -> Frame:
         """With all its components."""
         if self.swapped and frame.format.model == "yuv":
             frame = frame.swap_uv()
         return frame.replace(**self.options) if self.options else frame
 
     def shown(self, frame: Frame) -> Frame:
-        frame = self.reread(frame)
+        frame = self.applied(frame)
         if self.component is None or self.component >= len(frame.format.components):
             return frame
         return isolate(frame, frame.format.components[self.component].name)
@@ -31,7 +31,7 @@ class Lens:
         if frame.format.model != "yuv":
             return f"{frame.format} has no U and V"
         self.swapped = not self.swapped
-        return f"U and V {'swapped' if self.swapped else 'as stored'}: {self.reread(frame).format}"
+        return f"U and V {'swapped' if self.swapped else 'as stored'}: {self.applied(frame).format}"
 
     def next_matrix(self, frame: Frame) -> str:
         if frame.format.model != "yuv":
@@ -57,8 +57,12 @@ class Lens:
         name = frame.format.components[component].name.upper()
         return "All components" if self.component is None else f"{name} alone"
 
+    def show_all(self, frame: Frame) -> str:
+        self.component = None
+        return "All components"
+
     def _cycle(self, frame: Frame, option: str, values: tuple[Any, ...]) -> Any:
-        value = values[(values.index(getattr(self.reread(frame), option)) + 1) % len(values)]
+        value = values[(values.index(getattr(self.applied(frame), option)) + 1) % len(values)]
         self.options[option] = value
         if value == getattr(frame, option):  # back where it began: let each source have its own again
             del self.options[option]

@@ -14,7 +14,7 @@ _LONGEST_NAME = 40
 
 
 @dataclass(frozen=True)
-class Subject:
+class PaneContent:
     caption: str
     frame: Frame
     component: int | None = None  # its index in the format; None shows all of them
@@ -49,24 +49,24 @@ class Subject:
 
 
 def arrange(
-    mode: str, frames: dict[str, Frame], names: dict[str, str], component: int | None, gain: int
-) -> tuple[list[Subject], str]:
-    """The subjects that a way of comparing shows, or those that it falls back on with the reason."""
-    subjects = [
-        Subject(f"{side}  {names[side][:_LONGEST_NAME]}" if len(names) == 2 else "", frame, component)
-        for side, frame in frames.items()
-        if mode == side or mode not in ("A", "B")
+    mode: str, side: str, frames: dict[str, Frame], names: dict[str, str], component: int | None, gain: int
+) -> tuple[list[PaneContent], str]:
+    """What a way of comparing shows, or what it falls back on with the reason. `side` is the open tab."""
+    contents = [
+        PaneContent(f"{each}  {names[each][:_LONGEST_NAME]}" if len(names) > 1 else "", frame, component)
+        for each, frame in frames.items()
+        if each == side or mode != "alone"
     ]
-    if mode != "Difference" or len(frames) < 2:
-        return subjects, ""
-    subject = Subject(f"A - B  ×{gain}", frames["A"], component, frames["B"], gain)
+    if mode != "difference" or len(frames) < 2:
+        return contents, ""
+    content = PaneContent(f"A - B  ×{gain}", frames["A"], component, frames["B"], gain)
     try:
-        subject.picture  # noqa: B018
+        content.picture  # noqa: B018
     except FrameError as why:
-        return subjects, textwrap.fill(f"No difference can be shown: {why}", 80)
-    return [subject], ""
+        return contents, textwrap.fill(f"No difference can be shown: {why}", 80)
+    return [content], ""
 
 
-def spelled(code: int, depth: int, *, hexadecimal: bool, signed: bool = False) -> str:
+def code_text(code: int, depth: int, *, hexadecimal: bool, signed: bool = False) -> str:
     sign = ("-" if code < 0 else "+") if signed and code else ""
     return sign + (f"{abs(code):0{(depth + 3) // 4}X}" if hexadecimal else str(abs(code)))

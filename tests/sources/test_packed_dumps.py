@@ -124,9 +124,8 @@ def test_the_order_of_channels_is_assumed_unless_the_name_has_it(tmp_path):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (saved(np.zeros((6, 8))), "float64.*uint8"),
+        (saved(np.zeros((6, 8), "i8")), "int64.*uint8"),
         (saved(np.array([[None]])), "object"),
-        (saved(np.zeros((6, 8), "i2")), "signed"),
         (saved(np.zeros((6, 8, 2), "u1")), "channel order"),
         (saved(np.zeros((0, 8), "u1")), "shape"),
         (saved(np.zeros((5, 6, 8), "u1", "F")), "Fortran"),
@@ -141,3 +140,12 @@ def test_the_order_of_channels_is_assumed_unless_the_name_has_it(tmp_path):
 def test_an_array_that_is_no_picture_is_a_typed_error(data, message):
     with pytest.raises(yk.Error, match=message):
         yk.open(data)
+
+
+@pytest.mark.parametrize(("shape", "word"), [((2, 6, 8), "i2"), ((2, 6, 8), "f8"), ((2, 6, 8, 3), ">f4")])
+def test_npy_of_floats_and_signed_integers(shape, word):
+    array = np.random.default_rng(0).uniform(-99, 99, shape).astype(word)
+    clip = yk.open(saved(array))
+    for each in (clip, yk.open(saved(array), **clip.options)):
+        name, expected = ("b", array[1, ..., 2]) if array.ndim == 4 else ("y", array[1])
+        assert np.array_equal(each[1].component(name), expected)

@@ -30,6 +30,10 @@ def is_pillow_image(value: object) -> bool:
     return hasattr(value, "getbands") and hasattr(value, "mode")
 
 
+def holds_samples(dtype: np.dtype[Any]) -> bool:
+    return 0 < dtype.itemsize <= {"u": 4, "i": 4, "f": 8}.get(dtype.kind, 0)
+
+
 def read_array(source: Any, name: str | PixelFormat | None) -> tuple[list[Any], PixelFormat, Size | None]:
     """The planes, format and (where the planes do not tell) size of an array-like picture."""
     if is_pillow_image(source):
@@ -83,7 +87,7 @@ def _as_array(source: Any) -> NDArray[Any]:
         array = array[0]  # a batch of one
     if array.ndim not in (2, 3) or array.size == 0:
         raise FrameError(f"a picture's array has 2 or 3 axes and is not empty, got the shape {array.shape}")
-    if array.itemsize > {"u": 4, "i": 4, "f": 8}.get(array.dtype.kind, 0):
+    if not holds_samples(array.dtype):
         raise FrameError(
             f"a picture's array holds floats, or integers of up to 32 bits, got {array.dtype}; use "
             "astype('uint8') for values from 0 to 255, or astype('float32') for those from 0 to 1"
@@ -132,11 +136,9 @@ def _as_planes(channels: NDArray[Any], format: PixelFormat, twin: PixelFormat) -
     return [channels[channel_of[twin.plane_name(plane)]] for plane in range(len(twin.planes))]
 
 
-def _only_reading(array: NDArray[Any]) -> str | PixelFormat:
+def _only_reading(array: NDArray[Any]) -> PixelFormat:
     if array.ndim == 2 or array.shape[2] == 1:
-        if array.dtype.kind != "u" or array.itemsize > 2:
-            return with_sample_type(find_format("gray"), array.dtype)
-        return "gray" if array.itemsize == 1 else "gray16be" if array.dtype.str[0] == ">" else "gray16le"
+        return with_sample_type(find_format("gray"), array.dtype)
     raise FormatError(
         f"an array of shape {array.shape} does not say its channel order; use "
         "Frame.from_array(array, 'bgr24') for OpenCV's, or 'rgb24', 'rgba' and so on"

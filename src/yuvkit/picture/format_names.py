@@ -14,7 +14,7 @@ from yuvkit.picture.pixel_format import Component, PixelFormat
 
 _BY_NAME = {squash(name): row for row in FORMATS for name in (row.name, *row.aliases)}
 _C_PREFIXES = ("v4l2pixfmt", "avpixfmt", "gstvideoformat")
-_SAMPLE_TYPE = re.compile(r"(f(?:16|32|64)|s(?:8|16|32)|u32)(le|be)?")
+_SAMPLE_TYPE = re.compile(r"(f(?:16|32|64)|[su](?:8|16|32))(le|be)?")
 _AMBIGUOUS = {
     "yuv420sp": "nv12 (U first) or nv21 (V first, as on Android)",
     "yuv422sp": "nv16 (U first) or nv61 (V first)",
@@ -90,13 +90,14 @@ def with_sample_type(format: PixelFormat, word: np.dtype[Any]) -> PixelFormat:
         raise FormatError(
             f"{format} cannot hold {word.name} samples; name a channel order such as 'gray', 'rgb' or 'bgra'"
         )
+    limits = (0, 1) if word.kind == "f" else (int(np.iinfo(word).min), int(np.iinfo(word).max))
     return variant_of(
-        format,
+        replace(format, name=format.name.partition(":")[0]),
         f"{word.kind.replace('i', 's')}{new}{'be' if word.str[0] == '>' else ''}",
         word=word,
         planes=tuple(plane._replace(bits=plane.bits // old * new) for plane in format.planes),
         components=tuple(component._replace(depth=new) for component in format.components),
-        limits=(0, 1) if word.kind == "f" else (int(np.iinfo(word).min), int(np.iinfo(word).max)),
+        limits=None if word.kind == "u" and new <= 16 else limits,
     )
 
 

@@ -7,16 +7,20 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from yuvkit.errors import FormatError
+from yuvkit.errors import FormatError, OptionError
 from yuvkit.notebook_hooks import displays
-from yuvkit.options import number, remembered
+from yuvkit.options import fields, integer, number, remembered, switch
 from yuvkit.picture import memory
+from yuvkit.picture.baking import chroma_problem
+from yuvkit.picture.decoders import decoders, run
+from yuvkit.picture.fields import fill_other_field
 from yuvkit.picture.format_names import find_component, find_format, with_one_component, with_uv_swapped
 from yuvkit.picture.layout import Layout, PerPlane, buffer_layout, in_storage_order
 from yuvkit.picture.memory import Planes
 from yuvkit.picture.pixel_format import PixelFormat, Size
+from yuvkit.picture.regions import crop_for
 from yuvkit.picture.samples import read_codes, write_codes
-from yuvkit.picture.spec import FrameOptions, FrameSpec, Rect, describe
+from yuvkit.picture.spec import FrameOptions, FrameSpec, Rect, describe, field_order_from, with_format
 
 
 class Frame:
@@ -119,6 +123,8 @@ class Frame:
         from yuvkit.picture.pyav import read_av_frame
 
         planes, format, size, strides, tags = read_av_frame(frame)
+        if switch("flip", options.get("flip") or False):
+            tags["field_order"] = field_order_from(tags["field_order"], size[1] - 1)
         return cls.from_planes(planes, format, size, strides=strides, **_over(tags, options))
 
     def replace(self, **options: Unpack[FrameOptions]) -> "Frame":
@@ -144,25 +150,58 @@ class Frame:
             )
         if format == self.format:
             return self.copy()
-        copy = blank_frame(self._spec_as(format), self._time)
+        copy = blank_frame(with_format(self._spec, format), self._time)
         for component in format.components:
             write_codes(copy._planes[component.plane], component, self.component(component.name))
         return copy
 
     def swap_uv(self) -> "Frame":
         """The same memory with U read as V and V as U."""
-        return Frame(self._spec_as(with_uv_swapped(self.format)), self._planes, self._time, self._owned)
+        spec = with_format(self._spec, with_uv_swapped(self.format))
+        return Frame(spec, self._planes, self._time, self._owned)
 
     def component(self, name: str) -> NDArray[Any]:
         """The stored codes of "y", "u", "v", "r", "g", "b" or "a", before flip, crop and rotation."""
         component = find_component(self.format, name)
         return read_codes(self._planes[component.plane], component, component.size(self.size)[0])
 
-    def _spec_as(self, format: PixelFormat) -> FrameSpec:
-        options = self._spec.options()
-        if format.jpeg != self.format.jpeg:  # the defaults differ, and the picture must not
-            options.update(range=self.range, siting=self.siting)
-        return describe(format, self.size, **options)
+    def field(self, index: int) -> "Frame":
+        """The earlier field (0) or the later (1) alone, as a progressive frame of the same size.
+
+        Its rows stay where they are, and those between them are interpolated. An untagged frame's top field
+        counts as the earlier.
+        """
+        if integer("a field's index", index) not in (0, 1):
+            raise OptionError(f"a frame has the fields 0 and 1, got {index!r}")
+        spec, planes = run(decoders(self._spec, True), self._spec, self._planes)
+        field = blank_frame(
+            describe(spec.format, spec.size, **spec.options() | {"field_order": None}), self._time
+        )
+        rows, parity = slice(None, None, -1 if self.flip else 1), int(index) ^ (self.field_order == "bff")
+        for part in spec.format.components:
+            codes = read_codes(planes[part.plane][rows], part, part.size(self.size)[0])
+            write_codes(field._planes[part.plane][rows], part, fill_other_field(codes, parity))
+        return field
+
+    def region(self, rect: Sequence[float]) -> "Frame":
+        """The part at (x, y, width, height) in pixels of `to_rgb(frame)`, clamped to the picture. No copy."""
+        x, y, width, height = (number("rect", n) for n in fields("rect", rect, "x", "y", "width", "height"))
+        return self.replace(crop=crop_for(self._spec, x, y, x + width, y + height))
+
+    def region_xyxy(self, corners: Sequence[float]) -> "Frame":
+        """The same for (left, top, right, bottom), as detectors give boxes."""
+        edges = (number("corners", n) for n in fields("corners", corners, "left", "top", "right", "bottom"))
+        return self.replace(crop=crop_for(self._spec, *edges))
+
+    def to_av(self) -> Any:
+        """An `av.VideoFrame` with its colour tags, field order and time: on the same memory, if PyAV allows.
+
+        Crop and orientation are applied. A layout that PyAV lacks becomes one with the same samples.
+        """
+        from yuvkit.picture.to_pyav import make_av_frame
+
+        steps = decoders(self._spec, chroma_problem(self._spec) is None)
+        return make_av_frame(*run(steps, self._spec, self._planes), self._time)
 
     @property
     def format(self) -> PixelFormat:
@@ -228,6 +267,11 @@ class Frame:
     @property
     def mirror(self) -> bool:
         return self._spec.mirror
+
+    @property
+    def field_order(self) -> str:
+        """One of "progressive", "tff" and "bff". It counts rows after `flip` and before `crop`."""
+        return self._spec.field_order
 
     @property
     def time(self) -> float | None:

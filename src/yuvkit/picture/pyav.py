@@ -1,17 +1,54 @@
-"""Reading an `av.VideoFrame`. PyAV itself is never imported here."""
+"""Reading an `av.VideoFrame`."""
 
 import math
 import struct
 import warnings
+from fractions import Fraction
 from typing import Any
 
-from yuvkit.errors import ArgumentTypeError, FormatError, Notice
+from yuvkit.errors import ArgumentTypeError, FormatError, MissingExtraError, Notice
 from yuvkit.picture import color
 from yuvkit.picture.format_names import known_format
 from yuvkit.picture.pixel_format import PixelFormat, Size
 
 _RANGE_CODES = {1: "limited", 2: "full"}
 _MATRIX_UNSAID = (0, 2, 3)  # identity (an unset field, on a Y'CbCr frame), unspecified and reserved
+
+
+def load_av(purpose: str) -> Any:
+    try:
+        import av
+    except ImportError as why:
+        raise MissingExtraError(
+            f"{purpose}, which takes PyAV ({why}); install it with `pip install av`"
+        ) from None
+    return av
+
+
+def filtered(frame: Any, name: str, arguments: str) -> Any:
+    """What one of FFmpeg's filters makes of the frame, or None. Filters reach flags that PyAV does not."""
+    graph = load_av("this is an av.VideoFrame").filter.Graph()
+    graph.threads = 1
+    source = graph.add(
+        "buffer",
+        video_size=f"{frame.width}x{frame.height}",
+        pix_fmt=frame.format.name,
+        time_base=str(frame.time_base or Fraction(1, 25)),
+        colorspace=str(int(frame.colorspace)),
+        range=str(int(frame.color_range)),
+    )
+    graph.link_nodes(source, graph.add(name, arguments), graph.add("buffersink")).configure()
+    graph.vpush(frame)
+    try:
+        return graph.vpull()
+    except BlockingIOError:
+        return None
+
+
+def field_order(frame: Any) -> str:
+    if not frame.interlaced_frame:
+        return "progressive"
+    return "bff" if filtered(frame, "select", "eq(interlace_type,TOPFIRST)") is None else "tff"
 
 
 def is_av_frame(value: object) -> bool:
@@ -34,7 +71,7 @@ def read_av_frame(frame: Any) -> tuple[list[Any], PixelFormat, Size, tuple[int, 
 
 
 def av_description(frame: Any) -> tuple[Any, ...]:
-    """All that `read_av_frame` goes by, but for the planes and the time."""
+    """All that `read_av_frame` goes by, but for the planes, the time and the `field_order`."""
     color = frame.colorspace, frame.color_range, frame.color_trc, frame.color_primaries
     return frame.format.name, frame.width, frame.height, color, _peak(frame), _orientation(frame)
 
@@ -64,8 +101,8 @@ def in_known_format(frame: Any) -> Any:
 
 def _tags(frame: Any, format: PixelFormat) -> dict[str, Any]:
     rotation, mirror = _orientation(frame)
-    # FFmpeg takes RGB and the JPEG formats as full range, whatever tag a conversion has left on them.
-    always_full = format.model == "rgb" or format.jpeg
+    # FFmpeg takes RGB, floats and the JPEG formats as full range, whatever tag a conversion left on them.
+    always_full = format.model == "rgb" or format.jpeg or format.limits
     return {
         "matrix": _matrix(frame.colorspace) if format.model == "yuv" else None,
         "range": "full" if always_full else _RANGE_CODES.get(frame.color_range),
@@ -74,6 +111,7 @@ def _tags(frame: Any, format: PixelFormat) -> dict[str, Any]:
         "peak": _peak(frame),
         "rotation": rotation,
         "mirror": mirror,
+        "field_order": field_order(frame),
         "time": frame.time if frame.time_base else None,
     }
 

@@ -17,6 +17,12 @@ Rect = tuple[int, int, int, int]
 MAX_SIDE = 32768
 MAX_PIXELS = 1 << 28
 
+FIELD_ORDERS = ("progressive", "tff", "bff")
+_FIELD_ALIASES = {
+    **dict.fromkeys(("top", "tt", "topfieldfirst"), "tff"),
+    **dict.fromkeys(("bottom", "bb", "bottomfieldfirst"), "bff"),
+}
+
 
 class FrameOptions(TypedDict, total=False):
     """What `Frame.replace` and every constructor take. None stands for the default."""
@@ -32,6 +38,7 @@ class FrameOptions(TypedDict, total=False):
     pixel_aspect: Fraction | float | tuple[int, int] | str | None
     rotation: int | None
     mirror: bool | None
+    field_order: str | None
     time: float | None
 
 
@@ -52,8 +59,21 @@ class FrameSpec:
     pixel_aspect: Fraction
     rotation: int  # degrees clockwise, applied after cropping
     mirror: bool  # applied after rotating
+    field_order: str  # of the rows after flipping and before cropping
     display_size: Size
     assumed: tuple[str, ...]
+
+    @property
+    def interlaced(self) -> bool:
+        return self.field_order != "progressive"
+
+    @property
+    def shown_field_order(self) -> str:
+        """The order once crop and rotation are applied. A quarter turn makes columns of the fields."""
+        if self.rotation % 180:
+            return "progressive"
+        _, top, _, height = self.crop
+        return field_order_from(self.field_order, top + height - 1 if self.rotation else top)
 
     @property
     def gamut(self) -> str:
@@ -67,6 +87,11 @@ class FrameSpec:
 
 _OPTION_NAMES = tuple(name for name in FrameOptions.__annotations__ if name != "time")
 _shared_spec = lru_cache(maxsize=256)(FrameSpec)
+
+
+def field_order_from(field_order: str, row: int) -> str:
+    """The order of the same fields when `row` is the top one."""
+    return {"tff": "bff", "bff": "tff"}.get(field_order, field_order) if row % 2 else field_order
 
 
 def check_size(value: Any, what: str = "size") -> Size:
@@ -115,9 +140,18 @@ def describe(format: "str | PixelFormat", size: Any, /, **options: Any) -> Frame
         aspect,
         rotation,
         switch("mirror", given.get("mirror", False)),
+        named("field_order", FIELD_ORDERS, _FIELD_ALIASES) or "progressive",
         shown[::-1] if rotation % 180 else shown,
         tuple(name for name, matter in matters.items() if matter and name not in given),
     )
+
+
+def with_format(spec: FrameSpec, format: PixelFormat) -> FrameSpec:
+    """The same picture in another format."""
+    options = spec.options()
+    if format.jpeg != spec.format.jpeg:  # the defaults differ, and the picture must not
+        options.update(range=spec.range, siting=spec.siting)
+    return describe(format, spec.size, **options)
 
 
 def _check_crop(value: Any, size: Size) -> Rect:

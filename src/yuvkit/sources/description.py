@@ -106,6 +106,7 @@ class Description:
     swapped: PixelFormat | None = None  # the source's own format, if its U and V are read exchanged
     misfit: bool = False  # the length is not a whole number of frames
     interlacing: str = "p"  # as Y4M spells it: progressive, top or bottom field first, or mixed
+    mixed_fields: bool = False  # each frame of a Y4M stream states its own field order
     is_settled: bool = False  # `spec` and `fps` are known, which a stream's are not until its first frame
     spec: FrameSpec = field(init=False)
     fps: float = field(init=False)
@@ -127,6 +128,9 @@ class Description:
         if names := [name for name in defaults if name in self.assumed]:
             values, keywords = [defaults[name] for name in names], [f"{name}=" for name in names]
             self.notes.append(f"Assumed {listed(values)}; pass {listed(keywords, 'or')} to change that.")
+        if spec.interlaced:
+            first = "top" if spec.field_order == "tff" else "bottom"
+            self.notes.append(f"The video is interlaced, with its {first} field first.")
         self.is_settled = True
 
     def settle_stated(self, format: PixelFormat, size: Size, tags: Mapping[str, Any]) -> None:

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from yuvkit.errors import ContentError, FormatError, FrameError
-from yuvkit.picture.format_names import find_format
+from yuvkit.picture.arrays import holds_samples
+from yuvkit.picture.format_names import find_format, with_sample_type
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.layout import IN_FRAME, Layout, Span
 from yuvkit.picture.spec import MAX_PIXELS
@@ -22,7 +23,7 @@ MAGIC = b"\x93NUMPY"
 
 _MAX_HEADER = 10_000  # NumPy's own limit
 _MOST_CHANNELS = 4
-_BY_CHANNELS = {(3, "|u1"): "rgb24", (4, "|u1"): "rgba", (3, "<u2"): "rgb48le", (4, "<u2"): "rgba64le"}
+_BY_CHANNELS = {3: "rgb24", 4: "rgba"}
 
 
 class NpyHeader(NamedTuple):
@@ -43,14 +44,8 @@ def open_npy(data: File | Pipe, given: dict[str, Any]) -> Reader:
     options, shape = description.options, header.shape
     if _is_flat(header, options):
         return open_raw(data, given | {"offset": header.length})
-    if "format" not in options:
-        if header.dtype.kind == "i":
-            raise FormatError(
-                f"{data.name!r} holds signed {header.dtype.name}; pass format= to read its bits as they are, "
-                "or save it as unsigned"
-            )
-        if format := default_format(header):
-            options["format"], description.assumed = format, ("format",)
+    if "format" not in options and (format := default_format(header)):
+        options["format"], description.assumed = format, ("format",)
     try:
         frame, description.layout = first_frame(header, options.get("format"))
     except FrameError as why:
@@ -74,17 +69,19 @@ def read_header(head: bytes, name: str) -> NpyHeader:
         shape, by_column, dtype = read(io.BytesIO(head[8:]))
     except Exception as why:  # it is parsed as Python, which fails in many ways
         raise ContentError(f"the .npy header of {name!r} is damaged: {str(why)[:100]}") from None
-    if dtype.kind not in "ui" or dtype.itemsize > 4 or not 0 < len(shape) <= 4 or min(shape) < 1:
+    if not holds_samples(dtype) or not 0 < len(shape) <= 4 or min(shape) < 1:
         raise FormatError(
-            f"{name!r} holds {dtype.name} of the shape {shape[:9]}, and a picture is 8- or 16-bit codes "
-            "in 2 or 3 axes; scale its values, and save them as uint8 or uint16"
+            f"{name!r} holds {dtype.name} of the shape {shape[:9]}, and a picture is floats, or integers "
+            "of up to 32 bits, in 2 or 3 axes; save it as uint8, uint16 or float32"
         )
     return NpyHeader(_header_length(head), shape, by_column, dtype)
 
 
 def default_format(header: NpyHeader) -> str | None:
     """NumPy's users mostly keep channels as RGB, though OpenCV's do not."""
-    return _BY_CHANNELS.get((header.shape[-1], header.dtype.str)) if len(header.shape) > 2 else None
+    if len(header.shape) < 3 or header.shape[-1] not in _BY_CHANNELS:
+        return None
+    return with_sample_type(find_format(_BY_CHANNELS[header.shape[-1]]), header.dtype).name
 
 
 def _is_flat(header: NpyHeader, options: dict[str, Any]) -> bool:

@@ -21,6 +21,8 @@ from yuvkit.sources.names import DEFAULT_FORMAT, read_name
 from yuvkit.sources.reader import ForwardReader, Reader, SeekingReader
 
 Bytes = NDArray[np.uint8]
+# Each step reads past whatever stands before a frame, and gives any options that are that frame's own.
+Gaps = Iterator[dict[str, Any]]
 
 _SPOKEN = {
     "size": "size {0[0]}x{0[1]}",
@@ -119,10 +121,10 @@ def _left_over(layout: Layout, period: int, length: int) -> int:
     return length - _whole_frames(layout, period, length) * period
 
 
-def _gaps(pipe: Pipe, offset: int, between: int) -> Iterator[None]:
+def _gaps(pipe: Pipe, offset: int, between: int) -> Gaps:
     pipe.skip(offset)
     while True:
-        yield
+        yield {}
         pipe.skip(between)
 
 
@@ -202,19 +204,19 @@ def cut_short(description: Description, index: int) -> SourceError:
     )
 
 
-def read_pipe(pipe: Pipe, description: Description, gaps: Iterator[None]) -> Reader:
-    """Each step of `gaps` reads past whatever stands before a frame, or ends if no frame follows."""
+def read_pipe(pipe: Pipe, description: Description, gaps: Gaps) -> Reader:
     return ForwardReader(description, _piped_frames(pipe, description, gaps), pipe.close)
 
 
-def _piped_frames(pipe: Pipe, description: Description, gaps: Iterator[None]) -> Generator[Frame]:
+def _piped_frames(pipe: Pipe, description: Description, gaps: Gaps) -> Generator[Frame]:
     assert description.layout is not None
     pool, count, length = BufferPool(description.layout.needs), 0, 0
-    for _ in gaps:
+    for own in gaps:
         data = pool.take()
         if (length := pipe.read_into(data)) < len(data):
             break
-        yield stored_frame(description, data, count)
+        frame = stored_frame(description, data, count)
+        yield frame.replace(**own) if own else frame
         count, length = count + 1, 0
     if not count:
         raise too_short(description, length, "; check what writes to the pipe")

@@ -12,7 +12,7 @@ from yuvkit.picture.format_names import find_format, known_format
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.layout import buffer_layout
 from yuvkit.picture.pixel_format import PixelFormat, Size
-from yuvkit.picture.spec import check_size
+from yuvkit.picture.spec import check_size, field_order_from
 from yuvkit.sources.description import Description
 from yuvkit.sources.files import File, Pipe
 from yuvkit.sources.raw import cut_short, read_pipe, stored_frame, too_short
@@ -24,6 +24,8 @@ MAX_LINE = 4096  # real headers are under 200 bytes
 _MARKER = b"FRAME"
 _SMALL_FILE = 1 << 20
 _SITINGS = {"420jpeg": "center", "420": "center", "420mpeg2": "left", "420paldv": "topleft"}
+_FIELD_ORDERS = {"p": "progressive", "t": "tff", "b": "bff"}
+_OWN_FIELDS = re.compile(rb" I([tTbB])i")  # in the marker of a frame whose fields are from two moments
 _CHROMA_TAGS = {
     **dict.fromkeys(_SITINGS, "yuv420p"),
     **{sampling: f"yuv{sampling}p" for sampling in ("411", "422", "444")},
@@ -38,7 +40,7 @@ class Y4mHeader(NamedTuple):
     format: PixelFormat
     size: Size
     tags: dict[str, Any]  # options of `open`
-    interlacing: str
+    mixed: bool  # each frame states its own field order
 
 
 def read_header(line: bytes, name: str) -> Y4mHeader:
@@ -76,9 +78,9 @@ def read_header(line: bytes, name: str) -> Y4mHeader:
         "pixel_aspect": aspect if aspect and Fraction(1, 256) <= aspect <= 256 else None,
         "siting": _SITINGS.get(chroma),
         "range": {"FULL": "full", "LIMITED": "limited"}.get(extensions.get("COLORRANGE", "")),
+        "field_order": _FIELD_ORDERS.get(fields.get("I", "p")),
     }
-    interlacing = fields["I"] if fields.get("I") in ("t", "b", "m") else "p"
-    return Y4mHeader(_format_of(chroma, name), size, tags, interlacing)
+    return Y4mHeader(_format_of(chroma, name), size, tags, fields.get("I") == "m")
 
 
 def _format_of(chroma: str, name: str) -> PixelFormat:
@@ -103,11 +105,12 @@ def y4m_format(format: PixelFormat) -> PixelFormat:
     )
 
 
-def write_header(frame: Frame, fps: float, interlacing: str) -> bytes:
+def write_header(frame: Frame, fps: float, interlacing: str | None = None) -> bytes:
     """The header for frames like this one, which is in a `y4m_format`."""
     tags = [tag for tag, name in _CHROMA_TAGS.items() if find_format(name) == frame.format]
     chroma = next((tag for tag in tags if _SITINGS.get(tag) == frame.siting), tags[0])
     rate, aspect = Fraction(fps).limit_denominator(100_000), frame.pixel_aspect
+    interlacing = interlacing or frame.field_order[0]
     return (
         f"{MAGIC.decode()} W{frame.size[0]} H{frame.size[1]} F{rate.numerator}:{rate.denominator} "
         f"I{interlacing} A{aspect.numerator}:{aspect.denominator} C{chroma} "
@@ -119,11 +122,14 @@ def open_y4m(data: File | Pipe, given: dict[str, Any]) -> Reader:
     line = data.read_line(MAX_LINE) if isinstance(data, Pipe) else _line_at(data, 0)
     header = read_header(line, data.name)
     description = Description(data.name, "y4m", dict(given))
+    if given.get("flip") and header.tags["field_order"]:
+        header.tags["field_order"] = field_order_from(header.tags["field_order"], header.size[1] - 1)
     description.settle_stated(header.format, header.size, header.tags)
     description.layout = buffer_layout(description.spec.format, header.size)
-    if header.interlacing != "p":
-        description.interlacing = header.interlacing
-        description.notes.append("The video is interlaced; its fields are shown woven together.")
+    description.interlacing = "m" if header.mixed else description.spec.field_order[0]
+    if header.mixed and "field_order" not in given:
+        description.mixed_fields = True
+        description.notes.append("Some frames may be interlaced; each one says whether it is.")
     if isinstance(data, Pipe):
         return read_pipe(data, description, _markers(data, description))
     return Y4mFile(data, description, len(line), description.layout.needs)
@@ -154,10 +160,17 @@ def _damaged(name: str, index: int) -> ContentError:
     )
 
 
-def _markers(pipe: Pipe, description: Description) -> Iterator[None]:
+def _own_options(marker: bytes, description: Description) -> dict[str, Any]:
+    if not description.mixed_fields or not (match := _OWN_FIELDS.search(marker)):
+        return {}
+    order, spec = _FIELD_ORDERS[match[1].decode().lower()], description.spec
+    return {"field_order": field_order_from(order, spec.size[1] - 1 if spec.flip else 0)}
+
+
+def _markers(pipe: Pipe, description: Description) -> Iterator[dict[str, Any]]:
     index = 0
     while _is_marker(line := pipe.read_line(MAX_LINE)) and pipe.peek(1):
-        yield
+        yield _own_options(line, description)
         index += 1
     if not _is_marker(line) and not _is_end(line):
         raise _damaged(pipe.name, index)
@@ -239,7 +252,15 @@ class Y4mFile(SeekingReader):
         data = self._pool.take()
         if self._file.read_into(place, data) < len(data):
             raise cut_short(self.description, index)
-        return stored_frame(self.description, data, index)
+        frame = stored_frame(self.description, data, index)
+        if self.description.mixed_fields:
+            return frame.replace(**_own_options(self._marker_of(index), self.description))
+        return frame
+
+    def _marker_of(self, index: int) -> bytes:
+        if self._places is None or not index:
+            return _line_at(self._file, self._start + index * self._period)
+        return _line_at(self._file, self._places[index - 1] + self._frame_bytes)
 
     def close(self) -> None:
         self._file.close()

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from yuvkit.errors import ContentError, SourceError
 from yuvkit.picture.frame import Frame, decoded_like
-from yuvkit.picture.pyav import av_description, in_known_format
+from yuvkit.picture.pyav import av_description, field_order, in_known_format
+from yuvkit.picture.spec import field_order_from
 from yuvkit.sources.compressed.demuxer import Demuxer, Encoded, Mark, Packet, container_crop
 from yuvkit.sources.description import DEFAULT_FPS, Description, picture_options, stated_options
 from yuvkit.sources.files import Address
@@ -19,6 +20,7 @@ _SHORTEST_GAP = 1e-4
 _LONGEST_SLIP = 0.5  # in a program stream, FFmpeg may give a few frames the times of earlier ones
 _CENTRED_CHROMA = ("h261", "h263", "mjpeg", "mjpegb", "mpeg1video", "theora")
 _ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own ignore WebM's alpha
+_FIELD_ORDERS = {2: "tff", 3: "bff", 4: "tff", 5: "bff"}  # AVFieldOrder, as FFmpeg's own decoders read it
 _WITHOUT_PTS = ("avi", "asf")
 
 
@@ -45,6 +47,8 @@ class Decoder(Demuxer):
         self._siting = "center" if self.codec.name in _CENTRED_CHROMA else "left"
         self._crop = container_crop(self.av, stream)
         self._stated_aspect = None if self.is_byte_stream else stream.sample_aspect_ratio
+        self._stated_order = _FIELD_ORDERS.get(self.codec.field_order)
+        self._first_order: str | None = None
         self._has_pts = False
         self._model: tuple[Any, Frame] | None = None  # the last frame whose description differed
         has_alpha = {name.lower(): value for name, value in stream.metadata.items()}.get("alpha_mode") == "1"
@@ -123,15 +127,31 @@ class Decoder(Demuxer):
         if self._model is None and self._stated_aspect == picture.pixel_aspect:
             self._stated_aspect = None
         pixels, aspect = in_known_format(picture.pixels), self._stated_aspect or picture.pixel_aspect
-        key = av_description(pixels), aspect
+        order = self._field_order(pixels)
+        key = av_description(pixels), aspect, order
         if self._model is None or self._model[0] != key:
-            frame = Frame.from_av(pixels, **self._tags(pixels, aspect) | picture_options(self.options))
+            frame = Frame.from_av(pixels, **self._tags(pixels, aspect, order) | picture_options(self.options))
+            disagree = {self._stated_order, self._first_order} == {"tff", "bff"}
+            if disagree and not description.is_settled and "field_order" not in self.options:
+                description.notes.append(
+                    f"The stream says {self._stated_order}, but its pictures say {self._first_order}; if "
+                    f"motion judders, pass field_order={self._first_order!r}."
+                )
             self._model = key, described(frame, description, self.kind, self.fps)
         return decoded_like(self._model[1], pixels.planes, self.options.get("time", 0) + seconds)
 
-    def _tags(self, pixels: Any, aspect: Fraction | None) -> dict[str, Any]:
+    def _field_order(self, pixels: Any) -> str:
+        """What the stream states holds for its first picture, and for all whose own flags are the same."""
+        if self.codec.name == "hevc":  # its fields come out one at a time, each as a picture of its own
+            return "progressive"
+        own = field_order(pixels)
+        self._first_order = self._first_order or own
+        order = self._stated_order if self._stated_order and own == self._first_order else own
+        return field_order_from(order, pixels.height - 1) if self.options.get("flip") else order
+
+    def _tags(self, pixels: Any, aspect: Fraction | None, order: str) -> dict[str, Any]:
         """Those that PyAV's frames lack."""
-        tags: dict[str, Any] = {}
+        tags: dict[str, Any] = {"field_order": order}
         if aspect and aspect != 1 and 1 / 256 <= aspect <= 256:
             tags["pixel_aspect"] = aspect
         if self._crop is not None and self._crop[0] == (pixels.width, pixels.height):

@@ -14,7 +14,8 @@ from contextlib import suppress
 from itertools import chain
 from typing import Any, NamedTuple
 
-from yuvkit.errors import ContentError, MissingExtraError, SourceError, failure, stalled_error
+from yuvkit.errors import ContentError, SourceError, failure, stalled_error
+from yuvkit.picture import pyav
 from yuvkit.picture.pixel_format import Size
 from yuvkit.picture.spec import Rect
 from yuvkit.sources.files import Address, Cursor, File, Pipe
@@ -26,14 +27,7 @@ _RETRY_S = 0.002
 
 
 def load_av(name: str) -> Any:
-    try:
-        import av
-    except ImportError as why:
-        raise MissingExtraError(
-            f"{name!r} is compressed video, a stream or a camera, which takes PyAV ({why}); install it with "
-            "`pip install av`"
-        ) from None
-    return av
+    return pyav.load_av(f"{name!r} is compressed video, a stream or a camera")
 
 
 class Mark(NamedTuple):

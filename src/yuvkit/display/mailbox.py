@@ -77,7 +77,7 @@ class Mailbox:
         """Set a stream's frame, view and overlays together; None keeps the last. False once closed."""
         if self.closed:
             return False
-        _check_stream(stream)
+        check_stream(stream)
         view, copy = check_view(view), switch("copy", copy)
         new_overlays = None if overlays is None else check_overlays(overlays)
         submission = None
@@ -101,11 +101,19 @@ class Mailbox:
 
     def remove(self, stream: Hashable) -> None:
         """Take a stream off the screen, if it is there. Submitting to it again brings it back."""
-        _check_stream(stream)
+        check_stream(stream)
         with self._lock:
             removed = self._streams.pop(stream, None)
         if removed is not None:
             self._announce()
+
+    def clear(self, stream: Hashable) -> None:
+        """Drop a stream's frame and overlays. It keeps its place and its view."""
+        check_stream(stream)
+        with self._lock:
+            if not self.closed:
+                self._streams[stream] = _Stream(view=self._streams.get(stream, _Stream()).view)
+        self._announce()
 
     @property
     def layout(self) -> StreamLayout:
@@ -193,7 +201,7 @@ class Mailbox:
         ]
 
 
-def _check_stream(stream: object) -> None:
+def check_stream(stream: object) -> None:
     try:
         hash(stream)
     except TypeError:

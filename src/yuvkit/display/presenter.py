@@ -1,22 +1,28 @@
 """Keeping a picture on a window, a widget or a notebook cell up to date. It knows no toolkit."""
 
 import math
+import os
 import time
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from typing import Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from yuvkit.backends.interface import Image, Stats, Surface
 from yuvkit.backends.supervisor import Supervisor
-from yuvkit.display.events import Hit, Point
-from yuvkit.display.mailbox import Mailbox
+from yuvkit.display.events import Event, Point
+from yuvkit.display.mailbox import Mailbox, check_stream
 from yuvkit.display.retained import RetainedScene
+from yuvkit.display.wall import Hit, Wall
 from yuvkit.errors import BackendError, DeviceLostError
-from yuvkit.options import switch
+from yuvkit.options import fields, number, switch
+from yuvkit.picture.frame import Frame
 from yuvkit.picture.pixel_format import Size
 from yuvkit.scene.quad import Plan
 from yuvkit.scene.view import View
 from yuvkit.signals import signals_deferred
+
+if TYPE_CHECKING:
+    from yuvkit.output.recording import Recording  # type: ignore[import-untyped, unused-ignore]
 
 RETRY_S = 0.05  # between tries to show a picture that the display refused
 _UNSEEN_RATE = 240  # frames a second, at most, that are taken for nobody to see when vsync is off
@@ -48,9 +54,10 @@ class Drawable(Surface, Protocol):
 
 
 class Presenter:
-    """Shows the last of what was drawn and what was submitted. Only `mailbox` and `stats` are for any thread.
+    """Shows the last of what was drawn and what was submitted.
 
-    `wake` is the mailbox's. `view` serves submitted frames that have none.
+    Only `mailbox`, `solo` and `stats` are for any thread, which then calls `wake`. `view` serves submitted
+    frames that have none.
     """
 
     def __init__(
@@ -63,7 +70,9 @@ class Presenter:
         adapter: str | int | None = None,
         upload: str | None = None,
         view: View | None = None,
+        zoomable: bool = False,
     ) -> None:
+        self._wall = Wall(switch("zoomable", zoomable))
         self._vsync = switch("vsync", vsync)
         # There a driver's vsync would stall the thread while the window is covered, so a timer stands in.
         self._timer_vsync = self._vsync and drawable.composited
@@ -74,10 +83,12 @@ class Presenter:
         self.scene = RetainedScene()
         self.refused = False  # by the display, the last time that it was given a picture
         self._drawable = drawable
+        self._wake = wake
         self._view = view
+        self._recordings: list[Recording] = []
         self._stale = True  # the screen lacks `scene`
         self._ever_shown = True  # of `scene`
-        self._shown_at: tuple[Size, float] | None = None  # the size and density last presented
+        self._shown_with: object = None  # `_conditions`, when last presented
         self._collected_at = self._next_frame_at = self._retry_at = self._paused_until = -math.inf
 
     def draw(self, scene: RetainedScene) -> None:
@@ -86,7 +97,9 @@ class Presenter:
         with signals_deferred:
             self.collect()
             shown = self._may_present() and self._present(scene)
-            if shown:
+            if not shown:
+                self._record(scene, shown=False)
+            if shown and not (self._wall.zoomable or self._wall.changes_layout):
                 scene.release_borrowed(drawable.pixel_size, drawable.density)
             else:
                 scene.keep_copies()
@@ -97,6 +110,8 @@ class Presenter:
     def refresh(self) -> bool:
         """Show what was submitted, damaged or refused, and say whether anything reached the screen."""
         if not self._may_present() or self.retry_in > 0:
+            if self._recordings:
+                self.collect()
             return False
         self.collect()
         return self.present_if_stale()
@@ -105,7 +120,15 @@ class Presenter:
         """Take what was submitted."""
         if self.mailbox.changed:
             with signals_deferred:
-                self._replace(RetainedScene.from_mailbox(self.mailbox.take(), self._view), False)
+                scene, solo = RetainedScene.from_mailbox(self.mailbox.take(), self._view), self.solo
+                self._wall.forget_all_but(scene.streams)
+                enlarged = None if solo is None else scene.submitted_tile(solo)
+                if enlarged is not None and enlarged is self.scene.submitted_tile(solo):
+                    self.scene = scene  # only hidden streams have changed
+                else:
+                    self._replace(scene, False)
+                    if self.refused or not self._drawable.visible:
+                        self._record(scene, shown=False)
                 self._collected_at = time.perf_counter()
                 self.mailbox.count_drops(self.supervisor.stats)
 
@@ -133,11 +156,39 @@ class Presenter:
             self._stale = True  # and presenting it again restarts the device
         return self.supervisor.render(self._plan(self.scene))
 
-    def hit(self, position: Point) -> tuple[Hit, Hashable | None] | None:
-        """What is at a logical position, with its stream if it was submitted."""
-        scene = self.scene
-        hit = scene.hit(position, self._drawable.pixel_size, self._drawable.density)
-        return hit and (hit, scene.streams[hit.tile] if scene.streams else None)
+    def hit(self, position: Point) -> Hit | None:
+        x, y = (number("position", n) for n in fields("position", position, "x", "y"))
+        layout = self.scene.layout(self._drawable.pixel_size, self._drawable.density)
+        return self._wall.arrange(layout).hit((x, y))
+
+    def handle(self, event: Event) -> None:
+        """Let a mouse or wheel event zoom, pan or solo a tile, if `zoomable`."""
+        if self._wall.zoomable and self._wall.handle(
+            event, self.scene.layout(self._drawable.pixel_size, self._drawable.density)
+        ):
+            self._stale = True
+            self._wake()
+
+    @property
+    def zoomable(self) -> bool:
+        return self._wall.zoomable
+
+    @property
+    def solo(self) -> Hashable | None:
+        return self._wall.solo
+
+    @solo.setter
+    def solo(self, stream: Hashable | None) -> None:
+        check_stream(stream)
+        self._wall.solo = stream
+        self._wake()
+
+    def record(self, path: str | os.PathLike[str], fps: float, **options: Any) -> "Recording":
+        from yuvkit.output.recording import Recording  # type: ignore[import-untyped, unused-ignore]
+
+        recording = Recording(path, Frame.from_array(self.read_pixels(), "rgb0"), fps, **options)
+        self._recordings.append(recording)
+        return recording
 
     def wait_for_more_streams(self) -> None:
         """A present for each frame of each camera would be hundreds a second, more than a screen shows."""
@@ -154,11 +205,12 @@ class Presenter:
         self.mailbox.count_drops(self.supervisor.stats)
         self.scene = RetainedScene()
         self.supervisor.close()
+        while self._recordings:
+            self._recordings.pop().close(quietly=True)
 
     @property
     def stale(self) -> bool:
-        drawable = self._drawable
-        return self._stale or drawable.damaged or self._shown_at != (drawable.pixel_size, drawable.density)
+        return self._stale or self._drawable.damaged or self._shown_with != self._conditions()
 
     @property
     def retry_in(self) -> float:
@@ -175,14 +227,29 @@ class Presenter:
             self.mailbox.drop()
         self.scene, self._stale, self._ever_shown = scene, not shown, shown
 
+    def _conditions(self) -> object:
+        """What a picture depends on, besides the scene and the mouse."""
+        return self._drawable.pixel_size, self._drawable.density, self.solo
+
     def _plan(self, scene: RetainedScene) -> Plan:
-        return scene.plan(self._drawable.pixel_size, self._drawable.density, self.supervisor.read_pixels)
+        return scene.plan(
+            self._drawable.pixel_size, self._drawable.density, self._wall, self.supervisor.read_pixels
+        )
+
+    def _record(self, scene: RetainedScene, shown: bool) -> None:
+        """A picture that was not `shown` is drawn off screen, so a minimised window still records."""
+        self._recordings = [recording for recording in self._recordings if not recording.closed]
+        if self._recordings:
+            with suppress(BackendError):
+                pixels = self.supervisor.read_pixels() if shown else self.supervisor.render(self._plan(scene))
+                for recording in self._recordings:
+                    recording.add(Frame.from_array(pixels, "rgb0"))
 
     def _may_present(self) -> bool:
         return self._drawable.visible and (not self.refused or time.perf_counter() >= self._paused_until)
 
     def _present(self, scene: RetainedScene) -> bool:
-        drawable, plan = self._drawable, self._plan(scene)
+        drawable, conditions, plan = self._drawable, self._conditions(), self._plan(scene)
         start = time.perf_counter()
         self._stale, drawable.damaged = True, False  # in case it fails halfway
         try:
@@ -192,7 +259,8 @@ class Presenter:
                 raise
             shown = False  # it was destroyed under us, which closes it quietly
         if shown:
-            self._shown_at, self._retry_at = (plan.size, drawable.density), -math.inf
+            self._shown_with, self._retry_at = conditions, -math.inf
+            self._record(scene, shown=True)
         else:
             now = time.perf_counter()
             waited = self.refused and now - start > _SLOW_REFUSAL_S  # a first frame is slow for other reasons

@@ -4,8 +4,8 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 from yuvkit.backends.interface import Image
-from yuvkit.display.events import Hit, Point, hit_test
 from yuvkit.display.mailbox import Submitted
+from yuvkit.display.wall import TileLayout, Wall, without_covered
 from yuvkit.errors import BackendError
 from yuvkit.picture.coerce import as_frame
 from yuvkit.picture.frame import Frame, owns_memory, spec_of
@@ -47,20 +47,23 @@ class RetainedScene:
         scene._content, scene._keys, scene.streams = submitted
         return scene
 
-    def plan(self, size: Size, density: float, read_back: Callable[[], Image]) -> Plan:
+    def plan(self, size: Size, density: float, wall: Wall, read_back: Callable[[], Image]) -> Plan:
         """`read_back` gives the pixels last presented, which stand in for released frames."""
-        if self._drawn_at is None:
-            return plan(self._content, size, self._view, self._overlays, density, self._keys)
-        if self._still is None:
+        content, overlays = self._content, self._overlays
+        if self._drawn_at is not None:
             try:
-                self._still = read_back()
+                still = self._still = read_back() if self._still is None else self._still
             except BackendError:  # they went with the device
-                blank = [Tile(None, tile.rect, tile.view, tile.overlays) for tile in self.tiles]
-                return plan(blank, size, self._view, self._overlays, density)
-        if size == self._still.shape[1::-1]:
-            return plan_copy(self._still)
-        tiles = self._cut_from(Frame.from_array(self._still, "rgb0"), self._drawn_at[1])
-        return plan(tiles, size, self._view, None, density)
+                content = [Tile(None, tile.rect, tile.view, tile.overlays) for tile in self.tiles]
+            else:
+                if size == still.shape[1::-1] and not wall.changes_layout:
+                    return plan_copy(still)
+                content, overlays = self._cut_from(Frame.from_array(still, "rgb0"), self._drawn_at[1]), ()
+        if wall.changes_layout or self.streams:
+            tiles = [Tile(content)] if isinstance(content, Frame) else content
+            shown = wall.arrange(self.layout(size, density)._replace(tiles=tiles))
+            content = list(without_covered(shown) if self.streams else shown.tiles)
+        return plan(content, size, self._view, overlays, density, self._keys)
 
     def release_borrowed(self, size: Size, density: float) -> None:
         """Forget the memory of borrowed frames, which have just been presented at this size."""
@@ -70,8 +73,13 @@ class RetainedScene:
     def keep_copies(self) -> None:
         self._replace_borrowed(Frame.copy)
 
-    def hit(self, position: Point, size: Size, density: float) -> Hit | None:
-        return hit_test(self.tiles, position, size, self._view, density)
+    def layout(self, size: Size, density: float) -> TileLayout:
+        """Tiles that were drawn, not submitted, have their index as their stream."""
+        tiles = self.tiles
+        return TileLayout(tiles, self.streams or range(len(tiles)), self._view, size, density)
+
+    def submitted_tile(self, stream: Hashable) -> Tile | None:
+        return self.tiles[self.streams.index(stream)] if stream in self.streams else None
 
     @property
     def tiles(self) -> list[Tile]:

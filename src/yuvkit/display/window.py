@@ -1,14 +1,15 @@
 """`Window`: frames on screen."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable
+import os
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
 from types import TracebackType
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from yuvkit.backends.interface import Backend, Image, Stats
 from yuvkit.backends.supervisor import log
-from yuvkit.display.events import EVENT_TYPES, Event
+from yuvkit.display.events import EVENT_TYPES, Event, Point
 from yuvkit.display.loop import loop
 from yuvkit.display.mailbox import StreamLayout
 from yuvkit.display.native import desktop
@@ -16,6 +17,7 @@ from yuvkit.display.native.platform_window import PlatformWindow
 from yuvkit.display.native.top_level import TopLevel
 from yuvkit.display.presenter import Presenter
 from yuvkit.display.retained import RetainedScene
+from yuvkit.display.wall import Hit
 from yuvkit.errors import ArgumentTypeError, BackendError, DisplayError
 from yuvkit.options import choice, number
 from yuvkit.picture.pixel_format import Size
@@ -23,12 +25,17 @@ from yuvkit.scene.overlay import Overlay
 from yuvkit.scene.view import View
 from yuvkit.signals import signals_deferred
 
+if TYPE_CHECKING:
+    from yuvkit.output.recording import Recording  # type: ignore[import-untyped, unused-ignore]
+
 
 class Window:
     """A window that shows frames. It binds no keys and leaves no signal handler installed.
 
-    `submit`, `remove`, `layout`, `close` and `closed` are for any thread. The rest belongs to the thread that
-    opened it, which all open windows share. Sizes and positions are in logical pixels.
+    `submit`, `remove`, `clear`, `layout`, `solo`, `close` and `closed` are for any thread. The rest belongs
+    to the thread that opened it, which all open windows share. Sizes and positions are in logical pixels.
+
+    With `zoomable`, the wheel zooms a tile about the pointer, a drag pans it, and a double click solos it.
     """
 
     def __init__(
@@ -43,9 +50,11 @@ class Window:
         vsync: bool = True,
         adapter: str | int | None = None,
         upload: str | None = None,
+        zoomable: bool = False,
     ) -> None:
         loop.claim()
-        self._open(TopLevel(title, size, position, fullscreen, resizable), backend, vsync, adapter, upload)
+        platform = TopLevel(title, size, position, fullscreen, resizable)
+        self._open(platform, backend, vsync, adapter=adapter, upload=upload, zoomable=zoomable)
 
     @classmethod
     def attach(
@@ -66,25 +75,16 @@ class Window:
 
         loop.claim()
         window = cls.__new__(cls)
-        window._open(child_of(handle), backend, vsync, adapter, upload)
+        window._open(child_of(handle), backend, vsync, adapter=adapter, upload=upload)
         return window
 
-    def _open(
-        self,
-        platform: PlatformWindow,
-        backend: str,
-        vsync: bool,
-        adapter: str | int | None,
-        upload: str | None,
-    ) -> None:
+    def _open(self, platform: PlatformWindow, backend: str, vsync: bool, **options: Any) -> None:
         self._platform, self._vsync, self._released = platform, vsync, False
         self._callbacks: dict[str, tuple[Callable[[Event], object], ...]] = {}
         undo = platform.destroy
         try:
             with signals_deferred:
-                self._presenter = Presenter(
-                    platform, desktop.wake, backend, vsync=vsync, adapter=adapter, upload=upload
-                )
+                self._presenter = Presenter(platform, desktop.wake, backend, vsync=vsync, **options)
                 self._mailbox, undo = self._presenter.mailbox, self.close
                 loop.add(self)
                 platform.reveal()
@@ -126,6 +126,25 @@ class Window:
         """Take a stream off the screen."""
         self._mailbox.remove(stream)
 
+    def clear(self, stream: Hashable = 0) -> None:
+        """Blank a stream's tile of its frame and overlays. It keeps its place."""
+        self._mailbox.clear(stream)
+
+    @property
+    def solo(self) -> Hashable | None:
+        """The stream that is shown alone, over the whole window; None shows them all."""
+        return self._presenter.solo
+
+    @solo.setter
+    def solo(self, stream: Hashable | None) -> None:
+        self._presenter.solo = stream
+
+    def hit(self, position: Point) -> Hit | None:
+        """The stream, tile, rectangle and picture position at a logical position, or None between tiles."""
+        self._own_window()
+        loop.work(self._presenter.collect)
+        return self._presenter.hit(position)
+
     @property
     def layout(self) -> StreamLayout:
         """A rectangle for each stream that is not to be in the grid. Assign a dict to change it."""
@@ -153,6 +172,21 @@ class Window:
         """What the window shows, as RGBA of (height, width, 4) in device pixels."""
         self._own_window()
         return loop.work(self._presenter.read_pixels)
+
+    def record(
+        self,
+        path: str | os.PathLike[str],
+        fps: float = 25,
+        *,
+        size: Size | None = None,
+        format: str | None = None,
+        codec: str | None = None,
+        codec_options: Mapping[str, Any] | None = None,
+    ) -> "Recording":
+        """Write what is shown to a file, until the result or the window is closed."""
+        options = {"size": size, "format": format, "codec": codec, "codec_options": codec_options}
+        self._own_window()
+        return loop.work(lambda: self._presenter.record(path, fps, **options))
 
     def on(self, event: str, callback: Callable[[Event], object]) -> Callable[[], None]:
         """Call back on each "key", "text", "mouse", "wheel", "resize" or "close"; the result undoes that.
@@ -289,16 +323,18 @@ class Window:
             event = platform.events.popleft()
             if event.type == "close":
                 self._mailbox.close()
-            elif callbacks := self._callbacks.get(event.type):
-                event = self._located(event)
-                for callback in callbacks:
-                    callback(event)
+                break
+            callbacks = self._callbacks.get(event.type, ())
+            event = self._located(event) if callbacks else event
+            self._presenter.handle(event)
+            for callback in callbacks:
+                callback(event)
         return happened
 
     def _located(self, event: Event) -> Event:
-        if not (found := event.position and self._presenter.hit(event.position)):
+        if not (hit := event.position and self._presenter.hit(event.position)):
             return event
-        hit, stream = found
+        stream = hit.stream if self._presenter.scene.streams else None
         return replace(event, tile=hit.tile, stream=stream, picture_position=hit.picture_position)
 
     def _refresh(self) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import yuvkit as yk
-from support import backends, needs, pictures, qt, windows
+from support import backends, needs, pictures, qt, walls, windows
 from yuvkit.errors import DeviceLostError
 from yuvkit.integrations.qt.binding import Qt, QtCore, QtWidgets
 from yuvkit.qt import VideoWidget
@@ -28,9 +28,9 @@ def backend(request):
 def make(screen, backend):
     """Makes widgets, and deletes every window afterwards."""
 
-    def make(parent=None):
+    def make(parent=None, **options):
         try:
-            widget = VideoWidget(parent, backend=backend)
+            widget = VideoWidget(parent, backend=backend, **options)
         except yk.BackendError as why:
             needs.missing(str(why))
         widget.resize(120, 90)
@@ -152,6 +152,34 @@ def test_clicks_arrive_in_frame_coordinates(make, shows, screen):
         screen.xdotool("mousemove", *qt.on_screen(widget, x, y), "click", button)
     qt.spin_until(lambda: clicks)
     assert [(int(x), int(y), stream) for x, y, stream in clicks] == [(10, 20, "right")]
+
+
+@pytest.fixture
+def wall(make, screen):
+    widget = make(zoomable=True)
+    widget.resize(*walls.SIZE)
+    widget.show()
+    return walls.Wall(
+        widget,
+        until=qt.spin_until,
+        grab=lambda: qt.screenshot(screen, widget),
+        point_at=lambda x, y, *then: screen.xdotool("mousemove", *qt.on_screen(widget, x, y), *then),
+        resize=lambda size: widget.resize(*size),
+    )
+
+
+@software
+def test_a_cleared_tile_keeps_its_cell_and_can_be_hit(wall):
+    walls.a_cleared_tile_keeps_its_cell_and_can_be_hit(wall)
+    assert wall.target.hit(QtCore.QPoint(100, 71)) == wall.target.hit((100, 71))
+
+
+def test_solo_keeps_up_with_resizing_and_uploads_nothing_hidden(wall):
+    walls.solo_follows_resizing_and_uploads_nothing_hidden(wall)
+
+
+def test_the_mouse_zooms_pans_and_solos(wall):
+    walls.the_mouse_zooms_pans_and_solos(wall)
 
 
 @pytest.mark.parametrize("ending", ["deleteLater", "parent", "collected parent", "close"])

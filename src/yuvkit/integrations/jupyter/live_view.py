@@ -97,6 +97,9 @@ class LiveView:
     def remove(self, stream: Hashable = 0) -> None:
         self._mailbox.remove(stream)
 
+    def clear(self, stream: Hashable = 0) -> None:
+        self._mailbox.clear(stream)
+
     @property
     def layout(self) -> StreamLayout:
         """A rectangle for each stream that is not to be in the grid. Assign a dict to change it."""

@@ -5,6 +5,7 @@ import contextlib
 import threading
 import weakref
 from collections.abc import Callable
+from typing import Any
 
 from yuvkit.display.presenter import RETRY_S, Presenter
 from yuvkit.integrations.qt.binding import Qt, QtCore, QtWidgets, Signal
@@ -36,8 +37,7 @@ class WidgetState:
         widget: QtWidgets.QWidget,
         refresh: Callable[[], None],
         backend: str,
-        adapter: str | int | None,
-        vsync: bool,
+        **options: Any,
     ) -> None:
         self._waking = threading.RLock()  # holds off the waker's deletion while a producer uses it
         self._ended = False
@@ -48,7 +48,7 @@ class WidgetState:
             self._waker.woken.connect(slot, Qt.ConnectionType.QueuedConnection)
         self.surface = WidgetSurface(widget, self.wake)
         try:
-            self.presenter = Presenter(self.surface, self.wake, backend, adapter=adapter, vsync=vsync)
+            self.presenter = Presenter(self.surface, self.wake, backend, **options)
         except BaseException:
             self._ended = True
             self.surface.delete_windows()

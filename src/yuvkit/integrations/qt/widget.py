@@ -1,13 +1,16 @@
 """`VideoWidget`: what `Window` shows, as a QWidget."""
 
 import logging
+import os
 import threading
-from collections.abc import Callable, Hashable, Iterable
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
 
 from yuvkit.backends.interface import Backend, Image, Stats
+from yuvkit.display.events import Event, Point
 from yuvkit.display.mailbox import StreamLayout
 from yuvkit.display.retained import RetainedScene
+from yuvkit.display.wall import Hit
 from yuvkit.errors import DisplayError, Error
 from yuvkit.integrations.qt.binding import Qt, QtCore, QtGui, QtWidgets, Signal
 from yuvkit.integrations.qt.lifetime import WidgetState
@@ -15,14 +18,20 @@ from yuvkit.picture.pixel_format import Size
 from yuvkit.scene.overlay import Overlay
 from yuvkit.scene.view import View
 
+if TYPE_CHECKING:
+    from yuvkit.output.recording import Recording  # type: ignore[import-untyped, unused-ignore]
+
 _log = logging.getLogger("yuvkit")
+
+_ANGLE_PER_NOTCH = 120  # eighths of a degree
 
 
 class VideoWidget(QtWidgets.QWidget):
-    """Shows frames from any thread. `submit`, `remove` and `closed` are safe there, even after deletion.
+    """Shows frames from any thread, where `submit`, `remove`, `clear`, `solo` and `closed` are always safe.
 
     Each signal ends with the stream, which for `draw` is the tile's index; a slot may leave it out.
     `vsync` is off by default, since widgets that wait for it take turns on the one GUI thread.
+    With `zoomable`, the wheel zooms a tile about the pointer, a drag pans it, and a double click solos it.
     """
 
     first_frame = Signal(object)
@@ -37,6 +46,7 @@ class VideoWidget(QtWidgets.QWidget):
         backend: str = "auto",
         adapter: str | int | None = None,
         vsync: bool = False,
+        zoomable: bool = False,
     ) -> None:
         application = QtWidgets.QApplication.instance()
         if not isinstance(application, QtWidgets.QApplication):  # Qt would abort
@@ -51,7 +61,9 @@ class VideoWidget(QtWidgets.QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setSizePolicy(*[QtWidgets.QSizePolicy.Policy.Expanding] * 2)
         try:
-            self._state = WidgetState(self, self._refresh, backend, adapter, vsync)
+            self._state = WidgetState(
+                self, self._refresh, backend, adapter=adapter, vsync=vsync, zoomable=zoomable
+            )
         except BaseException:
             self.setParent(None)
             raise
@@ -72,6 +84,27 @@ class VideoWidget(QtWidgets.QWidget):
 
     def remove(self, stream: Hashable) -> None:
         self._presenter.mailbox.remove(stream)
+
+    def clear(self, stream: Hashable = 0) -> None:
+        """Blank a stream's tile of its frame and overlays. It keeps its place."""
+        self._presenter.mailbox.clear(stream)
+
+    @property
+    def solo(self) -> Hashable | None:
+        """The stream that is shown alone, over the whole widget; None shows them all."""
+        return self._presenter.solo
+
+    @solo.setter
+    def solo(self, stream: Hashable | None) -> None:
+        self._presenter.solo = stream
+
+    def hit(self, position: Point | QtCore.QPoint | QtCore.QPointF) -> Hit | None:
+        """The stream, tile, rectangle and picture position at a logical position, or None between tiles."""
+        self._check_usable("hit")
+        self._presenter.collect()
+        if isinstance(position, QtCore.QPoint | QtCore.QPointF):
+            position = (position.x(), position.y())
+        return self._presenter.hit(position)
 
     @property
     def stream_layout(self) -> StreamLayout:
@@ -103,6 +136,21 @@ class VideoWidget(QtWidgets.QWidget):
         pixels = self._presenter.read_pixels()
         self._announce()
         return pixels
+
+    def record(
+        self,
+        path: str | os.PathLike[str],
+        fps: float = 25,
+        *,
+        size: Size | None = None,
+        format: str | None = None,
+        codec: str | None = None,
+        codec_options: Mapping[str, Any] | None = None,
+    ) -> "Recording":
+        """Write what is shown to a file, until the result is closed or the widget deleted."""
+        options = {"size": size, "format": format, "codec": codec, "codec_options": codec_options}
+        self._check_usable("record")
+        return self._presenter.record(path, fps, **options)
 
     @property
     def closed(self) -> bool:
@@ -151,12 +199,31 @@ class VideoWidget(QtWidgets.QWidget):
             surface.paint(painter, event.rect())
 
     def mousePressEvent(self, event: QtGui.QMouseEvent) -> None:
-        event.ignore()  # so that the host's own handlers see it too
-        found = self._presenter.hit((event.position().x(), event.position().y()))
-        if found and event.button() == Qt.MouseButton.LeftButton:
-            (tile, position), stream = found
-            if position:
-                self.clicked.emit(*position, stream if self._presenter.scene.streams else tile)
+        """Qt passes the second press of a double click here too."""
+        hit = self._presenter.hit(_position(event))
+        self._pass_on_mouse(event, "press", event.button())
+        if hit and hit.picture_position and event.button() == Qt.MouseButton.LeftButton:
+            self.clicked.emit(*hit.picture_position, hit.stream)
+
+    def mouseMoveEvent(self, event: QtGui.QMouseEvent) -> None:
+        self._pass_on_mouse(event, "move", event.buttons())
+
+    def mouseReleaseEvent(self, event: QtGui.QMouseEvent) -> None:
+        self._pass_on_mouse(event, "release", event.button())
+
+    def wheelEvent(self, event: QtGui.QWheelEvent) -> None:
+        event.setAccepted(self._presenter.zoomable)
+        notches = event.angleDelta().y() / _ANGLE_PER_NOTCH
+        self._presenter.handle(Event(type="wheel", delta=(0, notches), position=_position(event)))
+
+    def _pass_on_mouse(self, event: QtGui.QMouseEvent, action: str, buttons: Qt.MouseButton) -> None:
+        left = bool(buttons & Qt.MouseButton.LeftButton)
+        event.setAccepted(left and self._presenter.zoomable)  # the host's own handlers see the rest
+        clicks = 2 if event.type() == QtCore.QEvent.Type.MouseButtonDblClick else 1
+        button = "left" if left else None
+        self._presenter.handle(
+            Event(type="mouse", action=action, button=button, clicks=clicks, position=_position(event))
+        )
 
     def _dismiss(self) -> None:
         self._dismissed = True
@@ -200,3 +267,7 @@ class VideoWidget(QtWidgets.QWidget):
                 self.first_frame.emit(stream)
             if size != before.get(stream):
                 self.size_changed.emit(*size, stream)
+
+
+def _position(event: QtGui.QSinglePointEvent) -> Point:
+    return event.position().x(), event.position().y()

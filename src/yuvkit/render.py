@@ -6,6 +6,7 @@ from types import TracebackType
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from yuvkit.backends.host import host
 from yuvkit.backends.interface import Backend, Image, Stats
@@ -14,10 +15,11 @@ from yuvkit.options import choice, integer, remembered
 from yuvkit.picture.coerce import as_frame
 from yuvkit.picture.frame import Frame, spec_of
 from yuvkit.picture.pixel_format import Size
-from yuvkit.picture.spec import FrameSpec, check_size
+from yuvkit.picture.spec import FrameSpec, Rect, check_size
 from yuvkit.scene.colors import Color
+from yuvkit.scene.look import Look
 from yuvkit.scene.overlay import Overlay
-from yuvkit.scene.plan import Framing, frame_area, frame_quads, natural_size, plan
+from yuvkit.scene.plan import natural_size, picture_quads, plan
 from yuvkit.scene.view import View
 
 _ORDERS = ("rgb", "bgr", "rgba", "bgra")
@@ -34,33 +36,49 @@ def to_rgb(
     filter: str = "bilinear",
     out: Image | None = None,
     threads: int | None = None,
+    tonemap: bool = True,
+    levels: tuple[float, float] | str | None = None,
+    colormap: str | ArrayLike | None = None,
+    brightness: float = 0,
+    contrast: float = 1,
+    saturation: float = 1,
+    gamma: float = 1,
 ) -> Image:
     """Convert, scale and orient a frame on the CPU, into a `uint8` array of (height, width, channels).
 
-    `size` defaults to the frame's `display_size`. `out` may have any row stride, and is returned.
+    `size` defaults to the frame's `display_size`. `out` may have any row stride, and is returned. The
+    options from `tonemap` on are those of `View`.
     """
     if type(frame) is not Frame:
         frame = as_frame(frame)
-    framing, shape, order = _prepare(spec_of(frame), size, fit, background, order, filter)
+    look = (tonemap, levels, colormap, brightness, contrast, saturation, gamma)
+    view, target, shape, order = _prepare(spec_of(frame), size, fit, background, order, filter, look)
     if out is None:
         out = np.empty(shape, np.uint8)
     else:
         _check_out(out, shape)
     if threads is not None:
         threads = integer("threads", threads, 1)
-    host().paint(frame_quads(framing, frame, (0, None)), out, order, threads)
+    host().paint(
+        picture_quads(frame, view, target, target, False, (0, None), threads)[0], out, order, threads
+    )
     return out
 
 
 @remembered
 def _prepare(
-    spec: FrameSpec, size: Size | None, fit: str, background: Color, order: str, filter: str
-) -> tuple[Framing, tuple[int, int, int], str]:
+    spec: FrameSpec,
+    size: Size | None,
+    fit: str,
+    background: Color,
+    order: str,
+    filter: str,
+    look: tuple[Any, ...],
+) -> tuple[View, Rect, tuple[int, int, int], str]:
     order = choice("order", order, _ORDERS)
     width, height = _output_size(spec.display_size if size is None else size)
-    target = (0, 0, width, height)
-    framing = frame_area(spec, View(fit=fit, filter=filter, background=background), target, target, False)
-    return framing, (height, width, len(order)), order
+    view = View(fit=fit, filter=filter, background=background, **dict(zip(Look._fields, look, strict=True)))
+    return view, (0, 0, width, height), (height, width, len(order)), order
 
 
 @remembered

@@ -32,6 +32,7 @@ class Case(NamedTuple):
     name: str
     quad: Quad
     order: str
+    magnifies: bool = False  # a stage magnifies its filter's error, so only the tiers are sure to agree
 
     def canvas(self):
         """Noise to draw on, a little larger than the quad."""
@@ -50,9 +51,9 @@ def build(compiler, output, flags, sources):
     return output
 
 
-def picture_quad(frame, size, filter, blend=False):
+def picture_quad(frame, size, filter, blend=False, **look):
     target = (0, 0, *size)
-    framing = frame_area(frame._spec, yk.View(fit="stretch", filter=filter), target, target, blend)
+    framing = frame_area(frame._spec, yk.View(fit="stretch", filter=filter, **look), target, target, blend)
     return frame_quads(framing, frame, (0, None))[-1]
 
 
@@ -123,6 +124,33 @@ def _strided():
         yield Case(f"a pixel stride of {step} to {size}", quad, "bgra")
 
 
+def _staged(pick):
+    looks = [
+        *({"contrast": contrast, "saturation": 1.3} for contrast in (0.8, 1.9, 3.5, 7, 30)),
+        {"brightness": -0.2, "contrast": 2},
+        {"levels": (200, 30)},
+        {"levels": (100, 104), "gamma": 1.8},
+        {"colormap": [(0, 0, 90), (255, 40, 0), (250, 250, 200)]},
+    ]
+    tags = [{"transfer": "pq"}, {"transfer": "hlg"}, {"primaries": "p3"}]
+    floats = np.random.default_rng(1).random((9, 300, 4), np.float32)
+    floats[2:4, 7:30, 0], floats[6, 50:52] = np.nan, np.inf
+    frames = [
+        frame_of(noise(name, (300, 9))) for name in ("nv12", "p010", "gray", "gray16", "rgba", "rgba64")
+    ]
+    frames += [yk.Frame.from_array(floats[..., 0]), yk.Frame.from_array(floats, "rgba")]
+    for frame, options in itertools.product(frames, looks + tags):
+        frame, look = (frame.replace(**options), {}) if options in tags else (frame, options)
+        for size, filter in [
+            ((300, 9), "bilinear"),
+            (pick.choice([(150, 4), (333, 11)]), pick.choice(FILTERS)),
+        ]:
+            turned = frame.replace(rotation=pick.choice([0, 0, 0, 180]))
+            quad = picture_quad(turned, size, filter, pick.random() < 0.5, **look)
+            name = f"{frame.format} to {size} {filter} {options}"
+            yield Case(name, part_of(quad, pick), pick.choice(ORDERS), magnifies=size != frame.size)
+
+
 def mask_quad(mask, color, opacity):
     (height, width), component = mask.shape, yk.Frame.from_array(mask).format.components[0]
     alpha = Channel(component, Axis(0.5, 1.0, 0, width - 1), Axis(0.5, 1.0, 0, height - 1))
@@ -146,4 +174,4 @@ def _overlays(pick):
 
 def cases():
     pick = random.Random(7)
-    return [*_pictures(pick), *_strided(), *_overlays(pick)]
+    return [*_pictures(pick), *_strided(), *_overlays(pick), *_staged(pick)]

@@ -10,7 +10,8 @@ from yuvkit.picture.memory import Planes
 from yuvkit.picture.pixel_format import Component
 from yuvkit.picture.samples import read_codes
 from yuvkit.scene.filters import Taps, taps
-from yuvkit.scene.quad import Channel, Quad, Shading
+from yuvkit.scene.quad import HUGE_SAMPLE, Channel, Quad, Shading
+from yuvkit.scene.stages import apply_stages
 
 NAME = "numpy"
 _STRIP_PIXELS = 1 << 16  # keeps the floating-point temporaries small
@@ -31,7 +32,13 @@ def paint(quads: list[Quad], image: Image, order: str, threads: int | None) -> N
         for row in range(0, len(target), strip):
             part = target[row : row + strip]
             rows = slice(top + row, top + row + len(part))
-            _shade(shading, _sample(shading, pixels.planes, columns, rows) if pixels else [], part, order)
+            codes = _sample(shading, pixels.planes, columns, rows) if pixels else []
+            rgb, alpha = _shade(shading, codes)
+            if pixels and shading.channels[0].floats:
+                missing = _missing(shading, pixels.planes, columns, rows)
+                rgb = np.where(missing, np.reshape(shading.missing[:3], (3, 1, 1)) / 255, rgb)
+                alpha = np.where(missing, shading.missing[3] / 255, alpha)
+            _store(rgb, alpha, shading.blend, part, order)
 
 
 def _taps(shading: Shading) -> list[tuple[Taps, Taps]]:
@@ -51,7 +58,26 @@ def _sample(shading: Shading, planes: Planes, columns: slice, rows: slice) -> li
 def _resample(planes: Planes, channel: Channel, x: Taps, y: Taps) -> NDArray[Any]:
     top, bottom = y.first.min(), y.first.max() + y.weights.shape[1]
     codes = read_codes(planes[channel.component.plane][top:bottom], channel.component, channel.x.last + 1)
-    return _weigh(_weigh(codes, y.first - top, y.weights, axis=0), x.first, x.weights, axis=1)
+
+    def filtered(values: NDArray[Any]) -> NDArray[Any]:
+        return _weigh(_weigh(values, y.first - top, y.weights, axis=0), x.first, x.weights, axis=1)
+
+    if not channel.floats:
+        return filtered(codes)
+    known = ~np.isnan(codes)
+    sums = filtered(np.where(known, codes.clip(-HUGE_SAMPLE, HUGE_SAMPLE), 0))
+    return sums if known.all() else np.asarray(sums / np.maximum(filtered(known), 1e-6))
+
+
+def _missing(shading: Shading, planes: Planes, columns: slice, rows: slice) -> NDArray[np.bool_]:
+    _, x, y = shading.color[0]
+    across = taps("nearest", shading.nearest(x), columns.stop).first[columns]
+    down = taps("nearest", shading.nearest(y), rows.stop).first[rows]
+    nearest = [
+        read_codes(planes[c.component.plane][down], c.component, x.last + 1)[:, across]
+        for c in shading.channels
+    ]
+    return np.asarray(np.isnan(nearest).any(axis=0))
 
 
 def _weigh(codes: NDArray[Any], first: NDArray[np.intp], weights: NDArray[Any], axis: int) -> NDArray[Any]:
@@ -63,17 +89,24 @@ def _weigh(codes: NDArray[Any], first: NDArray[np.intp], weights: NDArray[Any], 
     return total
 
 
-def _shade(shading: Shading, codes: list[NDArray[Any]], target: Image, order: str) -> None:
+def _shade(shading: Shading, codes: list[NDArray[Any]]) -> tuple[NDArray[Any], Any]:
+    """R, G and B along the first axis, and alpha, all from 0 to 1."""
     codes = [code.astype(np.float32, copy=False) for code in codes]
     alpha: Any = shading.opacity
     if shading.alpha is not None:
-        alpha = alpha * np.clip(codes.pop() / (2**shading.alpha.component.depth - 1), 0, 1)
-    for name, row in zip("rgb", shading.transform, strict=True):
-        terms = (255 * gain * code for gain, code in zip(row, codes, strict=False) if gain)
-        level = np.clip(sum(terms, 255 * row[3]), 0, 255)
-        below = target[..., order.index(name)]
-        below[...] = (alpha * level + (1 - alpha) * below if shading.blend else level) + 0.5
-    if "a" in order and not shading.blend:
+        alpha = alpha * np.clip(codes.pop() / shading.alpha.largest_code, 0, 1)
+    rgb = np.empty((3, *(codes[0].shape if codes else (1, 1))), np.float32)
+    with np.errstate(over="ignore", invalid="ignore"):  # floats may be huge; the stages clip them
+        for plane, row in zip(rgb, shading.transform, strict=True):
+            plane[...] = sum((gain * code for gain, code in zip(row, codes, strict=False) if gain), row[3])
+        return apply_stages(rgb, shading.stages), alpha
+
+
+def _store(rgb: NDArray[Any], alpha: Any, blend: bool, target: Image, order: str) -> None:
+    for name, plane in zip("rgb", rgb, strict=True):
+        below, level = target[..., order.index(name)], 255 * plane
+        below[...] = (alpha * level + (1 - alpha) * below if blend else level) + 0.5
+    if "a" in order and not blend:
         target[..., 3] = 255 * alpha + 0.5
 
 

@@ -59,9 +59,13 @@ class SoftwareBackend:
         return True
 
     def read_pixels(self) -> Image:
+        return np.ascontiguousarray(self.shown()[..., [2, 1, 0, 3]])
+
+    def shown(self) -> Image:
+        """The surface's own memory, as B, G, R, A."""
         if self._shown is None:
             raise BackendError("nothing has been shown yet; draw a frame before reading pixels")
-        return np.ascontiguousarray(self._shown[..., [2, 1, 0, 3]])
+        return self._shown
 
     def close(self) -> None:
         surface, self._surface, self._shown = self._surface, None, None

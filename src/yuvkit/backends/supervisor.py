@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from yuvkit.backends import registry
 from yuvkit.backends.interface import Backend, Image, Request, Stats, Surface
+from yuvkit.backends.software import SoftwareBackend
 from yuvkit.errors import BackendError, BackendUnavailableError, DeviceLostError
 from yuvkit.options import choice, switch
 from yuvkit.scene.quad import Plan
@@ -15,7 +16,7 @@ from yuvkit.signals import signals_deferred
 
 _T = TypeVar("_T")
 
-UPLOADS = ("planes", "single", "surface")
+UPLOADS = ("planes", "single", "surface", "native")
 _LOSSES_FORGIVEN = 2  # within the time below; one more, and the back end is given up
 _LOSSES_REMEMBERED_S = 60.0
 
@@ -81,6 +82,12 @@ class Supervisor:
         with signals_deferred:
             self.resume()
             return self.backend.read_pixels()
+
+    def shown(self) -> tuple[Image, str]:
+        """The same pixels, uncopied where possible and valid until the next `present`, and their format."""
+        if isinstance(self.backend, SoftwareBackend) and not self._closed:
+            return self.backend.shown(), "bgr0"
+        return self.read_pixels(), "rgb0"
 
     def suspend(self) -> None:
         """Close the back end, whose window is about to go. It starts again when it is next needed."""

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from yuvkit.backends.interface import Image
 from yuvkit.core.decode.functions import *  # noqa: F403
 from yuvkit.core.deinterlace.functions import *  # noqa: F403
+from yuvkit.core.metrics.functions import *  # noqa: F403
 from yuvkit.core.output.functions import *  # noqa: F403
 from yuvkit.core.raster.functions import *  # noqa: F403
 from yuvkit.picture.pixel_format import Component
@@ -19,10 +20,15 @@ def make_program(
     axes: tuple[tuple[NDArray[np.int32], NDArray[np.int32], int], ...],
     channels: tuple[tuple[Component, int, int] | None, ...],
     matrix: tuple[tuple[int, ...], ...],
+    level_bits: int,
     alpha: tuple[int, int, int],
     transposed: bool,
     mirrored: bool,
     blend: bool,
+    stages: tuple[
+        tuple[tuple[int, tuple[float, ...], NDArray[Any]], ...], bool, bool, float, tuple[int, int], int
+    ]
+    | None,
     /,
 ) -> Program: ...
 def paint(quads: list[Quad], programs: list[Program], image: Image, threads: int, /) -> bool:

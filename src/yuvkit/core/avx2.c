@@ -114,7 +114,8 @@ static AVX2 void blend_mask(Output out, const uint8_t *mask, const uint8_t color
     const __m256i colors = _mm256_broadcastsi128_si256(four_of(color));
     const __m256i gain = words(matrix->alpha_gain), bias = words(matrix->alpha_bias);
     const __m256i opacity = words(matrix->opacity);
-    const bool zero_is_clear = to_byte(scaled(-SAMPLE_CENTER, matrix->alpha_gain) + matrix->alpha_bias) == 0;
+    const bool zero_is_clear =
+        to_byte(scaled(-SAMPLE_CENTER, matrix->alpha_gain) + matrix->alpha_bias, LEVEL_BITS) == 0;
     int i = 0;
     for (; out.bytes == 4 && i + 8 <= count; i += 8) {
         uint64_t eight;
@@ -241,6 +242,35 @@ static void fence(void)
     _mm_sfence();
 }
 
+#define TARGET AVX2
+enum { LANES = 8 };
+typedef __m256 Floats;
+typedef __m256i Ints;
+
+#define splat _mm256_set1_ps
+#define load_floats _mm256_loadu_ps
+#define load_samples(at) _mm256_cvtepi32_ps(_mm256_cvtepi16_epi32(load16(at)))
+#define store_floats _mm256_storeu_ps
+#define store_ints store32
+#define sum _mm256_add_ps
+#define difference _mm256_sub_ps
+#define product _mm256_mul_ps
+#define quotient _mm256_div_ps
+#define root _mm256_sqrt_ps
+#define least _mm256_min_ps
+#define greatest _mm256_max_ps
+#define to_ints _mm256_cvttps_epi32
+#define as_floats _mm256_castsi256_ps
+#define look_up(table, index) _mm256_i32gather_epi32((const int *)(table), index, 4)
+
+INLINE AVX2 Ints to_pixels(Ints first, Ints green, Ints last)
+{
+    return _mm256_or_si256(_mm256_or_si256(first, _mm256_slli_epi32(green, 8)),
+                           _mm256_or_si256(_mm256_slli_epi32(last, 16), _mm256_set1_epi32(-0x1000000)));
+}
+
+#include "stage_loops.h"
+
 const Kernels yk_avx2 = {
     .name = "avx2",
     .down = yk_avx2_down,
@@ -249,6 +279,8 @@ const Kernels yk_avx2 = {
     .shade_doubled = yk_avx2_shade_doubled,
     .across_bytes = yk_avx2_across_bytes,
     .shade_repeated = yk_avx2_shade_repeated,
+    .widen_line = widen_line,
+    .run_stages = run_stages,
     .swizzle = swizzle,
     .fill = fill,
     .blend = blend,

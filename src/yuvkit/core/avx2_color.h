@@ -10,9 +10,10 @@ typedef struct {
     __m256i first, green, last;
 } Levels;
 
-/* A MATRIX_LUMA. The outer gains can pass one, so they are held less one, and the sample is added back. */
+/* Each row's gains for the two chroma channels. A MATRIX_LUMA's outer ones can pass one, so they are held
+ * less one, and the sample is added back. */
 typedef struct {
-    __m256i luma, bias, first, green[2], last;
+    __m256i luma, bias, first[2], green[2], last[2];
 } Gains;
 
 /* For three bytes a pixel: byte k of channel c goes to place (3k + c) % 16, where it needs only a blend. The
@@ -32,9 +33,15 @@ static const uint8_t PLACES[2][3][16] = {
 static const uint8_t THIRDS[18] = {255, 0, 0, 255, 0, 0, 255, 0, 0, 255, 0, 0, 255, 0, 0, 255, 0, 0};
 static const uint8_t INTERLEAVED[16] = {0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15};
 
-INLINE AVX2 __m256i to_bytes(__m256i low, __m256i high)
+/* Multiplying by this, and keeping the high word, drops so many fraction bits. */
+INLINE AVX2 __m256i dropping(int bits)
 {
-    return _mm256_packus_epi16(_mm256_srai_epi16(low, LEVEL_BITS), _mm256_srai_epi16(high, LEVEL_BITS));
+    return words(1 << (16 - bits));
+}
+
+INLINE AVX2 __m256i to_bytes(__m256i low, __m256i high, __m256i drop)
+{
+    return _mm256_packus_epi16(_mm256_mulhi_epi16(low, drop), _mm256_mulhi_epi16(high, drop));
 }
 
 /* Which of 32 pixels are in the low and the high half of a first vector of words. A second has the rest. */
@@ -55,13 +62,14 @@ INLINE AVX2 void put_halves(uint8_t *at, const __m256i *vectors, int count, int 
     }
 }
 
-INLINE AVX2 void put_pixels(Output out, ptrdiff_t i, Levels a, Levels b, __m256i alpha, int bytes,
-                            Spread spread)
+INLINE AVX2 void put_pixels(Output out, ptrdiff_t i, Levels a, Levels b, __m256i drop, __m256i alpha,
+                            int bytes, Spread spread)
 {
     const bool paired = spread == EVEN;
     const int run = bytes == 4 && spread == STRAIGHT ? 2 : bytes;
     uint8_t *at = out.pixels + i * bytes;
-    __m256i c[3] = {to_bytes(a.first, b.first), to_bytes(a.green, b.green), to_bytes(a.last, b.last)};
+    __m256i c[3] = {to_bytes(a.first, b.first, drop), to_bytes(a.green, b.green, drop),
+                    to_bytes(a.last, b.last, drop)};
     __m256i pixels[4];
     if (bytes == 3) {
         const __m256i second = load_twice(THIRDS + 2), third = load_twice(THIRDS + 1);
@@ -88,24 +96,28 @@ INLINE AVX2 void put_pixels(Output out, ptrdiff_t i, Levels a, Levels b, __m256i
         put_halves(at, pixels, bytes, run, false);
 }
 
-INLINE AVX2 Gains gains_of(const Matrix *m)
+INLINE AVX2 Gains gains_of(const Matrix *m, bool crossed)
 {
-    const int one = 1 << GAIN_BITS;
+    const int one = crossed ? 0 : 1 << GAIN_BITS;
     return (Gains){words(m->gains[0][0]),
                    words(m->biases[0]),
-                   words(m->gains[0][1] - one),
+                   {words(m->gains[0][1] - one), words(m->gains[0][2])},
                    {words(m->gains[1][1]), words(m->gains[1][2])},
-                   words(m->gains[2][2] - one)};
+                   {words(m->gains[2][1]), words(m->gains[2][2] - one)}};
 }
 
-INLINE AVX2 Levels chroma_levels(const Gains *gains, __m256i first, __m256i last)
+INLINE AVX2 __m256i both(const __m256i gains[2], __m256i first, __m256i last)
 {
-    return (Levels){
-        _mm256_add_epi16(first, _mm256_mulhrs_epi16(first, gains->first)),
-        _mm256_add_epi16(_mm256_mulhrs_epi16(first, gains->green[0]),
-                         _mm256_mulhrs_epi16(last, gains->green[1])),
-        _mm256_add_epi16(last, _mm256_mulhrs_epi16(last, gains->last)),
-    };
+    return _mm256_add_epi16(_mm256_mulhrs_epi16(first, gains[0]), _mm256_mulhrs_epi16(last, gains[1]));
+}
+
+INLINE AVX2 Levels chroma_levels(const Gains *gains, bool crossed, __m256i first, __m256i last)
+{
+    const __m256i green = both(gains->green, first, last);
+    if (crossed)
+        return (Levels){both(gains->first, first, last), green, both(gains->last, first, last)};
+    return (Levels){_mm256_add_epi16(first, _mm256_mulhrs_epi16(first, gains->first[0])), green,
+                    _mm256_add_epi16(last, _mm256_mulhrs_epi16(last, gains->last[1]))};
 }
 
 INLINE AVX2 Levels lit(Levels chroma, __m256i luma)

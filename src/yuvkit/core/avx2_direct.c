@@ -12,7 +12,7 @@ INLINE AVX2 __m256i lean(__m256i own, const int16_t *neighbor, int quarters)
 
 /* Luma is taken at four times a sample's scale, which needs no shift, and its gain at a quarter. */
 INLINE AVX2 void shade_doubled_as(Output out, const Doubled *in, const Matrix *matrix, int count, int bytes,
-                                  int step, Doubling doubling)
+                                  int step, Doubling doubling, bool crossed)
 {
     const Source *source = in->luma;
     const ptrdiff_t ahead = in->ahead;
@@ -23,7 +23,8 @@ INLINE AVX2 void shade_doubled_as(Output out, const Doubled *in, const Matrix *m
     const __m256i evens_then_odds = _mm256_add_epi16(
         _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 0, 4, 4, 8, 8, 12, 12, 2, 2, 6, 6, 10, 10, 14, 14)),
         words((int)(source->places[0].low | source->places[0].high << 8)));
-    Gains gains = gains_of(matrix);
+    const __m256i drop = dropping(matrix->level_bits);
+    Gains gains = gains_of(matrix, crossed);
     gains.luma = words(matrix->gains[0][0] / 4);
     for (int y = 0; y < in->rows; y++) {
         const uint8_t *row = in->luma_rows[y] + in->from * step;
@@ -52,39 +53,49 @@ INLINE AVX2 void shade_doubled_as(Output out, const Doubled *in, const Matrix *m
             }
             const __m256i u = load32(a), v = load32(b);
             const Levels left = doubling == DOUBLE_CENTERED
-                                    ? chroma_levels(&gains, lean(u, a - 1, 1), lean(v, b - 1, 1))
-                                    : chroma_levels(&gains, u, v);
+                                    ? chroma_levels(&gains, crossed, lean(u, a - 1, 1), lean(v, b - 1, 1))
+                                    : chroma_levels(&gains, crossed, u, v);
             const int quarters = doubling == DOUBLE_CENTERED ? 1 : 2;
-            const Levels right = doubling == DOUBLE_REPEAT ? left
-                                                           : chroma_levels(&gains, lean(u, a + 1, quarters),
-                                                                           lean(v, b + 1, quarters));
-            put_pixels(line, i, with_luma(&gains, left, even), with_luma(&gains, right, odd), opacity, bytes,
-                       EVEN);
+            const Levels right =
+                doubling == DOUBLE_REPEAT
+                    ? left
+                    : chroma_levels(&gains, crossed, lean(u, a + 1, quarters), lean(v, b + 1, quarters));
+            put_pixels(line, i, with_luma(&gains, left, even), with_luma(&gains, right, odd), drop, opacity,
+                       bytes, EVEN);
         }
     }
 }
 
 INLINE AVX2 void shade_doubled_by(Output out, const Doubled *in, const Matrix *matrix, int count,
-                                  Doubling doubling)
+                                  Doubling doubling, bool crossed)
 {
     if (out.bytes == 4 && in->luma->step == 1)
-        shade_doubled_as(out, in, matrix, count, 4, 1, doubling);
+        shade_doubled_as(out, in, matrix, count, 4, 1, doubling, crossed);
     else if (out.bytes == 4)
-        shade_doubled_as(out, in, matrix, count, 4, 2, doubling);
+        shade_doubled_as(out, in, matrix, count, 4, 2, doubling, crossed);
     else if (in->luma->step == 1)
-        shade_doubled_as(out, in, matrix, count, 3, 1, doubling);
+        shade_doubled_as(out, in, matrix, count, 3, 1, doubling, crossed);
     else
-        shade_doubled_as(out, in, matrix, count, 3, 2, doubling);
+        shade_doubled_as(out, in, matrix, count, 3, 2, doubling, crossed);
+}
+
+INLINE AVX2 void shade_doubled_with(Output out, const Doubled *in, const Matrix *matrix, int count,
+                                    bool crossed)
+{
+    if (in->doubling == DOUBLE_REPEAT)
+        shade_doubled_by(out, in, matrix, count, DOUBLE_REPEAT, crossed);
+    else if (in->doubling == DOUBLE_COSITED)
+        shade_doubled_by(out, in, matrix, count, DOUBLE_COSITED, crossed);
+    else
+        shade_doubled_by(out, in, matrix, count, DOUBLE_CENTERED, crossed);
 }
 
 static AVX2 void shade_doubled(Output out, const Doubled *in, const Matrix *matrix, int count)
 {
-    if (in->doubling == DOUBLE_REPEAT)
-        shade_doubled_by(out, in, matrix, count, DOUBLE_REPEAT);
-    else if (in->doubling == DOUBLE_COSITED)
-        shade_doubled_by(out, in, matrix, count, DOUBLE_COSITED);
+    if (matrix->shape == MATRIX_CROSSED)
+        shade_doubled_with(out, in, matrix, count, true);
     else
-        shade_doubled_by(out, in, matrix, count, DOUBLE_CENTERED);
+        shade_doubled_with(out, in, matrix, count, false);
 }
 
 void yk_avx2_shade_doubled(Output out, const Doubled *in, const Matrix *matrix, int count)
@@ -127,7 +138,7 @@ INLINE AVX2 __m256i from_each_four(int a, int b, int c, int d)
 
 /* Chroma stays in its pairs, where one multiplication serves two channels and two rows share the result. */
 INLINE AVX2 void shade_repeated_as(Output out, ptrdiff_t out_stride, const Repeated *in, const Matrix *matrix,
-                                   int count, int bytes, Layout layout, int rows)
+                                   int count, int bytes, Layout layout, int rows, bool crossed)
 {
     const int step = layout == LAYOUT_PLANAR || layout == LAYOUT_BYTE_PAIRS ? 1 : 2;
     const int y = (int)in->sources[0].places[0].low;
@@ -137,6 +148,9 @@ INLINE AVX2 void shade_repeated_as(Output out, ptrdiff_t out_stride, const Repea
     const int32_t inner[2] = {matrix->gains[1][1] / 4, matrix->gains[1][2] / 4};
     const __m256i outer_gains = word_pairs(outer[swap], outer[!swap]),
                   green_gains = word_pairs(inner[swap], inner[!swap]);
+    const int32_t across[2] = {matrix->gains[2][1] / 4, matrix->gains[0][2] / 4};
+    const __m256i crossed_gains = word_pairs(across[swap], across[!swap]),
+                  drop = dropping(matrix->level_bits);
     const __m256i luma_gain = words(matrix->gains[0][0] / 4), bias = words(matrix->biases[0]);
     const __m256i twice[2] = {from_each_four(0, 1, 0, 1), from_each_four(2, 3, 2, 3)};
     const __m256i to_first = twice[swap], to_last = twice[!swap], exchange = from_each_four(2, 3, 0, 1);
@@ -164,7 +178,10 @@ INLINE AVX2 void shade_repeated_as(Output out, ptrdiff_t out_stride, const Repea
         for (int k = 0; k < 2; k++) {
             const __m256i parts = _mm256_mulhrs_epi16(codes[k], green_gains);
             const __m256i green = _mm256_add_epi16(parts, _mm256_shuffle_epi8(parts, exchange));
-            const __m256i others = _mm256_mulhrs_epi16(codes[k], outer_gains);
+            __m256i others = _mm256_mulhrs_epi16(codes[k], outer_gains);
+            if (crossed)
+                others = _mm256_add_epi16(
+                    others, _mm256_shuffle_epi8(_mm256_mulhrs_epi16(codes[k], crossed_gains), exchange));
             const __m256i biased = rows == 2 ? _mm256_add_epi16(others, bias) : others;
             tint[k] = (Levels){_mm256_shuffle_epi8(biased, to_first),
                                rows == 2 ? _mm256_add_epi16(green, bias) : green,
@@ -179,36 +196,45 @@ INLINE AVX2 void shade_repeated_as(Output out, ptrdiff_t out_stride, const Repea
                 levels[k] = lit(tint[k], rows == 2 ? light : _mm256_add_epi16(light, bias));
             }
             put_pixels((Output){out.pixels + row * out_stride, bytes, out.stream}, i, levels[0], levels[1],
-                       opacity, bytes, step == 1 ? SPLIT : STRAIGHT);
+                       drop, opacity, bytes, step == 1 ? SPLIT : STRAIGHT);
         }
     }
 }
 
 INLINE AVX2 void shade_repeated_by(Output out, ptrdiff_t out_stride, const Repeated *in, const Matrix *matrix,
-                                   int count, Layout layout)
+                                   int count, Layout layout, bool crossed)
 {
     const bool two = layout != LAYOUT_PACKED && in->rows == 2;
     if (out.bytes == 4 && two)
-        shade_repeated_as(out, out_stride, in, matrix, count, 4, layout, 2);
+        shade_repeated_as(out, out_stride, in, matrix, count, 4, layout, 2, crossed);
     else if (out.bytes == 4)
-        shade_repeated_as(out, out_stride, in, matrix, count, 4, layout, 1);
+        shade_repeated_as(out, out_stride, in, matrix, count, 4, layout, 1, crossed);
     else if (two)
-        shade_repeated_as(out, out_stride, in, matrix, count, 3, layout, 2);
+        shade_repeated_as(out, out_stride, in, matrix, count, 3, layout, 2, crossed);
     else
-        shade_repeated_as(out, out_stride, in, matrix, count, 3, layout, 1);
+        shade_repeated_as(out, out_stride, in, matrix, count, 3, layout, 1, crossed);
+}
+
+INLINE AVX2 void shade_repeated_with(Output out, ptrdiff_t out_stride, const Repeated *in,
+                                     const Matrix *matrix, int count, bool crossed)
+{
+    if (in->layout == LAYOUT_PLANAR)
+        shade_repeated_by(out, out_stride, in, matrix, count, LAYOUT_PLANAR, crossed);
+    else if (in->layout == LAYOUT_BYTE_PAIRS)
+        shade_repeated_by(out, out_stride, in, matrix, count, LAYOUT_BYTE_PAIRS, crossed);
+    else if (in->layout == LAYOUT_WORD_PAIRS)
+        shade_repeated_by(out, out_stride, in, matrix, count, LAYOUT_WORD_PAIRS, crossed);
+    else
+        shade_repeated_by(out, out_stride, in, matrix, count, LAYOUT_PACKED, crossed);
 }
 
 AVX2 void yk_avx2_shade_repeated(Output out, ptrdiff_t out_stride, const Repeated *in, const Matrix *matrix,
                                  int count)
 {
-    if (in->layout == LAYOUT_PLANAR)
-        shade_repeated_by(out, out_stride, in, matrix, count, LAYOUT_PLANAR);
-    else if (in->layout == LAYOUT_BYTE_PAIRS)
-        shade_repeated_by(out, out_stride, in, matrix, count, LAYOUT_BYTE_PAIRS);
-    else if (in->layout == LAYOUT_WORD_PAIRS)
-        shade_repeated_by(out, out_stride, in, matrix, count, LAYOUT_WORD_PAIRS);
+    if (matrix->shape == MATRIX_CROSSED)
+        shade_repeated_with(out, out_stride, in, matrix, count, true);
     else
-        shade_repeated_by(out, out_stride, in, matrix, count, LAYOUT_PACKED);
+        shade_repeated_with(out, out_stride, in, matrix, count, false);
 }
 
 #endif

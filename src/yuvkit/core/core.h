@@ -8,7 +8,9 @@
  *
  * Filters of two taps mostly go across first, and `shade` then mixes the two rows as it reads them.
  *
- * All of it is integer arithmetic with one definition, in portable.c, and the order of the passes follows
+ * A program with stages does not shade, but takes its samples through those, in floats.
+ *
+ * The rest is integer arithmetic with one definition, in portable.c, and the order of the passes follows
  * from geometry and depth alone. So no pixel depends on the tier, the threads, the clip or the layout in
  * memory.
  */
@@ -44,10 +46,12 @@ enum {
     WIDE_WEIGHT_BITS = 16,
     FINE_WEIGHT_BITS = 28,
     GAIN_BITS = 15,
-    LEVEL_BITS = 5, /* fraction bits of an 8-bit level before it is rounded */
+    LEVEL_BITS = 5, /* fraction bits of an 8-bit level before it is rounded; a steep matrix has fewer */
     GROUP = 16,     /* `across` works in whole groups of this many pixels */
     MAX_SIDE = 1 << 20,
     MAX_PLACES = 8,
+    MAX_AXES = 10,
+    MAX_STAGES = 10,
     MAX_THREADS = 64,
     ALPHA = 3 /* the channel's index */
 };
@@ -87,6 +91,7 @@ typedef struct {
     int place_count;
     unsigned mask; /* the code's bits, at the top of 16 */
     bool bytes;    /* every code is one whole byte */
+    bool floats;   /* it has no codes but a float at each `places[0].low`, as a depth of 32 means */
 
     /* Vector code fetches eight samples with `loads` loads of 16 bytes, each through its shuffle. That reads
      * their whole steps, which only the first `dense` samples of a row are sure to have. */
@@ -140,20 +145,40 @@ typedef struct {
 } Channel;
 
 typedef enum {
+    MATRIX_ANY, /* only portable.c takes it */
     MATRIX_FULL,
     MATRIX_DIAGONAL,
     /* Rows (y, a, 0), (y, b, c), (y, 0, d) with one bias: any Y'CbCr, with its chroma in order. The gains are
      * multiples of four, so that a code in the top of a word can be multiplied without a shift. */
-    MATRIX_LUMA
+    MATRIX_LUMA,
+    MATRIX_CROSSED /* the same without the zeros, as saturation makes it; each gain fits in a word */
 } MatrixShape;
 
-/* A byte is (bias + the sum of each sample * gain, each rounded to drop GAIN_BITS) >> LEVEL_BITS, clipped. */
+/* A byte is (bias + the sum of each sample * gain, each rounded to drop GAIN_BITS) >> level_bits, clipped. */
 typedef struct {
     int32_t gains[3][3], biases[3];
-    int32_t alpha_gain, alpha_bias;
+    int level_bits;
+    int32_t alpha_gain, alpha_bias; /* always for LEVEL_BITS */
     int opacity; /* 0 to 255: alpha's ceiling, and its value where there is no such channel */
     MatrixShape shape;
 } Matrix;
+
+/* As scene/stages.py has them. */
+typedef enum {
+    STAGE_AFFINE,
+    STAGE_CURVE,
+    STAGE_ROOT_CURVE,
+    STAGE_GAIN,
+    STAGE_ROLL_OFF,
+    STAGE_COLOR_MAP
+} StageKind;
+
+typedef struct {
+    StageKind kind;
+    float numbers[12];
+    uint32_t *table; /* floats' bits, or a colour map's pixels */
+    int last;        /* its last index */
+} Stage;
 
 /* How chroma at half of luma's width is doubled. */
 typedef enum { DOUBLE_NONE, DOUBLE_REPEAT, DOUBLE_COSITED, DOUBLE_CENTERED } Doubling;
@@ -163,10 +188,20 @@ typedef struct {
     Channel channels[4];
     Matrix matrix;
     bool transposed, mirrored, blend;
-    Axis axes[8];
+    Axis axes[MAX_AXES];
     int axis_count;
 
+    /* With any stages, the first takes the place of the matrix. */
+    Stage stages[MAX_STAGES];
+    int stage_count;
+    bool blue_first;
+    bool precise;           /* samples are scaled in floats, and so keep all their bits */
+    float alpha_unit;       /* one over the sample that is opaque */
+    const Axis *nearest[2]; /* across and down, for float channels: the sample that decides if a pixel is */
+    uint32_t missing;       /* NaN, and the pixel that it then is */
+
     int width, height; /* before it is turned; zero with no channels */
+    bool stays_gray;   /* until a colour map, so that stages work on one plane */
     Doubling doubling;
     Windows windows[4];
 } Program;
@@ -198,9 +233,10 @@ INLINE int copying_threads(int threads, int64_t bytes)
 /* Functions that can refuse return NULL, or the reason. */
 extern const char yk_no_memory[];
 
-/* program.c: start from a zeroed program, add axes, fill in the rest, then finish it. */
+/* program.c: start from a zeroed program, add axes and stages, fill in the rest, then finish it. */
 const char *yk_add_axis(Program *program, int count, int taps, int bits, const int32_t *first,
                         const int32_t *weights);
+const char *yk_add_stage(Program *program, int kind, const float numbers[12], const void *table, int length);
 const char *yk_finish_program(Program *program);
 void yk_free_program(Program *program);
 

@@ -85,6 +85,14 @@ typedef struct {
     bool stream; /* a hint to write past the cache; `fence` must follow */
 } Output;
 
+enum { STAGE_BLOCK = 256 };
+
+/* Part of a row on its way through the stages. Loops run on to the end of their last vector. */
+typedef struct {
+    float planes[4][STAGE_BLOCK];
+    uint32_t pixels[STAGE_BLOCK];
+} Block;
+
 /* Samples `from` to `from + count` of the weighed rows. */
 typedef void Down(int16_t *out, const Source *source, const Column *column, int from, int count);
 /* Pixels `from` to `from + count`, both multiples of GROUP. in[0] is sample axis->first[from]. */
@@ -93,7 +101,7 @@ typedef void Across(int16_t *out, const int16_t *in, const Axis *axis, int from,
 typedef void AcrossBytes(const ByteRows *rows, int from, int count);
 /* lines[ALPHA].above may be NULL. */
 typedef void Shade(Output out, const Line lines[4], const Matrix *matrix, int count);
-/* All three steps at once, for a MATRIX_LUMA at its own width. */
+/* All three steps at once, for a MATRIX_LUMA or MATRIX_CROSSED at its own width. */
 typedef void ShadeDoubled(Output out, const Doubled *in, const Matrix *matrix, int count);
 /* The same where chroma is only repeated. `count` is even, and at least 32. */
 typedef void ShadeRepeated(Output out, ptrdiff_t out_stride, const Repeated *in, const Matrix *matrix,
@@ -105,6 +113,11 @@ typedef struct {
     Across *across;
     Shade *shade;
     ShadeDoubled *shade_doubled;
+
+    /* Samples as floats, with SAMPLE_CENTER added back. */
+    void (*widen_line)(float *out, Line line, int from, int count);
+    /* From the first three planes to opaque pixels. */
+    void (*run_stages)(Block *block, const Program *program, int count);
 
     /* Shortcuts through the above, which a tier may leave NULL. */
     AcrossBytes *across_bytes;
@@ -150,9 +163,9 @@ INLINE int32_t scaled(int32_t sample, int32_t gain)
     return (sample * gain + (1 << (GAIN_BITS - 1))) >> GAIN_BITS;
 }
 
-INLINE uint8_t to_byte(int32_t level)
+INLINE uint8_t to_byte(int32_t level, int bits)
 {
-    int16_t whole = (int16_t)(level >> LEVEL_BITS);
+    int16_t whole = (int16_t)(level >> bits);
     whole = MAX(whole, 0);
     return (uint8_t)MIN(whole, 255);
 }

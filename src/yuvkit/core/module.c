@@ -41,6 +41,41 @@ static bool add_channel(Program *program, Channel *channel, PyObject *tuple)
     return true;
 }
 
+static bool add_stage(Program *program, PyObject *tuple)
+{
+    PyObject *array;
+    Py_buffer table = {0};
+    float n[12];
+    int kind;
+    bool ok = PyArg_Parse(tuple, "(i(ffffffffffff)O)", &kind, n, n + 1, n + 2, n + 3, n + 4, n + 5, n + 6,
+                          n + 7, n + 8, n + 9, n + 10, n + 11, &array) &&
+              get_view(array, &table, PyBUF_C_CONTIGUOUS, 1) &&
+              passes(table.itemsize == 4 ? NULL : "a stage's table must have four bytes an entry") &&
+              passes(yk_add_stage(program, kind, n, table.buf, (int)MIN(table.shape[0], INT32_MAX)));
+    PyBuffer_Release(&table);
+    return ok;
+}
+
+static bool add_stages(Program *program, PyObject *tuple)
+{
+    PyObject *stages;
+    int blue_first, precise, nearest[2];
+    if (tuple == Py_None)
+        return true;
+    if (!PyArg_Parse(tuple, "(O!ppf(ii)I)", &PyTuple_Type, &stages, &blue_first, &precise,
+                     &program->alpha_unit, &nearest[0], &nearest[1], &program->missing))
+        return false;
+    program->blue_first = blue_first;
+    program->precise = precise;
+    for (int k = 0; k < 2; k++)
+        program->nearest[k] =
+            nearest[k] >= 0 && nearest[k] < program->axis_count ? &program->axes[nearest[k]] : NULL;
+    for (Py_ssize_t i = 0; i < PyTuple_Size(stages); i++)
+        if (!add_stage(program, PyTuple_GetItem(stages, i)))
+            return false;
+    return true;
+}
+
 static void free_program(PyObject *capsule)
 {
     Program *program = PyCapsule_GetPointer(capsule, PROGRAM);
@@ -51,13 +86,14 @@ static void free_program(PyObject *capsule)
 static bool fill_program(Program *program, PyObject *args)
 {
     Matrix *m = &program->matrix;
-    PyObject *axes, *channels[4];
+    PyObject *axes, *channels[4], *stages;
     int transposed, mirrored, blend;
-    if (!PyArg_ParseTuple(args, "O!(OOOO)((iiii)(iiii)(iiii))(iii)ppp", &PyTuple_Type, &axes, &channels[0],
+    if (!PyArg_ParseTuple(args, "O!(OOOO)((iiii)(iiii)(iiii))i(iii)pppO", &PyTuple_Type, &axes, &channels[0],
                           &channels[1], &channels[2], &channels[3], &m->gains[0][0], &m->gains[0][1],
                           &m->gains[0][2], &m->biases[0], &m->gains[1][0], &m->gains[1][1], &m->gains[1][2],
                           &m->biases[1], &m->gains[2][0], &m->gains[2][1], &m->gains[2][2], &m->biases[2],
-                          &m->alpha_gain, &m->alpha_bias, &m->opacity, &transposed, &mirrored, &blend))
+                          &m->level_bits, &m->alpha_gain, &m->alpha_bias, &m->opacity, &transposed, &mirrored,
+                          &blend, &stages))
         return false;
     program->transposed = transposed;
     program->mirrored = mirrored;
@@ -68,7 +104,7 @@ static bool fill_program(Program *program, PyObject *args)
     for (int c = 0; c < 4; c++)
         if (!add_channel(program, &program->channels[c], channels[c]))
             return false;
-    return passes(yk_finish_program(program));
+    return add_stages(program, stages) && passes(yk_finish_program(program));
 }
 
 static PyObject *make_program(PyObject *module, PyObject *args)
@@ -293,11 +329,13 @@ static PyMethodDef methods[] = {
 };
 
 /* Each folder has a module.c of its own. */
-extern PyMethodDef yk_decode_methods[], yk_deinterlace_methods[], yk_output_methods[], yk_raster_methods[];
+extern PyMethodDef yk_decode_methods[], yk_deinterlace_methods[], yk_metrics_methods[], yk_output_methods[],
+    yk_raster_methods[];
 
 static int add_folders(PyObject *module)
 {
-    PyMethodDef *const tables[] = {yk_decode_methods, yk_deinterlace_methods, yk_output_methods, yk_raster_methods};
+    PyMethodDef *const tables[] = {yk_decode_methods, yk_deinterlace_methods, yk_metrics_methods,
+                                   yk_output_methods, yk_raster_methods};
     for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
         if (PyModule_AddFunctions(module, tables[i]) < 0)
             return -1;

@@ -124,6 +124,41 @@ static void transpose(Output out, ptrdiff_t out_stride, const uint8_t *in, ptrdi
 /* Arm processors notice a run of stores, and stream it by themselves. */
 static void fence(void) {}
 
+#define TARGET
+enum { LANES = 4 };
+typedef float32x4_t Floats;
+typedef uint32x4_t Ints;
+
+#define splat vdupq_n_f32
+#define load_floats vld1q_f32
+#define load_samples(at) vcvtq_f32_s32(vmovl_s16(vld1_s16(at)))
+#define store_floats vst1q_f32
+#define store_ints vst1q_u32
+#define sum vaddq_f32
+#define difference vsubq_f32
+#define product vmulq_f32
+#define quotient vdivq_f32
+#define root vsqrtq_f32
+#define least vminnmq_f32
+#define greatest vmaxnmq_f32
+#define to_ints vcvtq_u32_f32
+#define as_floats vreinterpretq_f32_u32
+
+INLINE Ints look_up(const uint32_t *table, Ints index)
+{
+    Ints found = vld1q_dup_u32(table + vgetq_lane_u32(index, 0));
+    found = vld1q_lane_u32(table + vgetq_lane_u32(index, 1), found, 1);
+    found = vld1q_lane_u32(table + vgetq_lane_u32(index, 2), found, 2);
+    return vld1q_lane_u32(table + vgetq_lane_u32(index, 3), found, 3);
+}
+
+INLINE Ints to_pixels(Ints first, Ints green, Ints last)
+{
+    return vorrq_u32(vsliq_n_u32(vsliq_n_u32(first, green, 8), last, 16), vdupq_n_u32(0xff000000u));
+}
+
+#include "stage_loops.h"
+
 const Kernels yk_neon = {
     .name = "neon",
     .down = yk_neon_down,
@@ -131,6 +166,8 @@ const Kernels yk_neon = {
     .shade = yk_neon_shade,
     .shade_doubled = yk_neon_shade_doubled,
     .across_bytes = yk_neon_across_bytes,
+    .widen_line = widen_line,
+    .run_stages = run_stages,
     .swizzle = swizzle,
     .fill = fill,
     .blend = blend,

@@ -35,9 +35,9 @@ INLINE int16x8_t lean(int16x8_t own, int16x8_t other, int16x8_t share)
     return vaddq_s16(own, vqrdmulhq_s16(vsubq_s16(own, other), share));
 }
 
-INLINE uint8x8_t to_bytes(int16x8_t levels)
+INLINE uint8x8_t to_bytes(int16x8_t levels, int bits)
 {
-    return vqshrun_n_s16(levels, LEVEL_BITS);
+    return vqmovun_s16(vshlq_s16(levels, words(-bits)));
 }
 
 INLINE int16x8_t level(int16x8_t samples, int32_t gain, int32_t bias)
@@ -47,7 +47,7 @@ INLINE int16x8_t level(int16x8_t samples, int32_t gain, int32_t bias)
 
 INLINE uint8x8_t to_alpha(int16x8_t samples, const Matrix *matrix)
 {
-    return vmin_u8(to_bytes(level(samples, matrix->alpha_gain, matrix->alpha_bias)),
+    return vmin_u8(to_bytes(level(samples, matrix->alpha_gain, matrix->alpha_bias), LEVEL_BITS),
                    vdup_n_u8((uint8_t)matrix->opacity));
 }
 

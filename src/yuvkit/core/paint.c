@@ -34,6 +34,14 @@ typedef struct {
 
 static const int IN_ORDER[4] = {0, 1, 2, 3};
 
+static bool may_read_floats(const Program *program, const Channel *channel)
+{
+    const Axis *const *nearest = program->nearest;
+    return program->precise && nearest[0] && nearest[1] && nearest[0]->count == program->width &&
+           nearest[1]->count == program->height && nearest[0]->high <= channel->x->high &&
+           nearest[1]->high <= channel->y->high;
+}
+
 const char *yk_bind(Quad *quad, const Grid *planes, int plane_count, const Grid *image)
 {
     const Program *program = quad->program;
@@ -58,6 +66,8 @@ const char *yk_bind(Quad *quad, const Grid *planes, int plane_count, const Grid 
                                     channel->x->high + 1, channel->y->high + 1);
         if (why)
             return why;
+        if (quad->sources[c].floats && !may_read_floats(program, channel))
+            return "float samples need a precise program, whose nearest samples are among their taps";
     }
     return NULL;
 }
@@ -70,7 +80,7 @@ static Output output_at(const Part *part, int x, int y)
 static void constant_color(const Matrix *matrix, uint8_t color[4])
 {
     for (int c = 0; c < 3; c++)
-        color[c] = to_byte(matrix->biases[c]);
+        color[c] = to_byte(matrix->biases[c], matrix->level_bits);
     color[ALPHA] = (uint8_t)matrix->opacity;
 }
 
@@ -237,7 +247,7 @@ static int64_t work_of(const Quad *quad)
     if (!program->width)
         return pixels / 2;
     const int64_t reduction = MAX(1, (channel->x->high - channel->x->low + 1) / program->width);
-    return pixels * (1 + MIN(reduction * channel->y->taps, 1 << 16) / 2);
+    return pixels * (1 + program->stage_count + MIN(reduction * channel->y->taps, 1 << 16) / 2);
 }
 
 const char *yk_paint(const Quad *quads, size_t count, const Grid *image, int threads)

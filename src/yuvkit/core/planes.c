@@ -37,8 +37,9 @@ const char *yk_locate(Source *source, const Component *component, const Grid *pl
     const int depth = component->depth, period = component->place_count, word_bits = 8 * plane->item_bytes;
     if (word_bits != 8 && word_bits != 16 && word_bits != 32)
         return "a plane's words must have 1, 2 or 4 bytes";
-    if (depth < 1 || depth > 16 || period < 1 || period > MAX_PLACES || component->step < 1 ||
-        component->step > 256)
+    source->floats = depth == 32 && word_bits == 32 && period == 1 && !plane->big_endian;
+    if (depth < 1 || (depth > 16 && !source->floats) || period < 1 || period > MAX_PLACES ||
+        component->step < 1 || component->step > 256)
         return "a component's description is impossible";
     if (rows > plane->rows)
         return "a plane has too few rows";
@@ -48,10 +49,11 @@ const char *yk_locate(Source *source, const Component *component, const Grid *pl
     source->row_stride = plane->row_stride;
     source->step = component->step * plane->column_stride;
     source->place_count = period;
-    source->mask = (0xffffu << (16 - depth)) & 0xffff;
+    source->mask = (0xffffu << MAX(16 - depth, 0)) & 0xffff;
     for (int i = 0; i < period; i++) {
         const int word = component->places[i].word, shift = component->places[i].shift;
-        if (word < 0 || word > 256 || shift < 0 || shift >= word_bits || shift % 8 + depth > 16)
+        if (word < 0 || word > 256 || shift < 0 || shift >= word_bits ||
+            (source->floats ? shift : shift % 8 + depth > 16))
             return "a sample must lie within two bytes";
         const int low_bit = word * word_bits + shift, high_bit = low_bit + depth - 1;
         const ptrdiff_t last_repeat = (columns - 1 - i) / period;
@@ -62,7 +64,7 @@ const char *yk_locate(Source *source, const Component *component, const Grid *pl
     }
     source->bytes = period == 1 && depth == 8 && source->places[0].up == 0;
     source->dense = 0;
-    if (period == 1 && plane->column_stride >= plane->item_bytes && source->step <= 8 &&
+    if (period == 1 && !source->floats && plane->column_stride >= plane->item_bytes && source->step <= 8 &&
         MAX(source->places[0].low, source->places[0].high) < source->step) {
         const ptrdiff_t words = MIN(plane->columns, (ptrdiff_t)MAX_SIDE * component->step);
         source->dense = (int)(((words - 1) * plane->column_stride + plane->item_bytes) / source->step);

@@ -1,4 +1,5 @@
 /* The pixel loops in plain C. They define the arithmetic that every other tier must match bit for bit. */
+#include <math.h>
 #include <string.h>
 
 #include "kernels.h"
@@ -98,7 +99,7 @@ static void across(int16_t *out, const int16_t *in, const Axis *axis, int from, 
 
 INLINE uint8_t to_alpha(int32_t sample, const Matrix *matrix)
 {
-    const uint8_t alpha = to_byte(scaled(sample, matrix->alpha_gain) + matrix->alpha_bias);
+    const uint8_t alpha = to_byte(scaled(sample, matrix->alpha_gain) + matrix->alpha_bias, LEVEL_BITS);
     return (uint8_t)MIN(alpha, matrix->opacity);
 }
 
@@ -152,7 +153,7 @@ static void shade(Output out, const Line lines[4], const Matrix *matrix, int cou
                     levels[i] += rows[k][i] * whole;
             }
             for (int i = 0; i < n; i++)
-                planes[c][i] = to_byte(levels[i]);
+                planes[c][i] = to_byte(levels[i], matrix->level_bits);
         }
         memset(planes[ALPHA], matrix->opacity, (size_t)n);
         for (int i = 0; rows[ALPHA] && i < n; i++)
@@ -258,12 +259,52 @@ static void transpose(Output out, ptrdiff_t out_stride, const uint8_t *in, ptrdi
 
 static void fence(void) {}
 
+#define TARGET
+enum { LANES = 1 };
+typedef float Floats;
+typedef uint32_t Ints;
+
+#define splat(x) ((float)(x))
+#define load_floats(at) (*(at))
+#define load_samples(at) ((float)*(at))
+#define store_floats(at, x) (*(at) = (x))
+#define store_ints(at, x) (*(at) = (x))
+#define sum(a, b) ((a) + (b))
+#define difference(a, b) ((a) - (b))
+#define product(a, b) ((a) * (b))
+#define quotient(a, b) ((a) / (b))
+#define root sqrtf
+#define to_ints(x) ((uint32_t)(int32_t)(x))
+#define look_up(table, index) ((table)[index])
+#define to_pixels(first, green, last) ((first) | (green) << 8 | (last) << 16 | 0xff000000u)
+
+INLINE float least(float a, float b)
+{
+    return a < b ? a : b;
+}
+
+INLINE float greatest(float a, float b)
+{
+    return a > b ? a : b;
+}
+
+INLINE float as_floats(uint32_t bits)
+{
+    float x;
+    memcpy(&x, &bits, sizeof x);
+    return x;
+}
+
+#include "stage_loops.h"
+
 const Kernels yk_portable = {
     .name = "portable",
     .down = down,
     .across = across,
     .shade = shade,
     .shade_doubled = shade_doubled,
+    .widen_line = widen_line,
+    .run_stages = run_stages,
     .swizzle = swizzle,
     .fill = fill,
     .blend = blend,

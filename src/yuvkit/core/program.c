@@ -36,7 +36,7 @@ static const char *measure(Axis *axis)
 const char *yk_add_axis(Program *program, int count, int taps, int bits, const int32_t *first,
                         const int32_t *weights)
 {
-    if (program->axis_count == 8 || count < 1 || count > MAX_SIDE || taps < 1 || taps > MAX_SIDE)
+    if (program->axis_count == MAX_AXES || count < 1 || count > MAX_SIDE || taps < 1 || taps > MAX_SIDE)
         return "an axis is empty, too long or one too many";
     if (bits != WEIGHT_BITS && bits != WIDE_WEIGHT_BITS && bits != FINE_WEIGHT_BITS)
         return "weights cannot have so many bits";
@@ -60,28 +60,67 @@ static bool within(int32_t value, int32_t least, int32_t most)
     return least <= value && value <= most;
 }
 
-/* The bounds are those within which 16-bit vector code cannot overflow. Every real matrix is inside them. */
+const char *yk_add_stage(Program *program, int kind, const float numbers[12], const void *table, int length)
+{
+    const bool looks_up = kind != STAGE_AFFINE && kind != STAGE_ROLL_OFF;
+    if (program->stage_count == MAX_STAGES || !within(kind, STAGE_AFFINE, STAGE_COLOR_MAP))
+        return "a stage is unknown or one too many";
+    if (!within(length, looks_up, looks_up ? MAX_SIDE : 0))
+        return "a stage's table is missing, unwanted or too long";
+    Stage *stage = &program->stages[program->stage_count++];
+    *stage = (Stage){.kind = (StageKind)kind, .last = length - 1};
+    memcpy(stage->numbers, numbers, sizeof stage->numbers);
+    if (!looks_up)
+        return NULL;
+    if (!(stage->table = malloc((size_t)length * sizeof *stage->table)))
+        return yk_no_memory;
+    memcpy(stage->table, table, (size_t)length * sizeof *stage->table);
+    return NULL;
+}
+
+/* The bounds are those within which 16-bit vector code cannot overflow. program.py keeps inside them. */
 static const char *find_shape(Matrix *m)
 {
-    bool diagonal = true, luma = m->gains[0][2] == 0 && m->gains[2][1] == 0;
+    bool diagonal = true, bounded = true, words = true, shared = true;
     for (int c = 0; c < 3; c++) {
+        const int32_t *row = m->gains[c];
         for (int k = 0; k < 3; k++) {
-            if (!within(m->gains[c][k], -65535, 65535))
+            if (!within(row[k], -65535, 65535))
                 return "a colour gain is too large";
-            luma &= m->gains[c][k] % 4 == 0;
-            diagonal &= c == k ? within(m->gains[c][k], -32767, 32767) : m->gains[c][k] == 0;
+            shared &= row[k] % 4 == 0;
+            words &= within(row[k], -32767, 32767);
+            diagonal &= c == k || row[k] == 0;
         }
         if (!within(m->biases[c], -32767, 32767))
             return "a colour offset is too large";
-        luma &= m->gains[c][0] == m->gains[0][0] && m->biases[c] == m->biases[0];
+        shared &= row[0] == m->gains[0][0] && m->biases[c] == m->biases[0];
+        bounded &= abs(row[0]) <= 24576 && abs(m->biases[c]) <= 13000 && abs(row[1]) + abs(row[2]) <= 40960;
     }
     if (!within(m->alpha_gain, 0, 32767) || !within(m->alpha_bias, 0, 32767) || !within(m->opacity, 0, 255))
         return "an opacity is out of range";
-    luma &= within(m->gains[0][0], 0, 24576) && within(m->biases[0], 0, 8192);
-    luma &= within(m->gains[0][1], 1, 40960) && within(m->gains[2][2], 1, 40960);
-    luma &= abs(m->gains[1][1]) + abs(m->gains[1][2]) <= 32767;
-    m->shape = diagonal ? MATRIX_DIAGONAL : luma ? MATRIX_LUMA : MATRIX_FULL;
+    if (!within(m->level_bits, 2, LEVEL_BITS))
+        return "levels cannot have so many fraction bits";
+    const bool luma = m->gains[0][2] == 0 && m->gains[2][1] == 0 && m->gains[0][1] >= 0 &&
+                      m->gains[2][2] >= 0 && abs(m->gains[1][1]) + abs(m->gains[1][2]) <= 32767;
+    if (diagonal && words)
+        m->shape = MATRIX_DIAGONAL;
+    else if (bounded && shared && luma)
+        m->shape = MATRIX_LUMA;
+    else
+        m->shape = !bounded || !words ? MATRIX_ANY : shared ? MATRIX_CROSSED : MATRIX_FULL;
     return NULL;
+}
+
+static bool stays_gray(const Program *program)
+{
+    bool gray = !program->channels[1].x;
+    for (const Stage *stage = program->stages; stage < program->stages + program->stage_count; stage++) {
+        const float *n = stage->numbers;
+        gray &= stage->kind != STAGE_GAIN && stage->kind != STAGE_ROLL_OFF;
+        for (int i = 4; stage->kind == STAGE_AFFINE && i < 12; i++)
+            gray &= n[i] == n[i % 4];
+    }
+    return gray;
 }
 
 /* Whether `chroma` has exactly the weights that `shade_doubled` applies. */
@@ -104,7 +143,9 @@ static bool doubles(const Axis *luma, const Axis *chroma, Doubling doubling)
 static Doubling find_doubling(const Program *program)
 {
     const Channel *c = program->channels;
-    if (program->matrix.shape != MATRIX_LUMA || !c[1].x || c[1].x != c[2].x || c[1].y != c[2].y || c[ALPHA].x)
+    if (program->matrix.shape < MATRIX_LUMA || program->stage_count)
+        return DOUBLE_NONE;
+    if (!c[1].x || c[1].x != c[2].x || c[1].y != c[2].y || c[ALPHA].x)
         return DOUBLE_NONE;
     if (!c[0].x->run || c[0].y->taps != 1 || c[1].x->bits != WEIGHT_BITS || !c[1].x->convex ||
         !c[1].y->convex)
@@ -148,6 +189,9 @@ const char *yk_finish_program(Program *program)
     const char *why = find_shape(&program->matrix);
     if (!channels[1].x != !channels[2].x || (channels[1].x && !channels[0].x))
         return "there must be three colour channels, one or none";
+    if (program->stage_count ? !channels[0].x : program->precise)
+        return "stages need a colour channel, and a precise program needs stages";
+    program->stays_gray = stays_gray(program);
     for (int c = 0; c < 4 && !why; c++) {
         if (!channels[c].x)
             continue;
@@ -180,4 +224,6 @@ void yk_free_program(Program *program)
         free(program->windows[c].coarse);
         free(program->windows[c].fine);
     }
+    for (int i = 0; i < program->stage_count; i++)
+        free(program->stages[i].table);
 }

@@ -129,6 +129,10 @@ static void make_scaled_rows(Strip *strip, int top, int rows, Output out, ptrdif
             if (program->channels[c].x)
                 resample(strip, c, top + y, &lines[c]);
         scale_waiting(strip);
+        if (program->stage_count) {
+            yk_make_staged_row(strip, lines, top + y, skip_rows(out, y, out_stride));
+            continue;
+        }
         /* Gray stands for all three. With no colour at all the gains are zero, and any line will do. */
         if (!program->channels[1].x)
             lines[0] = lines[1] = lines[2] = lines[program->channels[0].x ? 0 : ALPHA];
@@ -205,7 +209,10 @@ static void make_swizzled_row(const Strip *strip, int row, Output out)
 
 void yk_make_rows(Strip *strip, int top, int rows, Output out, ptrdiff_t out_stride)
 {
-    if (strip->layout) {
+    if (strip->quad->program->precise) {
+        for (int y = 0; y < rows; y++)
+            yk_make_staged_row(strip, NULL, top + y, skip_rows(out, y, out_stride));
+    } else if (strip->layout) {
         for (int y = 0; y < rows;)
             y += make_repeated_rows(strip, top + y, y + 1 < rows, skip_rows(out, y, out_stride), out_stride);
     } else if (strip->quad->program->doubling) {

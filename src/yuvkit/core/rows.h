@@ -16,6 +16,10 @@ typedef struct {
     ByteRows waiting; /* to be scaled, once a second row has joined or none can */
     Layout layout;
     int picks[4]; /* if picks[0] >= 0, pixels are the source's bytes in this order */
+    struct {
+        float *rows[4];              /* each channel's output row */
+        float *read, *sums, *totals; /* as wide as the source, or the output if that is wider */
+    } floats;                        /* for a precise program, in place of the samples above */
 } Strip;
 
 /* The scratch memory that a strip of this program needs. */
@@ -23,5 +27,7 @@ size_t yk_strip_bytes(const Program *program);
 void yk_start_strip(Strip *strip, const Kernels *kernels, const Quad *quad, int from, int count,
                     void *scratch);
 void yk_make_rows(Strip *strip, int top, int rows, Output out, ptrdiff_t out_stride);
+/* staged_rows.c. With no `lines`, it scales the samples itself. */
+void yk_make_staged_row(const Strip *strip, const Line lines[4], int row, Output out);
 
 #endif

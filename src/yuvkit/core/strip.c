@@ -8,7 +8,7 @@ static size_t row_samples(int count)
     return (size_t)(MARGIN + count + 2 * GROUP + ROW_SLACK + 31) / 32 * 32;
 }
 
-size_t yk_strip_bytes(const Program *program)
+static int widest_source(const Program *program)
 {
     int widest = 0;
     for (int c = 0; c < 4; c++) {
@@ -16,7 +16,27 @@ size_t yk_strip_bytes(const Program *program)
         if (x)
             widest = MAX(widest, x->high - x->low + 1);
     }
-    return (8 * row_samples(MIN(program->width, STRIP)) + row_samples(widest)) * sizeof(int16_t);
+    return widest;
+}
+
+size_t yk_strip_bytes(const Program *program)
+{
+    const size_t output = row_samples(MIN(program->width, STRIP)),
+                 source = row_samples(widest_source(program));
+    if (program->precise)
+        return (4 * output + 3 * MAX(source, output)) * sizeof(float);
+    return (8 * output + source) * sizeof(int16_t);
+}
+
+static void lay_out_floats(Strip *strip, float *next)
+{
+    const size_t output = row_samples(strip->count);
+    const size_t wide = MAX(row_samples(widest_source(strip->quad->program)), output);
+    for (int c = 0; c < 4; c++, next += output)
+        strip->floats.rows[c] = next;
+    strip->floats.read = next;
+    strip->floats.sums = next + wide;
+    strip->floats.totals = next + 2 * wide;
 }
 
 static bool passes_through(int32_t gain, int32_t bias)
@@ -31,6 +51,8 @@ static bool find_picks(const Quad *quad, int picks[4], int end)
     const Matrix *matrix = &program->matrix;
     const Channel *channels = program->channels;
     const Source *lead = &quad->sources[0];
+    if (program->stage_count || matrix->level_bits != LEVEL_BITS)
+        return false;
     if (matrix->shape != MATRIX_DIAGONAL || matrix->opacity != 255 || !channels[1].x || !channels[0].x->run ||
         channels[0].y->taps != 1 || lead->step < 3 || lead->step > 4)
         return false;
@@ -86,6 +108,8 @@ void yk_start_strip(Strip *strip, const Kernels *kernels, const Quad *quad, int 
         strip->held[i / 2][i % 2] = -1;
     }
     strip->wide = next;
+    if (quad->program->precise)
+        lay_out_floats(strip, scratch);
     if (!find_picks(quad, strip->picks, from + count))
         strip->picks[0] = -1;
     if (quad->program->doubling == DOUBLE_REPEAT && kernels->shade_repeated)

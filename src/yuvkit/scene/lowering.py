@@ -2,7 +2,7 @@
 
 A pass computes, for output pixel (i, j),
 
-    rgba = constant + the sum over its fetches of weights @ (the four lanes of the texture, filtered)
+    rgba = stages(constant + the sum over its fetches of weights @ (the four lanes of the texture, filtered))
 
 so a shader needs no knowledge of formats: NV12 is one fetch for Y and one for U and V together.
 """
@@ -16,8 +16,10 @@ from numpy.typing import NDArray
 
 from yuvkit.picture.memory import Planes
 from yuvkit.picture.pixel_format import Component, Size, divide_up
+from yuvkit.scene.colors import RGBA
 from yuvkit.scene.filters import WIDE_FILTERS, lands_on_samples, reach
-from yuvkit.scene.quad import Axis, Channel, Filter, Shading
+from yuvkit.scene.quad import FLOAT_DEPTH, PLAIN_BITS, STAGE_BITS, Axis, Channel, Filter, Shading
+from yuvkit.scene.stages import Stage
 
 Vector = tuple[float, float, float, float]
 
@@ -68,12 +70,15 @@ class Fetch(NamedTuple):
     pitch: int | None = None
     field: tuple[int, int] | None = None  # the (shift, mask) of the code in each lane
     swap: bool = False  # 16-bit lanes are big-endian
+    floats: bool = False  # lanes are the bits of floats
 
 
 class Pass(NamedTuple):
     fetches: tuple[Fetch, ...]
     constant: Vector
     target: TextureShape | None = None  # a prepass rounds its result into an integer texture of this shape
+    stages: tuple[Stage, ...] = ()
+    missing: RGBA = (0, 0, 0, 0)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -89,6 +94,14 @@ class SharedBuffer(NamedTuple):
 
     length: int
     top_rows: tuple[int, ...]  # where each plane's first word lies in it
+
+
+def can_lower(shading: Shading, profile: GpuProfile) -> bool:
+    """Whether such a GPU keeps the samples' precision. A sampler has 8 bits, and a prepass's result 15."""
+    if profile.family == "legacy":
+        return shading.sample_bits == PLAIN_BITS
+    in_two_passes = any(_filter(shading, channel, profile) in WIDE_FILTERS for channel in shading.channels)
+    return shading.sample_bits <= STAGE_BITS or not in_two_passes
 
 
 def lower(shading: Shading, planes: Planes, profile: GpuProfile, span: SharedBuffer | None = None) -> Lowered:
@@ -124,7 +137,8 @@ def lower(shading: Shading, planes: Planes, profile: GpuProfile, span: SharedBuf
         fetches.append(fetch._replace(weights=_vectors(weights)))
     shapes = [source.shape for source in sources] + [p.target for p in prepasses if p.target]
     longest = max((max(shape[:2]) for shape in shapes), default=0)
-    return Lowered(tuple(sources), tuple(prepasses), Pass(tuple(fetches), _vector(constant)), longest)
+    final = Pass(tuple(fetches), _vector(constant), None, shading.stages, shading.missing)
+    return Lowered(tuple(sources), tuple(prepasses), final, longest)
 
 
 def _vector(values: Iterable[float]) -> Vector:
@@ -141,7 +155,7 @@ def _gains(shading: Shading) -> Iterable[tuple[Channel, list[float]]]:
     for index, channel in enumerate(shading.color):
         yield channel, [*(row[index] for row in shading.transform), 0]
     if shading.alpha:
-        yield shading.alpha, [0, 0, 0, shading.opacity / (2**shading.alpha.component.depth - 1)]
+        yield shading.alpha, [0, 0, 0, shading.opacity / shading.alpha.largest_code]
 
 
 def _filter(shading: Shading, channel: Channel, profile: GpuProfile) -> Filter:
@@ -159,7 +173,7 @@ def _one_lane(lane: int, gain: float = 1.0) -> list[float]:
 
 
 def _fetch(channel: Channel, lanes: int, **address: Any) -> Fetch:
-    return Fetch(0, lanes, channel.x, channel.y, "nearest", (), **address)
+    return Fetch(0, lanes, channel.x, channel.y, "nearest", (), floats=channel.floats, **address)
 
 
 def _bit_field(component: Component, plane: NDArray[Any]) -> dict[str, Any]:
@@ -170,7 +184,8 @@ def _bit_field(component: Component, plane: NDArray[Any]) -> dict[str, Any]:
 
 def _as_stored(component: Component, plane: NDArray[Any], lanes: int) -> TextureSource:
     shape = TextureShape(plane.shape[1] // lanes, len(plane), lanes, plane.itemsize)
-    return TextureSource(shape, component.plane, plane.strides[0] < 0)
+    # Floats go up top first, since the shader settles ties between nearest samples towards the later row.
+    return TextureSource(shape, component.plane, plane.strides[0] < 0 and component.depth != FLOAT_DEPTH)
 
 
 def _unpacked_size(component: Component, plane: NDArray[Any]) -> Size:

@@ -4,22 +4,25 @@ import math
 from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from yuvkit.errors import OptionError
 from yuvkit.picture.coerce import as_frame
+from yuvkit.picture.decode import decoded, decoded_spec
 from yuvkit.picture.frame import Frame, spec_of
 from yuvkit.picture.pixel_format import Size
 from yuvkit.picture.spec import FrameSpec, Rect
-from yuvkit.scene.colors import Color, parse_color
-from yuvkit.scene.overlay import Overlay, Stage, check_overlays
+from yuvkit.scene.colors import RGBA, Color, parse_color
+from yuvkit.scene.look import measured_levels
+from yuvkit.scene.overlay import Overlay, TileGeometry, check_overlays
 from yuvkit.scene.quad import Pixels, Plan, Quad, Shading
 from yuvkit.scene.rects import intersect, round_half_up, subtract
 from yuvkit.scene.shading import picture_shading, solid_shading
 from yuvkit.scene.tiles import LogicalRect, Tile, as_tiles, grid_cells, grid_shape
-from yuvkit.scene.view import Placement, View, check_view, place
+from yuvkit.scene.view import Placement, View, check_view, look_of, place
 
 Key = tuple[Hashable, Hashable | None]  # the slot and version of a tile's `Pixels`
 
@@ -27,6 +30,7 @@ _SEVERAL = (list, tuple, Tile)
 _ALONE = View()
 _AMONG_OTHERS = View(filter="auto")
 _UNFILTERED = View(filter="nearest")
+_decoded_before: WeakKeyDictionary[Frame, tuple[Key, Frame]] = WeakKeyDictionary()
 
 
 class Framing(NamedTuple):
@@ -54,11 +58,10 @@ def plan(
     if isinstance(content, _SEVERAL):
         quads, placement = _tile_quads(content, size, view, density, keys)
     else:
-        frame = as_frame(content)
-        framing = frame_area(spec_of(frame), view or _ALONE, target, target, True)
-        quads, placement = frame_quads(framing, frame, keys[0] if keys else (0, None)), framing.placement
+        key = keys[0] if keys else (0, None)
+        quads, placement = picture_quads(as_frame(content), view or _ALONE, target, target, True, key)
     if overlays is not None:
-        quads += _overlay_quads(check_overlays(overlays), Stage(target, target, density, placement))
+        quads += _overlay_quads(check_overlays(overlays), TileGeometry(target, target, density, placement))
     return Plan(size, quads)
 
 
@@ -70,12 +73,11 @@ def _tile_quads(
     areas = tile_areas(tuple(tile.rect for tile in tiles), size, density)
     quads, placement = list(_between(areas, target, (view or _ALONE).background)), None
     for index, (tile, area) in enumerate(zip(tiles, areas, strict=True)):
-        frame = tile.frame
-        framing = frame_area(frame and spec_of(frame), tile_view(tile, view, len(tiles)), area, target, True)
-        quads += frame_quads(framing, frame, keys[index] if keys else (index, None))
-        placement = framing.placement
+        key = keys[index] if keys else (index, None)
+        own, placement = picture_quads(tile.frame, tile_view(tile, view, len(tiles)), area, target, True, key)
+        quads += own
         if tile.overlays and (clip := intersect(area, target)):
-            quads += _overlay_quads(tile.overlays, Stage(area, clip, density, placement))
+            quads += _overlay_quads(tile.overlays, TileGeometry(area, clip, density, placement))
     return quads, placement if len(tiles) == 1 else None
 
 
@@ -116,6 +118,33 @@ def tile_areas(rects: tuple[LogicalRect | None, ...], size: Size, density: float
     return tuple(next(cells) if rect is None else in_device_pixels(rect) for rect in rects)
 
 
+def picture_quads(
+    frame: Frame | None,
+    view: View,
+    area: Rect,
+    target: Rect,
+    opaque: bool,
+    key: Key = (0, None),
+    threads: int | None = None,
+) -> tuple[list[Quad], Placement | None]:
+    """`frame_area` for any frame and view, with the pixels."""
+    if frame is None:
+        return list(frame_area(None, view, area, target, opaque).background), None
+    regular = decoded(frame, threads) if key[1] is None else _decoded_once(frame, key)
+    if view.levels == "auto":
+        view = view.replace(levels=measured_levels(regular))
+    framing = frame_area(spec_of(frame), view, area, target, opaque)
+    return frame_quads(framing, regular, key), framing.placement
+
+
+def _decoded_once(frame: Frame, key: Key) -> Frame:
+    """A wall is planned whole whenever one of its streams changes."""
+    known_key, regular = _decoded_before.get(frame, (None, frame))
+    if known_key != key and (regular := decoded(frame)) is not frame:
+        _decoded_before[frame] = (key, regular)
+    return regular
+
+
 @lru_cache(maxsize=256)
 def frame_area(spec: FrameSpec | None, view: View, area: Rect, target: Rect, opaque: bool) -> Framing:
     """A picture and its background in `area`. Unless `opaque`, alpha is stored instead of blended."""
@@ -127,21 +156,27 @@ def frame_area(spec: FrameSpec | None, view: View, area: Rect, target: Rect, opa
     if spec is not None:
         placement = place(spec.display_size, area, view)
         if visible := intersect(placement.rect, clip):
-            shading = picture_shading(spec, placement.rect, visible, view.filter, 1.0, opaque)
+            look, missing = look_of(view), _background(view.background, opaque)
+            if look.levels == "auto":  # the caller has no pixels, and wants only the geometry
+                look = look._replace(levels=None)
+            shading = picture_shading(
+                decoded_spec(spec), placement.rect, visible, view.filter, 1.0, opaque, look, missing
+            )
             picture = (visible, visible[:2], shading)
             covered = [] if shading.blend else [visible]
     return Framing(_fill(subtract(clip, covered), view.background, opaque), picture, placement)
 
 
 def frame_quads(framing: Framing, frame: Frame | None, key: Key) -> list[Quad]:
+    """`frame` has regular planes."""
     if framing.picture is None or frame is None:
         return list(framing.background)
     planes = tuple(plane[::-1] for plane in frame.planes) if frame.flip else frame.planes
     return [*framing.background, Quad(*framing.picture, Pixels(planes, *key))]
 
 
-def _overlay_quads(overlays: tuple[Overlay, ...], stage: Stage) -> list[Quad]:
-    return [quad for overlay in overlays for quad in overlay._quads(stage)]
+def _overlay_quads(overlays: tuple[Overlay, ...], tile: TileGeometry) -> list[Quad]:
+    return [quad for overlay in overlays for quad in overlay._quads(tile)]
 
 
 @lru_cache(maxsize=64)
@@ -150,6 +185,10 @@ def _between(areas: tuple[Rect, ...], target: Rect, background: Color) -> tuple[
 
 
 def _fill(rects: list[Rect], background: Color, opaque: bool) -> tuple[Quad, ...]:
-    color = parse_color(background)
-    shading = solid_shading((*color[:3], 255) if opaque else color)
+    shading = solid_shading(_background(background, opaque))
     return tuple(Quad(rect, (0, 0), shading) for rect in rects)
+
+
+def _background(background: Color, opaque: bool) -> RGBA:
+    color = parse_color(background)
+    return (*color[:3], 255) if opaque else color

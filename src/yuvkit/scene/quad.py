@@ -5,8 +5,11 @@ Each channel is sampled at (x.start + i * x.step, y.start + j * y.step), where s
 taps are clamped to first..last. `nearest` takes the sample that the position falls in (the rule's bias is
 already in `start`); the other filters are in `filters.py`. Then
 
-    rgb = clip(transform @ (codes of the colour channels, 1))
+    rgb = clip(stages(transform @ (codes of the colour channels, 1)))
     a = opacity * clip(code of the alpha channel / its largest code)
+
+A component of depth 32 holds floats, whose largest code is 1. Its NaN taps are dropped, and a pixel whose
+nearest sample is NaN has the `missing` colour.
 """
 
 from collections.abc import Callable, Hashable
@@ -17,10 +20,18 @@ from yuvkit.picture.color import Transform
 from yuvkit.picture.memory import Planes
 from yuvkit.picture.pixel_format import Component, Size
 from yuvkit.picture.spec import Rect
+from yuvkit.scene.colors import RGBA
+from yuvkit.scene.stages import Stage
 
 _T = TypeVar("_T")
 
 Filter = Literal["nearest", "bilinear", "bicubic", "lanczos"]
+
+FLOAT_DEPTH = 32
+HUGE_SAMPLE = 1e30  # stands in for infinity, which a weight of zero would turn to NaN
+NEAREST_BIAS = 1 / 128  # settles ties, which 4K to 1080p has at every pixel
+# The bits that filtered samples must keep: for the bare matrix, for any further step, and for a steep one.
+PLAIN_BITS, STAGE_BITS, FLOAT_BITS = 8, 14, 24
 
 
 class Axis(NamedTuple):
@@ -35,6 +46,14 @@ class Channel(NamedTuple):
     x: Axis  # along the plane's rows
     y: Axis
 
+    @property
+    def floats(self) -> bool:
+        return self.component.depth == FLOAT_DEPTH
+
+    @property
+    def largest_code(self) -> int:
+        return 1 if self.floats else (1 << self.component.depth) - 1
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Shading:
@@ -48,6 +67,9 @@ class Shading:
     filter: Filter = "nearest"
     opacity: float = 1.0
     blend: bool = False  # True: a * rgb + (1 - a) * below. False: store rgb, and a if the target has room
+    stages: tuple[Stage, ...] = ()
+    sample_bits: int = PLAIN_BITS
+    missing: RGBA = (0, 0, 0, 0)
     _derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     def derive(self, work_out: "Callable[[Shading], _T]") -> _T:
@@ -61,6 +83,10 @@ class Shading:
     @property
     def channels(self) -> tuple[Channel, ...]:
         return self.color if self.alpha is None else (*self.color, self.alpha)
+
+    def nearest(self, axis: Axis) -> Axis:
+        """The axis on which `nearest` finds the sample that decides whether a float pixel is missing."""
+        return axis if self.filter == "nearest" else axis._replace(start=axis.start + NEAREST_BIAS)
 
 
 class Pixels(NamedTuple):

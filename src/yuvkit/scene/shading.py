@@ -3,13 +3,25 @@
 from functools import lru_cache
 from typing import cast
 
-from yuvkit.picture.color import CO_SITED, decode_transform
+from yuvkit.picture.color import CO_SITED, Transform
 from yuvkit.picture.pixel_format import Component
 from yuvkit.picture.spec import FrameSpec, Rect
 from yuvkit.scene.colors import RGBA
-from yuvkit.scene.quad import Axis, Channel, Filter, Shading
+from yuvkit.scene.look import AS_STORED, PLAIN, Look, color_steps
+from yuvkit.scene.quad import (
+    FLOAT_BITS,
+    FLOAT_DEPTH,
+    NEAREST_BIAS,
+    PLAIN_BITS,
+    STAGE_BITS,
+    Axis,
+    Channel,
+    Filter,
+    Shading,
+)
+from yuvkit.scene.stages import Stage
 
-_NEAREST_BIAS = 1 / 128  # settles ties, which 4K to 1080p has at every pixel
+_STEEP_GAIN = 16  # beyond it, the last of STAGE_BITS is worth more than a quarter of a level
 _SHIMMERS_BEYOND = 1.25  # samples per output pixel at which two taps start to skip visible detail
 
 
@@ -22,9 +34,19 @@ def solid_shading(color: RGBA, opacity: float = 1.0, blend: bool = False) -> Sha
 
 @lru_cache(maxsize=256)
 def picture_shading(
-    spec: FrameSpec, rect: Rect, visible: Rect, filter: str, opacity: float, blend: bool
+    spec: FrameSpec,
+    rect: Rect,
+    visible: Rect,
+    filter: str,
+    opacity: float,
+    blend: bool,
+    look: Look = PLAIN,
+    missing: RGBA = (0, 0, 0, 0),
 ) -> Shading:
-    """The shading of the `visible` part of a picture that fills `rect`, anchored at that part's corner."""
+    """The shading of the `visible` part of a picture that fills `rect`, anchored at that part's corner.
+
+    `spec` is that of regular planes, and `look` is `settled`.
+    """
     transposed = spec.rotation % 180 == 90
     # Whether the source runs backwards as the output runs right, and as it runs down.
     backwards = ((spec.rotation in (90, 180)) != spec.mirror, spec.rotation in (180, 270))
@@ -44,7 +66,7 @@ def picture_shading(
     def axis(component: Component, index: int) -> Axis:
         (start, step), pixels = walks[index], component.subsampling[index]
         if filter == "nearest":
-            start += _NEAREST_BIAS
+            start += NEAREST_BIAS
         elif CO_SITED[spec.siting][index]:
             start += (pixels - 1) / 2
         low, length = spec.crop[index], spec.crop[index + 2]
@@ -53,9 +75,9 @@ def picture_shading(
     def channel(component: Component) -> Channel:
         return Channel(component, axis(component, 0), axis(component, 1))
 
-    alpha = spec.format.alpha
+    alpha, (transform, stages) = spec.format.alpha, color_steps(spec, look)
     return Shading(
-        decode_transform(spec.format, spec.matrix, spec.range, spec.gamut),
+        transform,
         tuple(map(channel, spec.format.color)),
         None if alpha is None else channel(alpha),
         visible[2:],
@@ -63,4 +85,17 @@ def picture_shading(
         cast(Filter, filter),
         opacity,
         blend and (alpha is not None or opacity < 1),
+        stages,
+        _sample_bits(spec, transform, stages),
+        missing,
     )
+
+
+def _sample_bits(spec: FrameSpec, transform: Transform, stages: tuple[Stage, ...]) -> int:
+    depths = [component.depth for component in spec.format.color]
+    if FLOAT_DEPTH in depths or (stages and max(depths) > STAGE_BITS):
+        return FLOAT_BITS
+    if (transform, stages) == color_steps(spec, AS_STORED):
+        return PLAIN_BITS
+    gain = max(abs(row[index]) * 2**depth for row in transform for index, depth in enumerate(depths))
+    return FLOAT_BITS if gain > _STEEP_GAIN else STAGE_BITS

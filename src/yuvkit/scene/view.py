@@ -1,8 +1,8 @@
 """`View`: how a picture is fitted into an area, and `placement`, which says where it lands."""
 
 import math
-from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,7 +13,9 @@ from yuvkit.picture.coerce import as_frame
 from yuvkit.picture.pixel_format import Size
 from yuvkit.picture.spec import Rect, check_size
 from yuvkit.scene.colors import Color, parse_color
+from yuvkit.scene.look import Look, check_look
 from yuvkit.scene.rects import round_half_up
+from yuvkit.scene.tensors import numeric_array
 
 FITS = ("contain", "cover", "stretch", "none")
 FILTERS = ("nearest", "bilinear", "bicubic", "lanczos", "auto")
@@ -24,6 +26,7 @@ class View:
     """`pan` is the picture point at the view's centre, from (0, 0) at its top left to (1, 1).
 
     The filter "auto" is `bicubic` where the picture is reduced enough to shimmer, and `bilinear` elsewhere.
+    `levels` is the codes of black and white, or "auto". `colormap` is a name, or an (N, 3) array.
     """
 
     _: KW_ONLY
@@ -32,6 +35,13 @@ class View:
     zoom: float = 1
     pan: tuple[float, float] = (0.5, 0.5)
     background: Color = "black"
+    tonemap: bool = True
+    levels: tuple[float, float] | str | None = None
+    colormap: str | ArrayLike | None = None
+    brightness: float = 0
+    contrast: float = 1
+    saturation: float = 1
+    gamma: float = 1
 
     def __post_init__(self) -> None:
         parse_color(self.background, "background")
@@ -40,11 +50,27 @@ class View:
             "filter": choice("filter", self.filter, FILTERS),
             "zoom": number("zoom", self.zoom, 1 / 4096, 4096),
             "pan": tuple(number("pan", n, -4096, 4096) for n in fields("pan", self.pan, "x", "y")),
+            **check_look(*self._look)._asdict(),
         }
         if not isinstance(self.background, str | tuple):  # a view is a cache key, and a list has no hash
             checked["background"] = parse_color(self.background)
         for name, value in checked.items():
             object.__setattr__(self, name, value)
+
+    def replace(self, **changes: Any) -> Self:
+        """A view like this one, with some options changed."""
+        if unknown := changes.keys() - self.__dataclass_fields__.keys():
+            known = ", ".join(self.__dataclass_fields__)
+            raise ArgumentTypeError(f"unknown view option {min(unknown)!r}; the options are {known}")
+        return replace(self, **changes)
+
+    @property
+    def _look(self) -> Look:
+        return Look(*(getattr(self, name) for name in Look._fields))
+
+
+def look_of(view: View) -> Look:
+    return view._look
 
 
 def check_view(view: object) -> View | None:
@@ -69,6 +95,26 @@ class Placement:
         """The inverse of `to_output`."""
         pairs, shape = _pairs(points)
         return ((pairs - self.rect[:2]) / self._scale).reshape(shape)
+
+    def boxes_to_picture(self, rows: ArrayLike) -> NDArray[np.float64]:
+        """A detector's rows, with x1, y1, x2, y2 as picture positions. Later columns stay as they are."""
+        return self._columns_to_picture(rows, "x1", "y1", "x2", "y2")
+
+    def keypoints_to_picture(self, rows: ArrayLike) -> NDArray[np.float64]:
+        """Rows of x, y and perhaps more, such as (people, joints, 3), with x and y as picture positions."""
+        return self._columns_to_picture(rows, "x", "y")
+
+    def _columns_to_picture(self, rows: ArrayLike, *names: str) -> NDArray[np.float64]:
+        array, count = numeric_array("rows", rows).astype(np.float64), len(names)
+        if array.ndim == 0 or array.shape[-1] < count:
+            if not array.size:
+                return np.empty((0, count))
+            raise OptionError(
+                f"each row must start with {', '.join(names)}, as in the shape (count, {count}); "
+                f"got {array.shape}"
+            )
+        array[..., :count] = self.to_picture(array[..., :count])
+        return array
 
     @property
     def _scale(self) -> NDArray[np.float64]:

@@ -32,6 +32,27 @@ static int read_int(void)
     return value;
 }
 
+static void read_stages(Program *program)
+{
+    for (int stages = read_int(); stages; stages--) {
+        const int kind = read_int(), length = read_int();
+        float *numbers = read_bytes(4 * (12 + (size_t)length));
+        check(yk_add_stage(program, kind, numbers, numbers + 12, length));
+        free(numbers);
+    }
+    if (!program->stage_count)
+        return;
+    program->blue_first = read_int();
+    program->precise = read_int();
+    for (int k = 0; k < 2; k++) {
+        const int axis = read_int();
+        program->nearest[k] = axis < 0 ? NULL : &program->axes[axis];
+    }
+    const int32_t unit = read_int();
+    memcpy(&program->alpha_unit, &unit, sizeof unit);
+    program->missing = (uint32_t)read_int();
+}
+
 static void read_program(Program *program)
 {
     for (int axes = read_int(); axes; axes--) {
@@ -60,12 +81,14 @@ static void read_program(Program *program)
             program->matrix.gains[c][k] = read_int();
         program->matrix.biases[c] = read_int();
     }
+    program->matrix.level_bits = read_int();
     program->matrix.alpha_gain = read_int();
     program->matrix.alpha_bias = read_int();
     program->matrix.opacity = read_int();
     program->transposed = read_int();
     program->mirrored = read_int();
     program->blend = read_int();
+    read_stages(program);
     check(yk_finish_program(program));
 }
 

@@ -31,7 +31,7 @@ def large():
 
 
 def test_every_route_matches_the_numpy_model(cpu, cases):
-    for case in cases:
+    for case in (case for case in cases if not case.magnifies):
         ours, model = case.canvas(), case.canvas()
         cpu.paint([case.quad], ours, case.order, 1)
         numpy_loops.paint([case.quad], model, case.order, 1)

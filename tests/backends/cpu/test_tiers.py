@@ -4,6 +4,7 @@ import ctypes
 import os
 import platform
 import re
+import struct
 import subprocess
 import sys
 from pathlib import Path
@@ -50,7 +51,9 @@ def array_bytes(array, item_bytes):
 def scene_bytes(case, image):
     from yuvkit.backends.cpu.program import program_arguments
 
-    axes, channels, matrix, alpha, *flags = program_arguments(case.quad.shading, case.order[0] == "b")
+    axes, channels, matrix, level_bits, alpha, *flags, stages = program_arguments(
+        case.quad.shading, case.order[0] == "b"
+    )
     yield ints(len(axes))
     for first, weights, bits in axes:
         yield ints(*weights.shape, bits) + first.tobytes() + weights.tobytes()
@@ -58,7 +61,13 @@ def scene_bytes(case, image):
         c, *indices = channel or [None]
         yield ints(len(c.places), c.plane, c.depth, c.step, *indices, *np.ravel(c.places)) if c else ints(0)
     planes = case.quad.pixels.planes if case.quad.pixels else ()
-    yield ints(*np.ravel(matrix), *alpha, *flags, *case.quad.rect, len(planes))
+    yield ints(*np.ravel(matrix), level_bits, *alpha, *flags, len(stages.stages) if stages else 0)
+    if stages:
+        for kind, numbers, table in stages.stages:
+            yield ints(kind, len(table)) + np.array(numbers, "<f4").tobytes() + table.tobytes()
+        yield ints(stages.blue_first, stages.precise, *stages.nearest)
+        yield struct.pack("<fI", stages.alpha_unit, stages.missing)
+    yield ints(*case.quad.rect, len(planes))
     yield from (array_bytes(plane, plane.itemsize) for plane in planes)
     yield array_bytes(case.canvas(), len(case.order)) + image.tobytes()
 

@@ -15,7 +15,7 @@ from yuvkit.backends.host import host
 from yuvkit.backends.interface import Stats
 from yuvkit.errors import BackendUnavailableError
 from yuvkit.picture.pixel_format import Size
-from yuvkit.scene.quad import Axis, Plan, Quad
+from yuvkit.scene.quad import PLAIN_BITS, Axis, Plan, Quad
 from yuvkit.scene.rects import subtract
 from yuvkit.scene.shading import solid_shading
 
@@ -78,6 +78,8 @@ class YuvSurfaces:
         (x, y, width, height), anchor, shading, pixels = quad
         components = [channel.component for channel in shading.channels]
         if pixels is None or shading.blend or shading.transposed or [c.depth for c in components] != [8] * 3:
+            return None
+        if shading.sample_bits != PLAIN_BITS:  # a driver would leave out tone mapping, levels and controls
             return None
         format = self._formats.get(
             (components[1].subsampling, *((c.step, c.places[0][0]) for c in components))

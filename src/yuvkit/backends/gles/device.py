@@ -85,9 +85,9 @@ class GlDevice:
             (
                 GL.TEXTURE0 + unit,
                 texture,
-                GL.NEAREST if self._modern or fetch.filter == "nearest" else GL.LINEAR,
+                GL.NEAREST if self._modern or step.fetches[unit].filter == "nearest" else GL.LINEAR,
             )
-            for unit, (fetch, texture) in enumerate(zip(step.fetches, textures, strict=True))
+            for unit, texture in enumerate(textures)
         ]
         return _Material(program, constants, units, blend)
 

@@ -14,7 +14,7 @@ from yuvkit.errors import BackendError
 from yuvkit.scene.lowering import Pass, TextureShape
 
 ATTRIBUTES = (b"corner", b"constant")  # by location; each is four floats
-TEXTURE_UNITS = max(modern.MAX_FETCHES, legacy.MAX_FETCHES)
+TEXTURE_UNITS = max(modern.MAX_TEXTURES, legacy.MAX_FETCHES)
 
 _VECTOR_BYTES = 16
 _LOG_BYTES = 4096

@@ -1,7 +1,7 @@
 """The narrow seam between the shared GPU code and one graphics API, and choosing among its adapters."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,8 +52,9 @@ class Device(Protocol):
         """Copy the words before returning. Most jobs make one call, so that a device can batch them."""
 
     def make_material(self, step: Pass, textures: list[Texture], blend: bool) -> Material:
-        """The shader, constants and textures (one for each fetch) of a pass, less its `constant`.
+        """The shader, constants and textures of a pass, less its `constant`.
 
+        There is a texture for each fetch, then one of its stages' tables if they have any.
         Blending is source alpha over the target, whose own alpha stays 1.
         """
 
@@ -69,6 +70,12 @@ class Device(Protocol):
         """Draw the job that was last presented once more, as for the screen, and read it back unshown."""
 
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class MultiPlanarDevice(Protocol):
+    def make_planes(self, shapes: list[TextureShape]) -> list[Texture] | None:
+        """All of a picture's textures as views of one, or None if these shapes have no such form."""
 
 
 def choose_adapter(adapters: Sequence[tuple[str, bool]], request: Request) -> int:

@@ -15,7 +15,7 @@ from yuvkit.backends.interface import Stats
 from yuvkit.picture.frame import Frame, spec_of
 from yuvkit.picture.pixel_format import Size
 from yuvkit.picture.spec import Rect
-from yuvkit.scene.lowering import Lowered, Pass, Vector, lower
+from yuvkit.scene.lowering import Lowered, Pass, Vector, can_lower, lower
 from yuvkit.scene.quad import Pixels, Plan, Quad, Shading
 from yuvkit.scene.shading import picture_shading
 
@@ -103,9 +103,11 @@ class JobBuilder:
         contents: list[Content] = []
         for quad in plan.quads:
             shading, pixels = quad.shading, quad.pixels
-            lowered, whole = self._lower(shading, pixels)
-            if pixels is not None and lowered.longest_side > self._limit:
-                quad, repeatable = _painted_on_host(quad, pixels), False
+            lowered, whole = None, None
+            if can_lower(shading, self._device.profile):
+                lowered, whole = self._lower(shading, pixels)
+            if lowered is None or lowered.longest_side > self._limit:
+                quad, repeatable = _painted_on_host(quad), False
                 shading, pixels = quad.shading, quad.pixels
                 lowered, whole = self._lower(shading, pixels, planes_only=True)
             if pixels is None:
@@ -157,9 +159,10 @@ def _unblended(shading: Shading) -> Shading:
     return replace(shading, blend=False)
 
 
-def _painted_on_host(quad: Quad, pixels: Pixels) -> Quad:
-    """For a frame larger than the device's textures: the same quad as RGBA at the output's resolution."""
-    (x, y, width, height), anchor, shading, _ = quad
+def _painted_on_host(quad: Quad) -> Quad:
+    """For what is too large or too fine for the device: the same quad as RGBA at the output's resolution."""
+    (x, y, width, height), anchor, shading, pixels = quad
+    assert pixels is not None
     area = (0, 0, width, height)
     image = np.empty((height, width, 4), np.uint8)
     host().paint(

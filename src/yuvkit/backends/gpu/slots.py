@@ -3,9 +3,11 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
-from yuvkit.backends.gpu.device import Device, Material, Texture
+from yuvkit.backends.gpu.device import Device, Material, MultiPlanarDevice, Texture
 from yuvkit.backends.interface import Stats
+from yuvkit.backends.shaders import modern
 from yuvkit.scene.lowering import Lowered, Pass, TextureShape, TextureSource
+from yuvkit.scene.stages import Table
 
 # Slots that the last plan did not use are kept up to these bounds, for captions and streams that come back.
 _IDLE_SLOTS = 128
@@ -30,6 +32,7 @@ class Slot:
     uploads: int = 0
     used: int = 0
     bindings: dict[Lowered, BoundShading] = field(default_factory=dict)
+    tables: dict[tuple[Table, ...], Texture] = field(default_factory=dict)  # which outlast a change of levels
 
 
 class Slots:
@@ -56,7 +59,7 @@ class Slots:
                 self._release(slot)
                 slot = None
         if slot is None:
-            slot = Slot(sources, [self._make_texture(source.shape, False) for source in sources])
+            slot = Slot(sources, self._make_planes([source.shape for source in sources]))
         self._slots[key] = slot
         slot.used = self._plan
         return slot
@@ -68,7 +71,8 @@ class Slots:
             textures = slot.textures + results
 
             def material(step: Pass, blend: bool) -> Material:
-                return self._device.make_material(step, [textures[f.texture] for f in step.fetches], blend)
+                sampled = [textures[fetch.texture] for fetch in step.fetches]
+                return self._device.make_material(step, sampled + self._tables(slot, step), blend)
 
             prepasses = [
                 (result, material(step, False), step)
@@ -94,10 +98,28 @@ class Slots:
             elif len(slot.bindings) > 1:
                 for lowered in [old for old, binding in slot.bindings.items() if binding.used != self._plan]:
                     self._release_binding(slot.bindings.pop(lowered))
+                for tables in slot.tables.keys() - {modern.tables(kept.final) for kept in slot.bindings}:
+                    self._device.release(slot.tables.pop(tables))
 
     def clear(self) -> None:
         while self._slots:
             self._release(self._slots.popitem()[1])
+
+    def _tables(self, slot: Slot, step: Pass) -> list[Texture]:
+        if not (tables := modern.tables(step)):
+            return []
+        if tables not in slot.tables:
+            texels = modern.table_texels(tables)
+            texture = self._make_texture(TextureShape(texels.shape[1], len(texels), 1, 4), False)
+            self._device.write_textures([(texture, texels, 0)])
+            slot.tables[tables] = texture
+        return [slot.tables[tables]]
+
+    def _make_planes(self, shapes: list[TextureShape]) -> list[Texture]:
+        if isinstance(self._device, MultiPlanarDevice) and (planes := self._device.make_planes(shapes)):
+            self._stats.textures_made += 1
+            return planes
+        return [self._make_texture(shape, False) for shape in shapes]
 
     def _make_texture(self, shape: TextureShape, target: bool) -> Texture:
         self._stats.textures_made += 1
@@ -106,7 +128,7 @@ class Slots:
     def _release(self, slot: Slot) -> None:
         for binding in slot.bindings.values():
             self._release_binding(binding)
-        for texture in slot.textures:
+        for texture in (*slot.textures, *slot.tables.values()):
             self._device.release(texture)
 
     def _release_binding(self, binding: BoundShading) -> None:

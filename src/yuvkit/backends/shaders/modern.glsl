@@ -7,6 +7,25 @@
 #define NEAREST 0
 #define BICUBIC 2
 #define PI 3.14159265
+#define HUGE_SAMPLE 1e30
+#define NEAREST_BIAS (1.0 / 128.0)
+
+// The kinds of scene/stages.py.
+#define AFFINE 0
+#define CURVE 1
+#define ROOT_CURVE 2
+#define GAIN 3
+#define ROLL_OFF 4
+
+#if LANES_3 > 0
+#define TABLES texture_4
+#elif LANES_2 > 0
+#define TABLES texture_3
+#elif LANES_1 > 0
+#define TABLES texture_2
+#else
+#define TABLES texture_1
+#endif
 
 #if PREPASS == 1
 #define Output uvec4
@@ -56,7 +75,7 @@ vec4 lane_weights(int index, int lane) {
     return intBitsToFloat(constants[index * FETCH_VECTORS + 4 + lane]);
 }
 
-vec4 load(Texture source, Fetch fetch, ivec2 index) {
+uvec4 load_words(Texture source, Fetch fetch, ivec2 index) {
     ivec2 inside = clamp(index, fetch.first, fetch.last);
     ivec2 texel = ivec2(fetch.offset + inside.x * fetch.stride, inside.y);
 #if WHOLE_BUFFER != 0
@@ -66,7 +85,11 @@ vec4 load(Texture source, Fetch fetch, ivec2 index) {
         texel = ivec2(number & (width - 1), number >> ((floatBitsToInt(float(width)) >> 23) - 127));
     }
 #endif
-    uvec4 words = LOAD(source, texel);
+    return LOAD(source, texel);
+}
+
+vec4 load(Texture source, Fetch fetch, ivec2 index) {
+    uvec4 words = load_words(source, fetch, index);
 #if FIELDS == 1
     uvec4 swapped = (words >> 8u) | ((words & 255u) << 8u);
     words = ((fetch.swap ? swapped : words) >> fetch.shift) & fetch.mask;
@@ -87,10 +110,38 @@ float wide_weight(float x) {
 #endif
 }
 
+#if FLOATS == 1
+// All ones in each lane that is not NaN. The bits are tested, since a compiler may assume that no float is NaN.
+uvec4 known_mask(uvec4 words) {
+    return (((0x7f800000u - (words & 0x7fffffffu)) >> 31u) - 1u);
+}
+
+// Zero if the pixel's nearest sample is NaN in any lane.
+uint nearest_known(Texture source, int index, vec2 pixel) {
+    Fetch fetch = read_fetch(index);
+    vec2 at = fetch.start + pixel * fetch.step + NEAREST_BIAS * float(fetch.blurs);
+    uvec4 known = known_mask(load_words(source, fetch, ivec2(floor(at))));
+    return known.x & known.y & known.z & known.w;
+}
+#endif
+
 // No branch depends on the constants alone: Mesa would compile afresh for every draw.
 vec4 filtered(Texture source, Fetch fetch, vec2 pixel) {
     vec2 at = fetch.start + pixel * fetch.step;
-#if WIDE != 0
+#if FLOATS == 1
+    float blurs = float(fetch.blurs);
+    at -= 0.5 * blurs;
+    vec2 part = (at - floor(at)) * blurs;
+    vec4 sum = vec4(0.0, 0.0, 0.0, 0.0), total = sum;
+    for (int tap = 0; tap < 4; tap++) {
+        ivec2 side = ivec2(tap & 1, tap >> 1);
+        vec2 shares = mix(1.0 - part, part, vec2(side));
+        uvec4 words = load_words(source, fetch, ivec2(floor(at)) + side), known = known_mask(words);
+        sum += shares.x * shares.y * clamp(uintBitsToFloat(words & known), -HUGE_SAMPLE, HUGE_SAMPLE);
+        total += shares.x * shares.y * vec4(known & 1u);
+    }
+    return sum / max(total, 1e-6);
+#elif WIDE != 0
     vec2 along = vec2(float(PREPASS), float(1 - PREPASS));
     float center = dot(at, along), total = 0.0;
     vec4 sum = vec4(0.0, 0.0, 0.0, 0.0);
@@ -125,6 +176,43 @@ vec4 weighed(Texture source, int index, int lanes, vec2 pixel) {
     return sum;
 }
 
+// `stage` is its kind, then its table's start and last index.
+uint look_up(ivec4 stage, float x) {
+    uint index = uint(stage.y) + uint(clamp(x, 0.0, 1.0) * float(stage.z) + 0.5);
+    return LOAD(TABLES, ivec2(index % uint(TABLE_WIDTH), index / uint(TABLE_WIDTH))).x;
+}
+
+float largest(vec3 rgb) {
+    return max(max(rgb.x, rgb.y), rgb.z);
+}
+
+// Every shader has this loop, so that no change of colour compiles another.
+vec3 staged(vec3 start) {
+    vec3 rgb = start;
+    LOOP for (int at = MISSING_AT + 1; constants[at].x >= 0; at += 4) {
+        ivec4 stage = constants[at];
+        vec4 numbers = intBitsToFloat(constants[at + 1]);
+        BRANCH if (stage.x == AFFINE) {
+            vec4 with_one = vec4(rgb, 1.0);
+            rgb = vec3(dot(numbers, with_one), dot(intBitsToFloat(constants[at + 2]), with_one),
+                       dot(intBitsToFloat(constants[at + 3]), with_one));
+        } else if (stage.x == CURVE || stage.x == ROOT_CURVE) {
+            vec3 x = stage.x == CURVE ? rgb : sqrt(clamp(rgb, 0.0, 1.0));
+            rgb = uintBitsToFloat(uvec3(look_up(stage, x.x), look_up(stage, x.y), look_up(stage, x.z)));
+        } else if (stage.x == GAIN) {
+            rgb *= uintBitsToFloat(look_up(stage, sqrt(clamp(dot(numbers.xyz, rgb), 0.0, 1.0))));
+        } else if (stage.x == ROLL_OFF) {
+            vec3 over = clamp(rgb - numbers.x, 0.0, numbers.y);
+            vec3 own = min(rgb, numbers.x) + over / (1.0 + numbers.z * over);
+            rgb = mix(rgb * (largest(own) / max(largest(rgb), 1e-20)), own, numbers.w);
+        } else {
+            uint color = look_up(stage, dot(numbers.xyz, clamp(rgb, 0.0, 1.0)));
+            rgb = vec3(uvec3(color, color >> 8u, color >> 16u) & 255u) / 255.0;
+        }
+    }
+    return rgb;
+}
+
 Output shade_pixel(vec2 from_anchor, vec4 base) {
     vec2 pixel = floor(from_anchor);
     vec4 sum = base;
@@ -143,6 +231,22 @@ Output shade_pixel(vec2 from_anchor, vec4 base) {
 #if PREPASS == 1
     return uvec4(clamp(sum + 0.5, 0.0, 65535.0));
 #else
+#if LANES_0 > 0
+    sum = vec4(staged(sum.xyz), sum.w);
+#endif
+#if FLOATS == 1
+    uint known = nearest_known(texture_0, 0, pixel);
+#if LANES_1 > 0
+    known &= nearest_known(texture_1, 1, pixel);
+#endif
+#if LANES_2 > 0
+    known &= nearest_known(texture_2, 2, pixel);
+#endif
+#if LANES_3 > 0
+    known &= nearest_known(texture_3, 3, pixel);
+#endif
+    if (known == 0u) sum = intBitsToFloat(constants[MISSING_AT]);
+#endif
     return clamp(sum, 0.0, 1.0);
 #endif
 }

@@ -5,9 +5,11 @@
 #define vec4 float4
 #define ivec2 int2
 #define ivec4 int4
+#define uvec3 uint3
 #define uvec4 uint4
 #define mix lerp
 #define intBitsToFloat asfloat
+#define uintBitsToFloat asfloat
 
 #define Texture Texture2D<uint4>
 #define LOAD(source, texel) source.Load(int3(texel, 0))
@@ -19,6 +21,7 @@ Texture texture_0 : register(t0);
 Texture texture_1 : register(t1);
 Texture texture_2 : register(t2);
 Texture texture_3 : register(t3);
+Texture texture_4 : register(t4);
 
 #include "modern.glsl"
 

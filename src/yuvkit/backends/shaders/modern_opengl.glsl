@@ -23,7 +23,7 @@ void main() {
 #define BRANCH
 
 uniform ivec4 constants[VECTORS];  // not a block, which would need a binding point in a host's context
-uniform Texture texture_0, texture_1, texture_2, texture_3;
+uniform Texture texture_0, texture_1, texture_2, texture_3, texture_4;
 
 #include "modern.glsl"
 

@@ -22,6 +22,7 @@ layout(binding = 1) uniform Texture texture_0;
 layout(binding = 2) uniform Texture texture_1;
 layout(binding = 3) uniform Texture texture_2;
 layout(binding = 4) uniform Texture texture_3;
+layout(binding = 5) uniform Texture texture_4;
 
 #include "modern.glsl"
 

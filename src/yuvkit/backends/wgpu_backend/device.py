@@ -109,7 +109,7 @@ class WgpuDevice:
 
     def make_material(self, step: Pass, textures: list[_Texture], blend: bool) -> _Material:
         views = [texture.view for texture in textures]
-        views += [self._gpu.unused_texture] * (modern.MAX_FETCHES - len(views))
+        views += [self._gpu.unused_texture] * (modern.MAX_TEXTURES - len(views))
         with self._gpu:
             block = self._device.create_buffer_with_data(data=modern.constants(step), usage="UNIFORM")
             entries = [{"binding": n, "resource": resource} for n, resource in enumerate([block, *views])]

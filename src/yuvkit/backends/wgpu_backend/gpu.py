@@ -60,7 +60,7 @@ class Gpu:
             texture = {"texture": {"sample_type": "uint"}}
             kinds: list[dict[str, Any]] = [
                 {"buffer": {"type": "uniform"}},
-                *[texture] * modern.MAX_FETCHES,
+                *[texture] * modern.MAX_TEXTURES,
             ]
             self.bindings = self.device.create_bind_group_layout(
                 entries=[{"binding": n, "visibility": "FRAGMENT", **kind} for n, kind in enumerate(kinds)]

@@ -1,0 +1,156 @@
+/* The stages of scene/stages.py, written once for every tier.
+ *
+ * A tier includes this after defining TARGET, LANES, the types `Floats` and `Ints` of that many lanes, and
+ * the operations below. Each is one IEEE operation, and none is fused, so all tiers give the same bits.
+ */
+
+#define EACH_VECTOR(i, count) for (int i = 0; i < (count); i += LANES)
+
+/* NaN gives zero. */
+INLINE TARGET Floats clipped(Floats x, float top)
+{
+    return least(greatest(x, splat(0)), splat(top));
+}
+
+/* The nearest whole number to x * scale, for x from 0 to 1. */
+INLINE TARGET Ints rounded(Floats x, float scale)
+{
+    return to_ints(sum(product(clipped(x, 1), splat(scale)), splat(0.5f)));
+}
+
+INLINE TARGET Floats weighed(const Block *block, int i, const float weights[3])
+{
+    const Floats red = product(load_floats(block->planes[0] + i), splat(weights[0]));
+    const Floats green = product(load_floats(block->planes[1] + i), splat(weights[1]));
+    return sum(sum(red, green), product(load_floats(block->planes[2] + i), splat(weights[2])));
+}
+
+static TARGET void widen_line(float *out, Line line, int from, int count)
+{
+    const Floats center = splat(SAMPLE_CENTER), share = splat((float)line.share / (1 << WEIGHT_BITS));
+    if (!line.share) {
+        EACH_VECTOR(i, count)
+        store_floats(out + i, sum(load_samples(line.above + from + i), center));
+        return;
+    }
+    EACH_VECTOR(i, count)
+    {
+        const Floats above = load_samples(line.above + from + i), below = load_samples(line.below + from + i);
+        store_floats(out + i, sum(sum(above, center), product(difference(below, above), share)));
+    }
+}
+
+INLINE TARGET void affine(Block *block, Stage stage, bool gray, int count)
+{
+    const float *n = stage.numbers;
+    if (gray) {
+        const Floats gain = splat(n[0] + n[1] + n[2]);
+        EACH_VECTOR(i, count)
+        store_floats(block->planes[0] + i,
+                     sum(product(load_floats(block->planes[0] + i), gain), splat(n[3])));
+        return;
+    }
+    EACH_VECTOR(i, count)
+    {
+        Floats results[3];
+        for (int c = 0; c < 3; c++)
+            results[c] = sum(weighed(block, i, n + 4 * c), splat(n[4 * c + 3]));
+        for (int c = 0; c < 3; c++)
+            store_floats(block->planes[c] + i, results[c]);
+    }
+}
+
+INLINE TARGET void curve(float *plane, Stage stage, bool by_root, int count)
+{
+    EACH_VECTOR(i, count)
+    {
+        const Floats x = by_root ? root(clipped(load_floats(plane + i), 1)) : load_floats(plane + i);
+        store_floats(plane + i, as_floats(look_up(stage.table, rounded(x, (float)stage.last))));
+    }
+}
+
+INLINE TARGET void gain(Block *block, Stage stage, int count)
+{
+    EACH_VECTOR(i, count)
+    {
+        const Ints index = rounded(root(clipped(weighed(block, i, stage.numbers), 1)), (float)stage.last);
+        const Floats factor = as_floats(look_up(stage.table, index));
+        for (int c = 0; c < 3; c++)
+            store_floats(block->planes[c] + i, product(load_floats(block->planes[c] + i), factor));
+    }
+}
+
+INLINE TARGET void roll_off(Block *block, Stage stage, int count)
+{
+    const Floats knee = splat(stage.numbers[0]), bend = splat(stage.numbers[2]);
+    const Floats own_share = splat(stage.numbers[3]), common_share = splat(1 - stage.numbers[3]);
+    EACH_VECTOR(i, count)
+    {
+        Floats in[3], out[3];
+        for (int c = 0; c < 3; c++)
+            in[c] = load_floats(block->planes[c] + i);
+        const Floats largest = greatest(greatest(in[0], in[1]), in[2]);
+        for (int c = 0; c < 3; c++) {
+            const Floats over = clipped(difference(in[c], knee), stage.numbers[1]);
+            out[c] = sum(least(in[c], knee), quotient(over, sum(product(over, bend), splat(1))));
+        }
+        const Floats ratio =
+            quotient(greatest(greatest(out[0], out[1]), out[2]), greatest(largest, splat(1e-20f)));
+        const Floats common = product(ratio, common_share);
+        for (int c = 0; c < 3; c++)
+            store_floats(block->planes[c] + i, sum(product(out[c], own_share), product(in[c], common)));
+    }
+}
+
+INLINE TARGET void color_map(Block *block, Stage stage, bool gray, int count)
+{
+    for (int c = 0; !gray && c < 3; c++)
+        EACH_VECTOR(i, count)
+    store_floats(block->planes[c] + i, clipped(load_floats(block->planes[c] + i), 1));
+    EACH_VECTOR(i, count)
+    {
+        const Floats luma = gray ? load_floats(block->planes[0] + i) : weighed(block, i, stage.numbers);
+        store_ints(block->pixels + i, look_up(stage.table, rounded(luma, (float)stage.last)));
+    }
+}
+
+INLINE TARGET void pack(Block *block, bool gray, bool blue_first, int count)
+{
+    const float *first = block->planes[gray || !blue_first ? 0 : 2], *green = block->planes[gray ? 0 : 1];
+    const float *last = block->planes[gray || blue_first ? 0 : 2];
+    EACH_VECTOR(i, count)
+    store_ints(block->pixels + i,
+               to_pixels(rounded(load_floats(first + i), 255), rounded(load_floats(green + i), 255),
+                         rounded(load_floats(last + i), 255)));
+}
+
+/* Stages are passed by value, so that the compiler knows that no store to the block can change them. */
+static TARGET void run_stages(Block *block, const Program *program, int count)
+{
+    const bool gray = program->stays_gray;
+    for (const Stage *stage = program->stages; stage < program->stages + program->stage_count; stage++) {
+        switch (stage->kind) {
+        case STAGE_AFFINE:
+            affine(block, *stage, gray, count);
+            break;
+        case STAGE_CURVE:
+            for (int c = 0; c < (gray ? 1 : 3); c++)
+                curve(block->planes[c], *stage, false, count);
+            break;
+        case STAGE_ROOT_CURVE:
+            for (int c = 0; c < (gray ? 1 : 3); c++)
+                curve(block->planes[c], *stage, true, count);
+            break;
+        case STAGE_GAIN:
+            gain(block, *stage, count);
+            break;
+        case STAGE_ROLL_OFF:
+            roll_off(block, *stage, count);
+            break;
+        default:
+            color_map(block, *stage, gray, count);
+            return;
+        }
+    }
+    pack(block, gray, program->blue_first, count);
+}

@@ -105,3 +105,40 @@ def test_a_removed_device_gives_its_reason_and_is_replaced(monkeypatch, caplog, 
         assert not removed.pointer
     assert f"{method} failed with DXGI_ERROR_DEVICE_REMOVED" in caplog.text
     assert "removed with DXGI_ERROR_DEVICE_HUNG" in caplog.text
+
+
+def has_nv12():
+    with yk.Renderer("d3d11") as renderer:
+        about = api.D3D11_TEXTURE2D_DESC(4, 2, 1, 1, dxgi.DXGI_FORMAT_NV12, (1, 0))
+        about.BindFlags = api.D3D11_BIND_SHADER_RESOURCE
+        try:
+            api.ID3D11Texture2D.out_of(com_device(renderer.backend).CreateTexture2D, about, None)
+        except yk.BackendError:
+            return False
+    return True
+
+
+def test_a_native_upload_takes_one_texture_or_is_refused():
+    if not has_nv12():  # as under Wine
+        with pytest.raises(yk.BackendError, match="has no NV12 textures; leave upload= out"):
+            yk.Renderer("d3d11", upload="native")
+        return
+    with yk.Renderer("d3d11", upload="native") as renderer:
+        for index, format in enumerate(("nv12", "i420", "yv12")):
+            picture, before = noise(format, (70 + 2 * index, 38)), renderer.stats.textures_made
+            assert is_picture(renderer.render(frame_of(picture, padding=3), view=VIEW), picture)
+            assert renderer.stats.textures_made == before + 1
+
+
+def test_a_driver_that_claims_nv12_and_cannot_make_it_fails_the_self_check(monkeypatch):
+    def claim(format, uses):
+        uses.value = api.D3D11_FORMAT_SUPPORT_TEXTURE2D
+        return 0
+
+    def refuse(about, *_):
+        return "E_INVALIDARG" if about.Format == dxgi.DXGI_FORMAT_NV12 else None
+
+    inject(monkeypatch, api.ID3D11Device, "CheckFormatSupport", claim)
+    inject(monkeypatch, api.ID3D11Device, "CreateTexture2D", refuse)
+    with pytest.raises(yk.BackendError, match=r"with NV12 textures, .*leave upload= out"):
+        yk.Renderer("d3d11", upload="native")

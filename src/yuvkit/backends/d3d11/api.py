@@ -38,9 +38,11 @@ D3D11_BLEND_OP_ADD = 1
 D3D11_COLOR_WRITE_ENABLE_ALL = 15
 D3D11_CPU_ACCESS_WRITE = 0x10000
 D3D11_CPU_ACCESS_READ = 0x20000
+D3D11_FORMAT_SUPPORT_TEXTURE2D = 0x20
 D3D11_MAP_READ = 1
 D3D11_MAP_WRITE_DISCARD = 4
 D3D11_PRIMITIVE_TOPOLOGY_TRIANGLELIST = 4
+D3D11_SRV_DIMENSION_TEXTURE2D = 4
 D3D11_USAGE_DEFAULT = 0
 D3D11_USAGE_IMMUTABLE = 1
 D3D11_USAGE_DYNAMIC = 2
@@ -67,6 +69,14 @@ D3D11_TEXTURE2D_DESC = struct(
     BindFlags=UINT,
     CPUAccessFlags=UINT,
     MiscFlags=UINT,
+)
+D3D11_TEX2D_SRV = struct("D3D11_TEX2D_SRV", MostDetailedMip=UINT, MipLevels=UINT)
+D3D11_SHADER_RESOURCE_VIEW_DESC = struct(
+    "D3D11_SHADER_RESOURCE_VIEW_DESC",
+    Format=UINT,
+    ViewDimension=UINT,
+    Texture2D=D3D11_TEX2D_SRV,
+    _rest_of_union=UINT * 2,
 )
 D3D11_SUBRESOURCE_DATA = struct(
     "D3D11_SUBRESOURCE_DATA", pSysMem=c_char_p, SysMemPitch=UINT, SysMemSlicePitch=UINT
@@ -137,12 +147,13 @@ class ID3D11Texture2D(IUnknown):
 class ID3D11Device(IUnknown):
     CreateBuffer = Method(3, POINTER(D3D11_BUFFER_DESC), POINTER(D3D11_SUBRESOURCE_DATA), OUT)
     CreateTexture2D = Method(5, POINTER(D3D11_TEXTURE2D_DESC), POINTER_TO_ANY, OUT)
-    CreateShaderResourceView = Method(7, _OBJECT, POINTER_TO_ANY, OUT)
+    CreateShaderResourceView = Method(7, _OBJECT, POINTER(D3D11_SHADER_RESOURCE_VIEW_DESC), OUT)
     CreateRenderTargetView = Method(9, _OBJECT, POINTER_TO_ANY, OUT)
     CreateInputLayout = Method(11, POINTER(D3D11_INPUT_ELEMENT_DESC), UINT, POINTER_TO_ANY, c_size_t, OUT)
     CreateVertexShader = Method(12, POINTER_TO_ANY, c_size_t, _OBJECT, OUT)
     CreatePixelShader = Method(15, POINTER_TO_ANY, c_size_t, _OBJECT, OUT)
     CreateBlendState = Method(20, POINTER(D3D11_BLEND_DESC), OUT)
+    CheckFormatSupport = Method(29, UINT, POINTER(UINT))
     GetDeviceRemovedReason = Method(39, returns=INT)  # an HRESULT to report, not to check
     GetImmediateContext = Method(40, OUT, returns=None)
 

@@ -47,7 +47,7 @@ def _format(shape: TextureShape) -> int:
 
 
 @dataclass(slots=True)
-class _Texture:
+class Texture:
     size: Size
     texture: IUnknown
     source: IUnknown | None = None  # the view that shaders read
@@ -59,7 +59,7 @@ class _Texture:
 
 
 @dataclass(slots=True)
-class _Material:
+class Material:
     shader: IUnknown
     constants: IUnknown
     sources: Array[c_void_p]
@@ -80,8 +80,8 @@ class D3D11Device:
         self._window = request.surface.open_native() if request.surface else None
         # Made by the first `present`, so that a device which fails its self-check leaves the window unspoilt.
         self._swap_chain: SwapChain | None = None
-        self._offscreen: _Texture | None = None
-        self._staging: _Texture | None = None
+        self._offscreen: Texture | None = None
+        self._staging: Texture | None = None
         self._shaders: dict[str, IUnknown] = {}
         self._vertices: NDArray[np.float32] | None = None
         self._vertex_buffer, self._vertex_room = IUnknown(), 0
@@ -96,7 +96,7 @@ class D3D11Device:
         )
         context.IASetPrimitiveTopology(api.D3D11_PRIMITIVE_TOPOLOGY_TRIANGLELIST)
 
-    def make_texture(self, shape: TextureShape, target: bool) -> _Texture:
+    def make_texture(self, shape: TextureShape, target: bool) -> Texture:
         usage = api.D3D11_USAGE_DEFAULT if target else api.D3D11_USAGE_DYNAMIC
         uses = api.D3D11_BIND_SHADER_RESOURCE | (api.D3D11_BIND_RENDER_TARGET if target else 0)
         with self._explaining_removal():
@@ -109,7 +109,7 @@ class D3D11Device:
                 with self._mapped(texture.texture, api.D3D11_MAP_WRITE_DISCARD) as memory:
                     host().copy_plane(rows_at(memory.pData, memory.RowPitch, words.shape, words.dtype), words)
 
-    def make_material(self, step: Pass, textures: list[_Texture], blend: bool) -> _Material:
+    def make_material(self, step: Pass, textures: list[Texture], blend: bool) -> Material:
         name, block = shaders.name_of(modern.variant(step)), modern.constants(step)
         with self._explaining_removal():
             if name not in self._shaders:
@@ -121,9 +121,9 @@ class D3D11Device:
             )
             constants = IUnknown.out_of(self._device.CreateBuffer, about, api.D3D11_SUBRESOURCE_DATA(block))
         sources = _Views(*(texture.source.pointer.value for texture in textures if texture.source))
-        return _Material(self._shaders[name], constants, sources, self._over if blend else None)
+        return Material(self._shaders[name], constants, sources, self._over if blend else None)
 
-    def release(self, resource: _Texture | _Material) -> None:
+    def release(self, resource: Texture | Material) -> None:
         resource.release()
 
     def render(self, job: Job) -> Image:
@@ -189,9 +189,9 @@ class D3D11Device:
         finally:
             self._context.Unmap(resource, 0)
 
-    def _texture(self, size: Size, format: int, usage: int, uses: int) -> _Texture:
+    def _texture(self, size: Size, format: int, usage: int, uses: int) -> Texture:
         about = api.D3D11_TEXTURE2D_DESC(*size, 1, 1, format, (1, 0), usage, uses, _CPU_ACCESS.get(usage, 0))
-        made = _Texture(size, IUnknown.out_of(self._device.CreateTexture2D, about, None))
+        made = Texture(size, IUnknown.out_of(self._device.CreateTexture2D, about, None))
         if uses & api.D3D11_BIND_SHADER_RESOURCE:
             made.source = IUnknown.out_of(self._device.CreateShaderResourceView, made.texture, None)
         if uses & api.D3D11_BIND_RENDER_TARGET:

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import yuvkit as yk
-from support import needs, qt, windows
+from support import needs, qt, reference, windows
+from support.backends import assert_within_tolerance
 from support.hostile_gl import assert_draws_in_spoiled_context, use_a_program
 from support.opengl import ONLY_ES_2, Host, intercepted, needs_mesa
 from support.pictures import frame_of, noise
@@ -73,16 +74,25 @@ def test_the_hosts_pending_error_is_left_for_it_and_no_other(host, stand_ins, mi
 
 
 def test_a_new_contexts_state_is_restored_too_and_tiles_and_overlays_draw(host):
-    tiles, overlays = (
-        [FRAME, FRAME.replace(rotation=90)],
-        [yk.Text("CAM"), yk.Box((40, 30, 30, 20), opacity=0.5)],
-    )
+    turned = noise("nv12", (20, 14), seed=1, rotation=90)
+    logo = np.random.default_rng(0).integers(0, 256, (13, 19, 4), np.uint8)
+    overlays = [
+        yk.Image(logo, (5, 3)),
+        yk.Box((40, 30, 30, 20), color=(0, 0, 255), opacity=0.5, space="view"),
+    ]
     state = host.state()
     with GLRenderer() as renderer:
+        tiles = [yk.Tile(FRAME, (0, 0, 48, 64)), yk.Tile(frame_of(turned), (48, 0, 48, 64))]
         renderer.draw(tiles, (96, 64), overlays=overlays)
     assert host.state() == state
-    expected = yk.Renderer("numpy").render(tiles, (96, 64), overlays=overlays)
-    assert np.abs(host.read((96, 64)) - expected.astype(int)).max() <= 3
+
+    layer = np.zeros((64, 96, 4))
+    layer[3:16, 5:24], layer[30:50, 40:70] = logo, (0, 0, 255, 127.5)
+    layer[32:48, 42:68] = 0
+    below = np.hstack([reference.render(picture, (48, 64)) for picture in (PICTURE, turned)])[..., :3]
+    expected = below + layer[..., 3:] / 255 * (layer[..., :3] - below)
+    errors = np.abs(host.read((96, 64))[..., :3] - np.floor(expected + 0.5))
+    assert_within_tolerance(errors, "gles3", "bilinear", layers=1)
 
 
 def test_changing_sizes_leaks_nothing(host):
@@ -145,8 +155,8 @@ def test_the_example_draws_under_qts_own_painting(screen, tmp_path):
 
     def shows_both(pixels):
         height, width = pixels.shape[:2]
-        expected = yk.Renderer("numpy").render(FRAME, (width, height))[..., :3]
-        painted = np.abs(pixels - expected.astype(int)).max(axis=2) > 3
+        expected = reference.render(PICTURE, (width, height))[..., :3]
+        painted = np.abs(pixels - expected.astype(int)).max(axis=2) > 2
         return 0 < painted.mean() < 0.05 and (pixels[painted] == (255, 255, 0)).all()
 
     with windows.program(screen, command, "^Our own context$") as program:

@@ -13,7 +13,6 @@ from benchmarks.results import Entry, Row
 Results = dict[str, list[Row]]  # by each group's heading
 
 _PACKAGES = ("numpy", "av", "opencv-python", "wgpu", "pygfx", "pysdl2-dll")
-_VERDICTS = {True: "met", False: "MISSED", None: ""}
 
 
 def machine() -> dict[str, Any]:
@@ -47,13 +46,12 @@ def _cell(entry: Entry | None) -> str:
 def table(rows: list[Row]) -> str:
     """Each cell is a median, half the distance between its quartiles, and [the worst error in levels]."""
     peers = list(dict.fromkeys(peer.name for row in rows for peer in row.peers))
-    lines = [["Work", "Unit", "yuvkit", *peers, "Floor", "Ratio", "Target", "Result"]]
+    lines = [["Work", "Unit", "yuvkit", *peers, "Floor", "Ratio"]]
     for row in rows:
         by_name = {peer.name: peer for peer in row.peers}
         cells = [_cell(entry) for entry in (row.ours, *map(by_name.get, peers), row.floor)]
         ratio = "" if row.ratio is None else f"{row.ratio:.2f}x"
-        target = row.target.describe(row.unit) if row.target else ""
-        lines.append([row.title, row.unit, *cells, ratio, target, _VERDICTS[row.met]])
+        lines.append([row.title, row.unit, *cells, ratio])
     columns = [column for column in zip(*lines, strict=True) if any(column[1:])]
     widths = [max(map(len, column)) for column in columns]
     padded = [
@@ -83,8 +81,7 @@ def _row_json(row: Row) -> dict[str, Any]:
         "peers": [_entry_json(peer) for peer in row.peers],
         "floor": row.floor and _entry_json(row.floor),
         "ratio": row.ratio,
-        "target": row.target and row.target.describe(row.unit),
-        "met": row.met,
+        "rival": row.rival and row.rival.name,
         "note": row.note,
     }
 
@@ -106,8 +103,7 @@ def write_chart(results: Results, path: Path) -> bool:
     figure = Figure(figsize=(9, sum(heights) + 0.4), layout="constrained")
     all_axes = figure.subplots(len(groups), squeeze=False, height_ratios=heights)[:, 0]
     for axes, (heading, rows) in zip(all_axes, groups.items(), strict=True):
-        colors = ["tab:orange" if row.met is False else "tab:blue" for row in rows]
-        bars = axes.barh(range(len(rows)), [row.ratio for row in rows], color=colors)
+        bars = axes.barh(range(len(rows)), [row.ratio for row in rows])
         axes.bar_label(bars, [f"{row.ratio:.2f}x {row.rival.name}" for row in rows], padding=3, fontsize=7)
         axes.set_yticks(range(len(rows)), [row.title for row in rows], fontsize=8)
         axes.set_ylim(len(rows) - 0.4, -0.6)
@@ -115,6 +111,6 @@ def write_chart(results: Results, path: Path) -> bool:
         axes.margins(x=0.25)
         axes.set_title(heading, loc="left", fontsize=9)
         axes.spines[["top", "right"]].set_visible(False)
-    figure.supxlabel("yuvkit's speed as a multiple of its rival's; orange misses its target", fontsize=9)
+    figure.supxlabel("yuvkit's speed as a multiple of its rival's", fontsize=9)
     figure.savefig(path, dpi=110)
     return True

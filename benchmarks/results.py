@@ -83,10 +83,11 @@ class Row:
     target: Faster | Under | Above | None = None
     unit: str = "ms"
     note: str = ""
+    against: str | None = None  # the peer that the ratio is to; by default, the fastest
 
     @property
     def rival(self) -> Entry | None:
-        named = self.target.than if isinstance(self.target, Faster) else None
+        named = self.target.than if isinstance(self.target, Faster) else self.against
         rivals = [peer for peer in self.peers if named in (None, peer.name)]
         return min(rivals, key=lambda peer: peer.median, default=None)
 

@@ -3,6 +3,7 @@
 import re
 import shlex
 import subprocess
+import sys
 
 import pytest
 
@@ -15,6 +16,12 @@ PAGES = [needs.ROOT / "README.md", *sorted((needs.ROOT / "docs").glob("*.md"))]
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+
+
+def sections(page):
+    """Its headings, as links spell them."""
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 @pytest.fixture(scope="module")
@@ -44,5 +51,14 @@ def test_commands_parse_and_links_resolve(page):
         if not {"--help", "--version"} & set(words):
             name = words.pop(0) if words[0] in cli.COMMANDS else "play"
             cli.parse(cli.command_parser(name), words)
-    for target in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text(encoding="utf-8")):
-        assert (page.parent / target).exists(), target
+    for target, section in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text(encoding="utf-8")):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        assert not section or section in sections(linked), f"{target}#{section}"
+
+
+def test_the_api_page_has_the_signature_of_every_public_name():
+    needs.module("anywidget")
+    tool = needs.ROOT / "tools" / "write_api_page.py"  # in a process of its own, since it loads Qt
+    done = subprocess.run([sys.executable, tool, "--check"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

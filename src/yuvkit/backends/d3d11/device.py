@@ -23,7 +23,7 @@ from yuvkit.errors import BackendError, DeviceLostError
 from yuvkit.picture.pixel_format import Size
 from yuvkit.scene.lowering import GpuProfile, Pass, TextureShape
 
-_Views = c_void_p * modern.MAX_FETCHES
+_Views = c_void_p * modern.MAX_TEXTURES
 _CPU_ACCESS = {
     api.D3D11_USAGE_DYNAMIC: api.D3D11_CPU_ACCESS_WRITE,
     api.D3D11_USAGE_STAGING: api.D3D11_CPU_ACCESS_READ,
@@ -240,9 +240,11 @@ class D3D11Device:
             context.OMSetBlendState(material.blend, None, 0xFFFFFFFF)
             context.PSSetShader(material.shader, None, 0)
             context.PSSetConstantBuffers(0, 1, material.constants.pointer)
-            context.PSSetShaderResources(0, modern.MAX_FETCHES, material.sources)
+            context.PSSetShaderResources(0, modern.MAX_TEXTURES, material.sources)
             context.Draw(vertices, first)
-        context.PSSetShaderResources(0, modern.MAX_FETCHES, _Views())  # the next pass may draw on one of them
+        context.PSSetShaderResources(
+            0, modern.MAX_TEXTURES, _Views()
+        )  # the next pass may draw on one of them
 
     def _read(self, texture: IUnknown, size: Size) -> Image:
         if self._staging is None or self._staging.size != size:

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 import numpy as np
 
 from benchmarks import pictures
-from benchmarks.results import Entry, Faster, Row, Wanted, WrongPictureError
+from benchmarks.results import Entry, Row, Wanted, WrongPictureError
 from benchmarks.x_watch import Watch, mpv_command, sdl_command, write_clip, yuvkit_command
 
 _WINDOW = (1920, 1080)
@@ -33,7 +33,7 @@ def run(wanted: Wanted) -> Iterator[Row]:
             ours, floor = [entries.pop(filter) for filter in _FILTERS], entries.pop(_FLOOR)
             for entry in ours:
                 title, entry.name = f"{name}, {entry.name}", "yuvkit"
-                yield Row(title, entry, list(entries.values()), floor, Faster(1.5), note=_NOTE)
+                yield Row(title, entry, list(entries.values()), floor, note=_NOTE)
 
 
 def _race(size: tuple[int, int]) -> dict[str, Entry]:

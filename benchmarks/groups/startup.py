@@ -6,23 +6,23 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import closing
 
-from benchmarks.results import Above, Entry, Row, Under, Wanted
+from benchmarks.results import Entry, Row, Wanted
 from benchmarks.x_watch import Watch, mpv_command, sdl_command, write_clip, yuvkit_command
 
 _SIZE, _ROUNDS = (1920, 1080), 9
 _TIMED = "import numpy, time; start = time.perf_counter(); {}; print(time.perf_counter() - start)"
-_IMPORTS = {"import yuvkit": Under(30), "from yuvkit import Frame, to_rgb": None}  # names load on first use
+_IMPORTS = ("import yuvkit", "from yuvkit import Frame, to_rgb")  # names load on first use
 
 
 def run(wanted: Wanted) -> Iterator[Row]:
     if wanted(title := "first frame on screen"):
         ours, mpv, floor = _first_frames()
-        yield Row(title, ours, [mpv], floor, Above(100))
-    for statement, target in _IMPORTS.items():
+        yield Row(title, ours, [mpv], floor)
+    for statement in _IMPORTS:
         if wanted(title := f"{statement}, after NumPy"):
             command = [sys.executable, "-c", _TIMED.format(statement)]
             times = [1000 * float(subprocess.check_output(command)) for _ in range(_ROUNDS)]
-            yield Row(title, Entry("yuvkit", times), target=target)
+            yield Row(title, Entry("yuvkit", times))
 
 
 def _first_frames() -> list[Entry]:

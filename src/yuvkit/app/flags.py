@@ -40,6 +40,7 @@ INPUT_FLAGS = {
     "transfer": Flag("--transfer", "T", "transfer function; pq and hlg are tone mapped, linear is encoded"),
     "primaries": Flag("--primaries", "P", "colour primaries; bt2020, p3 and dcip3 are converted to bt709"),
     "peak": Flag("--peak", "NITS", "the brightest light in PQ video (default: its tags, or 1000)", float),
+    "field_order": Flag("--field-order", "ORDER", "progressive, or interlaced with tff or bff first"),
     "flip": Flag("--flip", None, "the rows are stored bottom-up"),
     "crop": Flag("--crop", "WxH+X+Y", "the part to show, before rotation", values.crop),
     "pixel_aspect": Flag("--pixel-aspect", "W:H", "the shape of a pixel, such as 16:11"),

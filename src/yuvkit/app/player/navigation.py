@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from yuvkit.app.player.state import PlayerState
-from yuvkit.display.events import Event, Hit, hit_test
+from yuvkit.display.events import Event
+from yuvkit.display.wall import Hit, TileLayout
 from yuvkit.display.window import Window
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.pixel_format import Size
@@ -49,7 +50,8 @@ class Navigation:
 
     def hit(self) -> Hit | None:
         window, tiles, view = self._window, as_tiles(self._frames()), self.viewport.view
-        return self._pointer and hit_test(tiles, self._pointer, window.pixel_size, view, window.density)
+        layout = TileLayout(tiles, range(len(tiles)), view, window.pixel_size, window.density)
+        return self._pointer and layout.hit(self._pointer)
 
     def zoom(self, factor: float, about: Point | None = None) -> None:
         self.viewport.zoom_by(factor, *self._pointed_at(), about and self._in_device_pixels(about))

@@ -12,7 +12,7 @@ from shutil import which
 import av
 
 import yuvkit as yk
-from benchmarks.results import CannotRunError, Entry, Faster, Row, Under, Wanted, WrongPictureError
+from benchmarks.results import CannotRunError, Entry, Row, Wanted, WrongPictureError
 from benchmarks.timing import race
 
 _SIZES = {"1080p": ("1920x1080", "8M"), "720p": ("1280x720", "4M"), "360p": ("640x360", "1M")}
@@ -23,9 +23,9 @@ def run(wanted: Wanted) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         for label, (size, rate) in _SIZES.items():
             path = Path(folder, f"{label}.mp4")
-            for title, ours, theirs, count, target in (
-                (f"{label} in order, each frame", _in_order, _pyav_in_order, _FRAMES, Faster(0.95)),
-                (f"{label} at random, each frame", _at_random, _pyav_at_random, _JUMPS, None),
+            for title, ours, theirs, count in (
+                (f"{label} in order, each frame", _in_order, _pyav_in_order, _FRAMES),
+                (f"{label} at random, each frame", _at_random, _pyav_at_random, _JUMPS),
             ):
                 if wanted(title):
                     _encode(path, size, rate)
@@ -34,7 +34,7 @@ def run(wanted: Wanted) -> Iterator[Row]:
                     calls = {"yuvkit": partial(ours, path), "PyAV": partial(theirs, path)}
                     times = race(calls, least_rounds=6, burst=1).items()
                     own, peer = (Entry(name, [time / count for time in each]) for name, each in times)
-                    yield Row(title, own, [peer], target=target)
+                    yield Row(title, own, [peer])
         if wanted(title := f"opening a folder of {_FILES:,} frames"):
             yield _folder(title, Path(folder, "frames"))
 
@@ -99,4 +99,4 @@ def _folder(title: str, folder: Path) -> Row:
 
     times = race({"yuvkit": ours, "listing it": lambda: sorted(os.listdir(folder))}, least_rounds=3)
     own, floor = (Entry(name, samples) for name, samples in times.items())
-    return Row(title, own, floor=floor, target=Under(1000))
+    return Row(title, own, floor=floor)

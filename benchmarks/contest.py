@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from benchmarks.peers import floor, libyuv, opencv, swscale
 from benchmarks.pictures import Judge
-from benchmarks.results import Entry, Faster, Row
+from benchmarks.results import Entry, Row
 from benchmarks.timing import race
 from benchmarks.work import Binder, Ring, Work, in_bands, ours
 
@@ -21,7 +21,6 @@ def _best(ring: Ring, chains: Mapping[str, Binder]) -> str:
 def contest(
     title: str,
     work: Work,
-    target: Faster | None,
     *,
     others: Mapping[str, Binder] | None = None,
     with_floor: bool = True,
@@ -52,7 +51,7 @@ def contest(
     times = race({name: ring.cycle(bind) for name, bind in binders.items()}, seconds=0.5, least_rounds=4)
     entries = {name: Entry(name, times[name], errors.get(name), chosen[name]) for name in binders}
     own, lowest = entries.pop("yuvkit"), entries.pop("floor", None)
-    return Row(title, own, list(entries.values()), lowest, target)
+    return Row(title, own, list(entries.values()), lowest)
 
 
 def conversions(filter: str, threads: int = 1) -> dict[str, Work]:

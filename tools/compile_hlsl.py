@@ -4,7 +4,6 @@ tools/wine-python tools/compile_hlsl.py     (on Windows: python tools/compile_hl
 """
 
 import base64
-import ctypes
 import hashlib
 import json
 import sys
@@ -13,28 +12,19 @@ import zlib
 from ctypes import c_size_t, c_void_p
 from pathlib import Path
 
-from yuvkit.backends.com import OUT, UINT, Function, IUnknown, Method, system_dll
+from yuvkit.backends.com import OUT, UINT, Function
 from yuvkit.backends.d3d9 import shaders as d3d9
 from yuvkit.backends.d3d11 import shaders as d3d11
-from yuvkit.backends.hresult import CallError
+from yuvkit.backends.hlsl_compiler import DLL, HlslError, ID3D10Blob, compile_hlsl
 from yuvkit.backends.shaders import shader_source
+from yuvkit.errors import BackendUnavailableError
 
 SHADERS = Path(__file__).resolve().parents[1] / "src" / "yuvkit" / "backends" / "shaders"
 
 D3DCOMPILE_OPTIMIZATION_LEVEL3 = 0x8000
 D3DCOMPILE_WARNINGS_ARE_ERRORS = 0x40000
 D3DCOMPILER_STRIP_REFLECTION_DATA = 1
-COMPILER = "d3dcompiler_47.dll"
-D3DCompile = Function(COMPILER, "D3DCompile", c_void_p, c_size_t, *[c_void_p] * 5, UINT, UINT, OUT, OUT)
-D3DStripShader = Function(COMPILER, "D3DStripShader", c_void_p, c_size_t, UINT, OUT)
-
-
-class ID3D10Blob(IUnknown):
-    GetBufferPointer = Method(3, returns=c_void_p)
-    GetBufferSize = Method(4, returns=c_size_t)
-
-    def read(self):
-        return ctypes.string_at(self.GetBufferPointer(), self.GetBufferSize())
+D3DStripShader = Function(DLL, "D3DStripShader", c_void_p, c_size_t, UINT, OUT)
 
 
 def sources():
@@ -45,7 +35,7 @@ def sources():
             d3d11.name_of(variant): shader_source("modern_d3d11.hlsl", variant.switches())
             for variant in d3d11.COMPILED
         },
-        "vs_2_0": shader_source("legacy.hlsl", d3d9.COMPILED[0].switches()),
+        **dict.fromkeys(("vs_2_0", "vs_3_0"), shader_source("legacy.hlsl", d3d9.COMPILED[0].switches())),
         **{
             d3d9.name_of(variant): shader_source("legacy.hlsl", variant.switches())
             for variant in d3d9.COMPILED
@@ -58,18 +48,11 @@ def digest():
 
 
 def compile_shader(name, text):
-    # Wine's compiler, which miscompiles in silence, says so in its header.
-    if b"Wine builtin DLL" in ctypes.string_at(system_dll(COMPILER)._handle, 128):
-        sys.exit("this is Wine's own shader compiler; run this through tools/wine-python")
-    profile, source, log = name.split()[0].encode(), text.encode(), ID3D10Blob()
-    entry = b"place" if profile.startswith(b"vs") else b"shade"
-    flags = D3DCOMPILE_OPTIMIZATION_LEVEL3 | D3DCOMPILE_WARNINGS_ARE_ERRORS
+    profile, flags = name.split()[0], D3DCOMPILE_OPTIMIZATION_LEVEL3 | D3DCOMPILE_WARNINGS_ARE_ERRORS
     try:
-        code = ID3D10Blob.out_of(
-            D3DCompile, source, len(source), None, None, None, entry, profile, flags, 0, ..., log.pointer
-        ).read()
-    except CallError as why:
-        sys.exit(f"{name}: {log.read().decode() if log.pointer else why}")
+        code = compile_hlsl(text, "place" if profile.startswith("vs") else "shade", profile, flags)
+    except (HlslError, BackendUnavailableError) as why:
+        sys.exit(f"{name}: {why}")
     if not code.startswith(b"DXBC"):  # only that container can be stripped
         return code
     return ID3D10Blob.out_of(D3DStripShader, code, len(code), D3DCOMPILER_STRIP_REFLECTION_DATA).read()

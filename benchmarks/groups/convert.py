@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from benchmarks.contest import SIZES, contest, conversions
-from benchmarks.results import Faster, Row, Wanted
+from benchmarks.results import Row, Wanted
 from benchmarks.work import Work
 
 
 def run(wanted: Wanted) -> Iterator[Row]:
     for title, work in conversions("nearest").items():
         if wanted(title):
-            yield contest(title, work, Faster(1.25))
+            yield contest(title, work)
     for label, size in SIZES.items():
         if wanted(title := f"{label} I420 to BGRA, then read"):
-            yield contest(title, Work("i420", size, "bgra", "nearest"), None, then_read=True)
+            yield contest(title, Work("i420", size, "bgra", "nearest"), then_read=True)

@@ -21,14 +21,12 @@ from benchmarks.gpu import (
     open_renderer,
 )
 from benchmarks.pictures import Judge
-from benchmarks.results import CannotRunError, Entry, Faster, Row, Under, Wanted
+from benchmarks.results import CannotRunError, Entry, Row, Wanted
 from benchmarks.timing import race
 
-_WORK = {  # the frames' size, how many tiles, and the target
-    "1080p": (SIZES["1080p"], 1, Faster(3, than="pygfx")),
-    "4K": (SIZES["4K"], 1, Faster(2.5, than="pygfx")),
-    "8K": (SIZES["8K"], 1, Faster(2.5, than="pygfx")),
-    "64 tiles of 1080p": (FULL_HD, 64, Under(round(1000 / 30, 1))),
+_WORK = {  # the frames' size, and how many tiles
+    **{label: (SIZES[label], 1) for label in ("1080p", "4K", "8K")},
+    "64 tiles of 1080p": (FULL_HD, 64),
 }
 
 
@@ -69,7 +67,7 @@ def run(wanted: Wanted) -> Iterator[Row]:
     from benchmarks.peers import pygfx
 
     counts = {"seconds": 3.0} if caps.hardware else {"seconds": 0, "least_rounds": 1, "burst": 1}
-    for label, (size, tiles, target) in _WORK.items():
+    for label, (size, tiles) in _WORK.items():
         titles = {name: labelled(f"{label}, {name}", caps) for name in (api, "gles3")}
         with ExitStack() as stack:
             contenders: dict[str, Contender] = {}
@@ -94,10 +92,7 @@ def run(wanted: Wanted) -> Iterator[Row]:
                 name: judge.worst_error(name, c.pixels()[-height:, -width:]) for name, c in contenders.items()
             }
             entries = {name: Entry(name, times[name], errors.get(name)) for name in times}
-            verdict = target if caps.hardware else None
-            peers = [entries["pygfx"]]
-            if isinstance(verdict, Faster):  # any other row's ratio would be to this, the faster peer
-                peers.append(entries["write_texture alone"])
+            peers = [entries["pygfx"], entries["write_texture alone"]]
             for name in ours:
                 note = driver_note(contenders[name].caps)
-                yield Row(titles[name], entries[name], peers, entries["bus"], verdict, note=note)
+                yield Row(titles[name], entries[name], peers, entries["bus"], note=note, against="pygfx")

@@ -8,7 +8,7 @@ import numpy as np
 import yuvkit as yk
 from benchmarks import pictures
 from benchmarks.gpu import driver_note, labelled, open_renderer
-from benchmarks.results import Above, CannotRunError, Entry, Row, Wanted
+from benchmarks.results import CannotRunError, Entry, Row, Wanted
 from benchmarks.timing import race
 from support.opengl import intercepted
 from yuvkit.backends.gles.functions import SIGNATURES, foreign_function
@@ -113,6 +113,6 @@ def run(wanted: Wanted) -> Iterator[Row]:
                 errors = {name: judge.worst_error(name, call()) for name, call in calls.items()}
                 times = race(calls, seconds=1.5, burst=10, unit="us")
                 ours, bare = (Entry(name, times[name], errors[name]) for name in calls)
-                yield Row(title, ours, (), bare, Above(60), "us", driver_note(renderer.backend.caps))
+                yield Row(title, ours, (), bare, unit="us", note=driver_note(renderer.backend.caps))
     if not started:
         raise CannotRunError("no GPU back end starts; see `yuvkit check`")

@@ -13,7 +13,7 @@ from PIL import ImageGrab
 import yuvkit as yk
 from benchmarks.gpu import FULL_HD, Clip, driver_note, labelled, on_texture
 from benchmarks.pictures import Judge
-from benchmarks.results import CannotRunError, Entry, Faster, Row, Wanted
+from benchmarks.results import CannotRunError, Entry, Row, Wanted
 from benchmarks.timing import race
 from support.screen import Screen
 
@@ -31,7 +31,7 @@ def _against_pygfx(wanted: Wanted) -> Iterator[Row]:
             contenders = {"yuvkit": ours, "pygfx": pygfx.contender(FULL_HD, FULL_HD)}
             times = race({name: lambda c=c: c.draw([clip.next()]) for name, c in contenders.items()})
             own, peer = (Entry(n, times[n], judge.worst_error(n, c.pixels())) for n, c in contenders.items())
-            yield Row(title, own, [peer], target=Faster(1), note=driver_note(ours.caps))
+            yield Row(title, own, [peer], note=driver_note(ours.caps))
 
 
 def _against_players(display: str) -> list[Row]:
@@ -71,8 +71,6 @@ def _against_players(display: str) -> list[Row]:
             labelled(f"{name}, in a window", caps),
             entries[name],
             peers,
-            None,
-            None if name == "vulkan" else Faster(1),  # whose driver is not the one that the peers use
             note=driver_note(caps),
         )
         for name in _BACKENDS

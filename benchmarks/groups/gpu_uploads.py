@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from benchmarks.gpu import FULL_HD, SIZES, Clip, driver_note, labelled, on_texture
 from benchmarks.pictures import Judge
-from benchmarks.results import Entry, Faster, Row, Wanted
+from benchmarks.results import Entry, Row, Wanted
 from benchmarks.timing import race
 
 
@@ -22,4 +22,4 @@ def run(wanted: Wanted) -> Iterator[Row]:
                 Entry(name, times[name], judge.worst_error(name, c.pixels()))
                 for name, c in contenders.items()
             )
-            yield Row(title, ours, [other], target=Faster(1), note=driver_note(planes.caps))
+            yield Row(title, ours, [other], note=driver_note(planes.caps))

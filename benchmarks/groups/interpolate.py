@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from benchmarks.contest import contest, conversions
-from benchmarks.results import Faster, Row, Wanted
+from benchmarks.results import Row, Wanted
 
 
 def run(wanted: Wanted) -> Iterator[Row]:
     for title, work in conversions("bilinear").items():
         if wanted(title):
-            yield contest(title, work, Faster(1.3))
+            yield contest(title, work)

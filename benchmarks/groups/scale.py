@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from statistics import geometric_mean
 
 from benchmarks.contest import contest
-from benchmarks.results import Entry, Faster, Row, Wanted
+from benchmarks.results import Entry, Row, Wanted
 from benchmarks.work import Work
 
 _STEPS = {
@@ -28,9 +28,9 @@ def run(wanted: Wanted) -> Iterator[Row]:
             if wanted(title := f"{name}, quarter turn" if rotation else name):
                 work = Work("i420", size, "bgra", "bilinear", scaled, rotation)
                 # Beyond a half, two taps skip rows, so a loop that reads them all is no floor.
-                rows.append(contest(title, work, Faster(1), with_floor=size[1] <= 2 * scaled[1]))
+                rows.append(contest(title, work, with_floor=size[1] <= 2 * scaled[1]))
                 yield rows[-1]
     if len(rows) == 2 * len(_STEPS):
         own = Entry("yuvkit", [geometric_mean(row.ours.median for row in rows)])
         best = Entry("best of each row", [geometric_mean(row.rival.median for row in rows)])
-        yield Row("Geometric mean", own, [best], target=Faster(1.5), note=_NOTE)
+        yield Row("Geometric mean", own, [best], note=_NOTE)

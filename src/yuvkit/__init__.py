@@ -7,7 +7,16 @@ Every other module is internal.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from yuvkit.errors import BackendError, DisplayError, Error, FormatError, FrameError, Notice, SourceError
+from yuvkit.errors import (
+    BackendError,
+    DisplayError,
+    EffectError,
+    Error,
+    FormatError,
+    FrameError,
+    Notice,
+    SourceError,
+)
 from yuvkit.notebook_hooks import displays as _displays
 
 if TYPE_CHECKING:
@@ -20,6 +29,7 @@ if TYPE_CHECKING:
     from yuvkit.opening import open
     from yuvkit.picture.frame import Frame
     from yuvkit.render import Renderer, to_rgb
+    from yuvkit.scene.effect import Effect
     from yuvkit.scene.overlays import Box, Image, Polyline, Text
     from yuvkit.scene.tiles import Tile, grid
     from yuvkit.scene.view import View, placement
@@ -30,6 +40,8 @@ __all__ = [
     "Box",
     "Clip",
     "DisplayError",
+    "Effect",
+    "EffectError",
     "Error",
     "Event",
     "FormatError",
@@ -59,6 +71,7 @@ _LOADED_ON_FIRST_USE = {
     **dict.fromkeys(("Renderer", "to_rgb"), "render"),
     **dict.fromkeys(("Tile", "grid"), "scene.tiles"),
     **dict.fromkeys(("View", "placement"), "scene.view"),
+    "Effect": "scene.effect",
     "Event": "display.events",
     **dict.fromkeys(("Box", "Image", "Polyline", "Text"), "scene.overlays"),
     "open": "opening",

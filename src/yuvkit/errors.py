@@ -47,6 +47,10 @@ class LengthError(ContentError):
     """A source ends before its first frame does."""
 
 
+class EncoderError(SourceError):
+    """An encoder is missing, refuses its settings, or failed."""
+
+
 class UndescribedError(SourceError, FrameError):
     """Nothing says what size or format raw frames have. `known` holds the options that are settled."""
 
@@ -77,6 +81,14 @@ class BackendUnavailableError(BackendError):
 
 class DeviceLostError(BackendError):
     """A back end lost its device, context or surface; starting it afresh may cure that."""
+
+
+class EffectError(Error, ValueError):
+    """An effect does not compile, or cannot run here. `line` is the faulty one in its source, if known."""
+
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.line = line
 
 
 class Notice(UserWarning):

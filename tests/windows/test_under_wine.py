@@ -19,7 +19,11 @@ pytestmark = [
 ]
 
 WINE_PYTHON = [sys.executable, needs.ROOT / "tools" / "wine-python"]
-CONFORMANCE = ["tests/backends/test_conformance.py", "tests/backends/test_overlay_conformance.py"]
+CONFORMANCE = [
+    "tests/backends/test_conformance.py",
+    "tests/backends/test_overlay_conformance.py",
+    "tests/backends/test_color_conformance.py",
+]
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -74,6 +78,11 @@ def passed(*tests, **variables):
 def test_conformance(backend):
     gpu = [] if backend == "cpu" else ["tests/backends/test_gpu.py"]
     assert passed(*CONFORMANCE, *gpu, YUVKIT_TEST_BACKENDS=backend) > 250
+
+
+def test_effects():
+    backends = "d3d11 d3d9 cpu"
+    assert passed("tests/backends/test_effects.py", YUVKIT_TEST_BACKENDS=backends, WINEDLLOVERRIDES="") > 40
 
 
 def test_windows_devices_and_bytecode():

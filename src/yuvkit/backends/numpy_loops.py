@@ -32,13 +32,18 @@ def paint(quads: list[Quad], image: Image, order: str, threads: int | None) -> N
         for row in range(0, len(target), strip):
             part = target[row : row + strip]
             rows = slice(top + row, top + row + len(part))
-            codes = _sample(shading, pixels.planes, columns, rows) if pixels else []
-            rgb, alpha = _shade(shading, codes)
-            if pixels and shading.channels[0].floats:
-                missing = _missing(shading, pixels.planes, columns, rows)
-                rgb = np.where(missing, np.reshape(shading.missing[:3], (3, 1, 1)) / 255, rgb)
-                alpha = np.where(missing, shading.missing[3] / 255, alpha)
+            rgb, alpha = shade(shading, pixels.planes if pixels else (), columns, rows)
             _store(rgb, alpha, shading.blend, part, order)
+
+
+def shade(shading: Shading, planes: Planes, columns: slice, rows: slice) -> tuple[NDArray[Any], Any]:
+    """R, G and B along the first axis, and alpha, all from 0 to 1, before any transposing."""
+    rgb, alpha = _colors(shading, _sample(shading, planes, columns, rows))
+    if shading.color and shading.color[0].floats:
+        missing = _missing(shading, planes, columns, rows)
+        rgb = np.where(missing, np.reshape(shading.missing[:3], (3, 1, 1)) / 255, rgb)
+        alpha = np.where(missing, shading.missing[3] / 255, alpha)
+    return rgb, alpha
 
 
 def _taps(shading: Shading) -> list[tuple[Taps, Taps]]:
@@ -60,7 +65,7 @@ def _resample(planes: Planes, channel: Channel, x: Taps, y: Taps) -> NDArray[Any
     codes = read_codes(planes[channel.component.plane][top:bottom], channel.component, channel.x.last + 1)
 
     def filtered(values: NDArray[Any]) -> NDArray[Any]:
-        return _weigh(_weigh(values, y.first - top, y.weights, axis=0), x.first, x.weights, axis=1)
+        return weigh(weigh(values, y.first - top, y.weights, axis=0), x.first, x.weights, axis=1)
 
     if not channel.floats:
         return filtered(codes)
@@ -80,7 +85,7 @@ def _missing(shading: Shading, planes: Planes, columns: slice, rows: slice) -> N
     return np.asarray(np.isnan(nearest).any(axis=0))
 
 
-def _weigh(codes: NDArray[Any], first: NDArray[np.intp], weights: NDArray[Any], axis: int) -> NDArray[Any]:
+def weigh(codes: NDArray[Any], first: NDArray[np.intp], weights: NDArray[Any], axis: int) -> NDArray[Any]:
     if weights.shape[1] == 1:
         return codes.take(first, axis)
     total: NDArray[Any] = np.zeros((), np.float32)
@@ -89,8 +94,7 @@ def _weigh(codes: NDArray[Any], first: NDArray[np.intp], weights: NDArray[Any], 
     return total
 
 
-def _shade(shading: Shading, codes: list[NDArray[Any]]) -> tuple[NDArray[Any], Any]:
-    """R, G and B along the first axis, and alpha, all from 0 to 1."""
+def _colors(shading: Shading, codes: list[NDArray[Any]]) -> tuple[NDArray[Any], Any]:
     codes = [code.astype(np.float32, copy=False) for code in codes]
     alpha: Any = shading.opacity
     if shading.alpha is not None:

@@ -2,11 +2,13 @@
 
 import os
 import sys
+from collections.abc import Iterable
 from importlib import import_module
 
 from yuvkit.backends.interface import Backend, Request
-from yuvkit.errors import BackendUnavailableError
+from yuvkit.errors import BackendUnavailableError, EffectError
 from yuvkit.options import choice
+from yuvkit.scene.quad import Plan
 
 MODULES = {
     **dict.fromkeys(("wgpu", "vulkan", "metal", "d3d12"), "wgpu_backend"),
@@ -16,6 +18,7 @@ MODULES = {
     **dict.fromkeys(("cpu", "numpy"), "software"),
 }
 SOFTWARE = ("cpu", "numpy")
+RUNS_EFFECTS = {"glsl": ("vulkan", "metal", "d3d12", "gles3", "gl"), "hlsl": ("d3d11", "d3d9")}
 
 _HARDWARE_ORDER = {
     "win32": ("d3d11", "d3d12", "gl", "d3d9"),
@@ -36,6 +39,23 @@ def check_name(name: str | None) -> str:
     if name == "auto" and (default := os.environ.get("YUVKIT_BACKEND")):
         return choice("back end in YUVKIT_BACKEND", default, names)
     return name
+
+
+def able_to_run(plan: Plan, names: Iterable[str]) -> list[str]:
+    """Those of these back ends that speak the language of the plan's effects."""
+    languages = {call.language for call in plan.effects.values()}
+    if len(languages) > 1:
+        raise EffectError("no back end runs GLSL and HLSL together; give every tile an effect in one of them")
+    return [name for name in names if all(name in RUNS_EFFECTS[language] for language in languages)]
+
+
+def check_effects(name: str, plan: Plan) -> None:
+    if not able_to_run(plan, [name]):
+        language = next(iter(plan.effects.values())).language
+        raise EffectError(
+            f"the {name} back end cannot run an effect in {language.upper()}; that needs one of "
+            f"{', '.join(RUNS_EFFECTS[language])}"
+        )
 
 
 def start(request: Request) -> Backend:

@@ -9,7 +9,7 @@ from typing import TypeVar
 from yuvkit.backends import registry
 from yuvkit.backends.interface import Backend, Image, Request, Stats, Surface
 from yuvkit.backends.software import SoftwareBackend
-from yuvkit.errors import BackendError, BackendUnavailableError, DeviceLostError
+from yuvkit.errors import BackendError, BackendUnavailableError, DeviceLostError, EffectError
 from yuvkit.options import choice, switch
 from yuvkit.scene.quad import Plan
 from yuvkit.signals import signals_deferred
@@ -60,20 +60,25 @@ class Supervisor:
             hardware_only=self._auto and adapter is None,
         )
         self._losses: list[float] = []
+        self._cannot_start: dict[tuple[str, ...], str] = {}  # back ends that effects asked for, and why not
         self._closed = self._suspended = False
         with signals_deferred:
             self.backend = self._start_next()
 
     def render(self, plan: Plan, out: Image | None = None, order: str = "rgba") -> Image:
+        if plan.effects:
+            self._suit_effects(plan)
         if self.backend.name in registry.SOFTWARE:  # which has no driver to leave in mid-frame
-            return self._run(lambda: self.backend.render(plan, out, order))
+            return self._run(plan, lambda: self.backend.render(plan, out, order))
         with signals_deferred:
-            return self._run(lambda: self.backend.render(plan, out, order))
+            return self._run(plan, lambda: self.backend.render(plan, out, order))
 
     def present(self, plan: Plan) -> bool:
         """False if the display refused the picture."""
+        if plan.effects:
+            self._suit_effects(plan)
         with signals_deferred:
-            shown = self._run(lambda: self.backend.present(plan))
+            shown = self._run(plan, lambda: self.backend.present(plan))
         self.stats.frames += shown
         return shown
 
@@ -109,15 +114,43 @@ class Supervisor:
             self._closed, self._suspended = True, False
             self.backend.close()
 
-    def _run(self, work: Callable[[], _T]) -> _T:
+    def _run(self, plan: Plan, work: Callable[[], _T]) -> _T:
         while True:
             self.resume()
+            if plan.effects:  # a recovery may have changed the back end
+                registry.check_effects(self.backend.name, plan)
             try:
                 return work()
             except BackendError as why:
                 if not self._may_recover(why):
                     raise
                 self._recover(why)
+
+    def _suit_effects(self, plan: Plan) -> None:
+        """`auto` moves to a back end that can run them: on a GPU, or else on a software driver."""
+        self.resume()
+        able = registry.able_to_run(plan, registry.auto_order())
+        if not self._auto or not able or registry.able_to_run(plan, [self.backend.name]):
+            return
+        if tuple(able) not in self._cannot_start:
+            earlier, untried = self._request, self._untried
+            with signals_deferred:
+                self.suspend()
+                for hardware_only in dict.fromkeys([earlier.hardware_only, False]):
+                    self._request, self._untried = replace(earlier, hardware_only=hardware_only), list(able)
+                    try:
+                        self.backend = self._start_next()
+                    except BackendUnavailableError as why:
+                        self._cannot_start[tuple(able)] = str(why)
+                    else:
+                        self._cannot_start.pop(tuple(able), None)
+                        self.skipped.pop(self.backend.name, None)
+                        self._untried += registry.SOFTWARE
+                        self._closed = self._suspended = False
+                        return
+                self._request, self._untried = earlier, untried
+                self.resume()
+        raise EffectError(f"an effect needs a GPU driver, and {self._cannot_start[tuple(able)]}")
 
     def _may_recover(self, why: BackendError) -> bool:
         if (surface := self._request.surface) is not None and not surface.exists():

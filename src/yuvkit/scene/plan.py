@@ -16,6 +16,7 @@ from yuvkit.picture.frame import Frame, spec_of
 from yuvkit.picture.pixel_format import Size
 from yuvkit.picture.spec import FrameSpec, Rect
 from yuvkit.scene.colors import RGBA, Color, parse_color
+from yuvkit.scene.effect import EffectCall, effect_call
 from yuvkit.scene.look import measured_levels
 from yuvkit.scene.overlay import Overlay, TileGeometry, check_overlays
 from yuvkit.scene.quad import Pixels, Plan, Quad, Shading
@@ -55,29 +56,40 @@ def plan(
     of a lone frame or tile. Without `keys`, a tile's slot is its index and its pixels are read afresh.
     """
     target, view = (0, 0, *size), check_view(view)
+    effects: dict[Hashable, EffectCall] = {}
     if isinstance(content, _SEVERAL):
-        quads, placement = _tile_quads(content, size, view, density, keys)
+        quads, placement = _tile_quads(content, size, view, density, keys, effects)
     else:
-        key = keys[0] if keys else (0, None)
-        quads, placement = picture_quads(as_frame(content), view or _ALONE, target, target, True, key)
+        frame, key = as_frame(content), keys[0] if keys else (0, None)
+        quads, placement = picture_quads(frame, view or _ALONE, target, target, True, key)
+        if view and view.effect:
+            effects[key[0]] = effect_call(view.effect, frame.time)
     if overlays is not None:
-        quads += _overlay_quads(check_overlays(overlays), TileGeometry(target, target, density, placement))
-    return Plan(size, quads)
+        quads += overlay_quads(check_overlays(overlays), TileGeometry(target, target, density, placement))
+    return Plan(size, quads, effects)
 
 
 def _tile_quads(
-    content: Any, size: Size, view: View | None, density: float, keys: Sequence[Key] | None
+    content: Any,
+    size: Size,
+    view: View | None,
+    density: float,
+    keys: Sequence[Key] | None,
+    effects: dict[Hashable, EffectCall],
 ) -> tuple[list[Quad], Placement | None]:
-    """With the placement of the picture, if there is just one tile."""
+    """With the placement of the picture, if there is just one tile. The tiles' effects go in `effects`."""
     target, tiles = (0, 0, *size), as_tiles([content] if isinstance(content, Tile) else content)
     areas = tile_areas(tuple(tile.rect for tile in tiles), size, density)
     quads, placement = list(_between(areas, target, (view or _ALONE).background)), None
     for index, (tile, area) in enumerate(zip(tiles, areas, strict=True)):
         key = keys[index] if keys else (index, None)
-        own, placement = picture_quads(tile.frame, tile_view(tile, view, len(tiles)), area, target, True, key)
+        own_view = tile_view(tile, view, len(tiles))
+        own, placement = picture_quads(tile.frame, own_view, area, target, True, key)
         quads += own
+        if own_view.effect and tile.frame:
+            effects[key[0]] = effect_call(own_view.effect, tile.frame.time)
         if tile.overlays and (clip := intersect(area, target)):
-            quads += _overlay_quads(tile.overlays, TileGeometry(area, clip, density, placement))
+            quads += overlay_quads(tile.overlays, TileGeometry(area, clip, density, placement))
     return quads, placement if len(tiles) == 1 else None
 
 
@@ -175,7 +187,7 @@ def frame_quads(framing: Framing, frame: Frame | None, key: Key) -> list[Quad]:
     return [*framing.background, Quad(*framing.picture, Pixels(planes, *key))]
 
 
-def _overlay_quads(overlays: tuple[Overlay, ...], tile: TileGeometry) -> list[Quad]:
+def overlay_quads(overlays: tuple[Overlay, ...], tile: TileGeometry) -> list[Quad]:
     return [quad for overlay in overlays for quad in overlay._quads(tile)]
 
 

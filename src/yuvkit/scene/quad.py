@@ -12,7 +12,7 @@ A component of depth 32 holds floats, whose largest code is 1. Its NaN taps are 
 nearest sample is NaN has the `missing` colour.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -21,6 +21,7 @@ from yuvkit.picture.memory import Planes
 from yuvkit.picture.pixel_format import Component, Size
 from yuvkit.picture.spec import Rect
 from yuvkit.scene.colors import RGBA
+from yuvkit.scene.effect import EffectCall
 from yuvkit.scene.stages import Stage
 
 _T = TypeVar("_T")
@@ -109,3 +110,5 @@ class Plan(NamedTuple):
 
     size: Size
     quads: list[Quad]
+    # By the slot of a quad's pixels. Such a quad is drawn aside, and the effect's result takes its place.
+    effects: Mapping[Hashable, EffectCall] = {}

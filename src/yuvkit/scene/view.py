@@ -13,6 +13,7 @@ from yuvkit.picture.coerce import as_frame
 from yuvkit.picture.pixel_format import Size
 from yuvkit.picture.spec import Rect, check_size
 from yuvkit.scene.colors import Color, parse_color
+from yuvkit.scene.effect import Effect
 from yuvkit.scene.look import Look, check_look
 from yuvkit.scene.rects import round_half_up
 from yuvkit.scene.tensors import numeric_array
@@ -42,9 +43,12 @@ class View:
     contrast: float = 1
     saturation: float = 1
     gamma: float = 1
+    effect: Effect | None = None
 
     def __post_init__(self) -> None:
         parse_color(self.background, "background")
+        if not isinstance(self.effect, Effect | None):
+            raise ArgumentTypeError(f"effect must be a yuvkit.Effect or None, got {self.effect!r}")
         checked = {
             "fit": choice("fit", self.fit, FITS),
             "filter": choice("filter", self.filter, FILTERS),

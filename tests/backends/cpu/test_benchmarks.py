@@ -44,11 +44,8 @@ def test_another_picture_is_refused():
             judge.worst_error("wrong", wrong)
 
 
-def test_a_row_is_judged_by_its_fastest_peer_or_its_floor():
-    from benchmarks.results import Entry, Faster, Row
+def test_a_ratio_is_to_the_fastest_peer_unless_another_is_named():
+    from benchmarks.results import Entry, Row
 
-    def met(ours, floor):
-        peers = [Entry("slow", [9.0]), Entry("fast", [2.0])]
-        return Row("", Entry("", [ours]), peers, Entry("", [floor]), Faster(1.25)).met
-
-    assert [met(1.5, 0.5), met(1.7, 0.5), met(1.7, 1.5)] == [True, False, True]
+    ours, peers = Entry("", [2.0]), [Entry("slow", [9.0]), Entry("fast", [3.0])]
+    assert [Row("", ours, peers, against=name).ratio for name in (None, "slow")] == [1.5, 4.5]

@@ -15,10 +15,12 @@ from yuvkit.backends.d3d11 import api, dxgi, shaders
 from yuvkit.backends.d3d11.adapters import open_device
 from yuvkit.backends.d3d11.swap_chain import COLOR_FORMAT, SwapChain
 from yuvkit.backends.gpu.device import VERTEX_BYTES, Draw, Job, Write
+from yuvkit.backends.hlsl_compiler import compile_effect
 from yuvkit.backends.host import host
 from yuvkit.backends.interface import Image, Request
 from yuvkit.backends.shaders import modern
 from yuvkit.backends.shaders.bytecode import bytecode
+from yuvkit.backends.shaders.effects import ALPHA_UNIT, EffectShader
 from yuvkit.errors import BackendError, DeviceLostError
 from yuvkit.picture.pixel_format import Size
 from yuvkit.scene.lowering import GpuProfile, Pass, TextureShape
@@ -110,20 +112,28 @@ class D3D11Device:
                     host().copy_plane(rows_at(memory.pData, memory.RowPitch, words.shape, words.dtype), words)
 
     def make_material(self, step: Pass, textures: list[Texture], blend: bool) -> Material:
-        name, block = shaders.name_of(modern.variant(step)), modern.constants(step)
+        name = shaders.name_of(modern.variant(step))
         with self._explaining_removal():
             if name not in self._shaders:
-                code = bytecode(name)
-                self._shaders[name] = IUnknown.out_of(self._device.CreatePixelShader, code, len(code), None)
+                self._shaders[name] = self._pixel_shader(bytecode(name))
                 self._stats.shaders_compiled += 1
-            about = api.D3D11_BUFFER_DESC(
-                len(block), api.D3D11_USAGE_IMMUTABLE, api.D3D11_BIND_CONSTANT_BUFFER
-            )
-            constants = IUnknown.out_of(self._device.CreateBuffer, about, api.D3D11_SUBRESOURCE_DATA(block))
-        sources = _Views(*(texture.source.pointer.value for texture in textures if texture.source))
-        return Material(self._shaders[name], constants, sources, self._over if blend else None)
+            return self._material(self._shaders[name], modern.constants(step), textures, blend)
 
-    def release(self, resource: Texture | Material) -> None:
+    def make_color_target(self, size: Size) -> Texture:
+        uses = api.D3D11_BIND_SHADER_RESOURCE | api.D3D11_BIND_RENDER_TARGET
+        with self._explaining_removal():
+            return self._texture(size, COLOR_FORMAT, api.D3D11_USAGE_DEFAULT, uses)
+
+    def compile_effect(self, shader: EffectShader) -> IUnknown:
+        with self._explaining_removal():
+            return self._pixel_shader(compile_effect(shader, 4))
+
+    def make_effect(self, shader: IUnknown, constants: bytes, picture: Texture, blend: bool) -> Material:
+        # No sampler is set, since the default one is bilinear and clamps.
+        with self._explaining_removal():
+            return self._material(shader, constants, [picture] * (ALPHA_UNIT + 1), blend)
+
+    def release(self, resource: Texture | Material | IUnknown) -> None:
         resource.release()
 
     def render(self, job: Job) -> Image:
@@ -189,6 +199,15 @@ class D3D11Device:
         finally:
             self._context.Unmap(resource, 0)
 
+    def _pixel_shader(self, code: bytes) -> IUnknown:
+        return IUnknown.out_of(self._device.CreatePixelShader, code, len(code), None)
+
+    def _material(self, shader: IUnknown, block: bytes, textures: list[Texture], blend: bool) -> Material:
+        about = api.D3D11_BUFFER_DESC(len(block), api.D3D11_USAGE_IMMUTABLE, api.D3D11_BIND_CONSTANT_BUFFER)
+        constants = IUnknown.out_of(self._device.CreateBuffer, about, api.D3D11_SUBRESOURCE_DATA(block))
+        sources = _Views(*(texture.source.pointer.value for texture in textures if texture.source))
+        return Material(shader, constants, sources, self._over if blend else None)
+
     def _texture(self, size: Size, format: int, usage: int, uses: int) -> Texture:
         about = api.D3D11_TEXTURE2D_DESC(*size, 1, 1, format, (1, 0), usage, uses, _CPU_ACCESS.get(usage, 0))
         made = Texture(size, IUnknown.out_of(self._device.CreateTexture2D, about, None))
@@ -242,9 +261,8 @@ class D3D11Device:
             context.PSSetConstantBuffers(0, 1, material.constants.pointer)
             context.PSSetShaderResources(0, modern.MAX_TEXTURES, material.sources)
             context.Draw(vertices, first)
-        context.PSSetShaderResources(
-            0, modern.MAX_TEXTURES, _Views()
-        )  # the next pass may draw on one of them
+        # The next pass may draw on one of them.
+        context.PSSetShaderResources(0, modern.MAX_TEXTURES, _Views())
 
     def _read(self, texture: IUnknown, size: Size) -> Image:
         if self._staging is None or self._staging.size != size:

@@ -17,6 +17,7 @@ COMPILED = [
         for fields in (False, True)
         if len(lanes) == 1 or not prepass
     ),
+    *(Variant(lanes, False, 0, False, floats=True) for lanes in _LANES),
 ]
 
 
@@ -27,5 +28,10 @@ def name_of(variant: Variant) -> str:
         for lanes in [(), *_LANES]
         if len(lanes) == len(variant.lanes) and all(map(int.__ge__, lanes, variant.lanes))
     )
-    flags = ["fields" * variant.fields, _WIDE_NAMES.get(variant.wide), "prepass" * variant.prepass]
+    flags = [
+        "floats" * variant.floats,
+        "fields" * variant.fields,
+        _WIDE_NAMES.get(variant.wide),
+        "prepass" * variant.prepass,
+    ]
     return " ".join(["ps_4_0", "".join(map(str, lanes)) or "solid", *filter(None, flags)])

@@ -64,6 +64,9 @@ class Card:
             word_bytes=(1,),
             max_texture=min(limits.MaxTextureWidth, limits.MaxTextureHeight),
         )
+        self.shader_model = min(
+            3, _major(limits.PixelShaderVersion), max(2, _major(limits.VertexShaderVersion))
+        )
         self.window = request.surface.open_native().window if request.surface else None
         self.device = self._create_device()
 

@@ -11,12 +11,14 @@ import numpy as np
 from yuvkit.backends.com import IUnknown, rows_at
 from yuvkit.backends.d3d9 import api, shaders
 from yuvkit.backends.d3d9.card import COLOR_FORMAT, TEXTURE_FORMATS, Card, presentation
-from yuvkit.backends.gpu.device import VERTEX_BYTES, Job, Write
+from yuvkit.backends.gpu.device import VERTEX_BYTES, Draw, Job, Write
+from yuvkit.backends.hlsl_compiler import compile_effect
 from yuvkit.backends.host import host
 from yuvkit.backends.hresult import CallError
 from yuvkit.backends.interface import Image, Request
 from yuvkit.backends.shaders import legacy
 from yuvkit.backends.shaders.bytecode import bytecode
+from yuvkit.backends.shaders.effects import ALPHA_UNIT, EffectShader
 from yuvkit.errors import BackendError
 from yuvkit.picture.pixel_format import Size
 from yuvkit.scene.lowering import GpuProfile, Pass, TextureShape
@@ -42,6 +44,7 @@ class _Material:
     constants: bytes
     samplers: list[tuple[api.IDirect3DTexture9, int]]  # each texture with its filter
     blend: bool
+    vertex_shader: IUnknown
 
 
 @dataclass(slots=True)
@@ -66,12 +69,12 @@ class D3D9Device:
         self.underlay: Callable[[api.IDirect3DSurface9], None] | None = None  # paints a target before a job
         self._device = device = card.device
         self._window, self._vsync, self._stats = card.window, request.vsync, request.stats
+        self._shader_model = card.shader_model
         self._shaders: dict[str, IUnknown] = {}
         self._surfaces: dict[Literal["screen", "offscreen", "readback"], _Target] = {}
 
         self._vertex_shader = IUnknown.out_of(device.CreateVertexShader, bytecode("vs_2_0"))
         self._vertex_layout = IUnknown.out_of(device.CreateVertexDeclaration, _VERTEX_LAYOUT)
-        device.SetVertexShader(self._vertex_shader)
         device.SetVertexDeclaration(self._vertex_layout)
         device.SetRenderState(api.D3DRS_CULLMODE, api.D3DCULL_NONE)
         device.SetRenderState(api.D3DRS_SRCBLEND, api.D3DBLEND_SRCALPHA)
@@ -106,11 +109,26 @@ class D3D9Device:
             for texture, fetch in zip(textures, step.fetches, strict=True)
         ]
         constants = legacy.constants(step, [texture.shape for texture in textures])
-        return _Material(self._shaders[name], constants, samplers, blend)
+        return _Material(self._shaders[name], constants, samplers, blend, self._vertex_shader)
 
-    def release(self, resource: _Texture | _Material) -> None:
-        if isinstance(resource, _Texture):
-            resource.texture.release()
+    def make_color_target(self, size: Size) -> _Texture:
+        kind = (api.D3DUSAGE_RENDERTARGET, api.D3DFMT_A8R8G8B8, api.D3DPOOL_DEFAULT)
+        texture = api.IDirect3DTexture9.out_of(self._device.CreateTexture, *size, 1, *kind, ..., None)
+        return _Texture(TextureShape(*size, 4, 1), texture)
+
+    def compile_effect(self, shader: EffectShader) -> IUnknown:
+        return IUnknown.out_of(self._device.CreatePixelShader, compile_effect(shader, self._shader_model))
+
+    def make_effect(self, shader: IUnknown, constants: bytes, picture: _Texture, blend: bool) -> _Material:
+        name = f"vs_{self._shader_model}_0"  # both shaders must be of one model
+        if name not in self._shaders:
+            self._shaders[name] = IUnknown.out_of(self._device.CreateVertexShader, bytecode(name))
+        samplers = [(picture.texture, api.D3DTEXF_LINEAR)] * (ALPHA_UNIT + 1)
+        return _Material(shader, constants, samplers, blend, self._shaders[name])
+
+    def release(self, resource: _Texture | _Material | IUnknown) -> None:
+        if not isinstance(resource, _Material):
+            (resource.texture if isinstance(resource, _Texture) else resource).release()
 
     def render(self, job: Job) -> Image:
         target = self._surface("offscreen", job.size, self._make_offscreen)
@@ -173,14 +191,21 @@ class D3D9Device:
         )
 
     def _run(self, job: Job, target: api.IDirect3DSurface9) -> None:
-        device, (width, height), vertices = self._device, job.size, job.vertices.ctypes.data
+        for result, draw in job.prepasses:
+            self._unbind()  # the texture may not be sampled while it is drawn in
+            surface = api.IDirect3DSurface9.out_of(result.texture.GetSurfaceLevel, 0)
+            self._draw(job, [draw], surface, result.shape[:2])
         if self.underlay is not None:
             self.underlay(target)
+        self._draw(job, job.draws, target, job.size)
+
+    def _draw(self, job: Job, draws: list[Draw], target: api.IDirect3DSurface9, size: Size) -> None:
+        device, (width, height), vertices = self._device, size, job.vertices.ctypes.data
         device.SetRenderTarget(0, target)  # which also sets the viewport
         device.SetVertexShaderConstantF(0, struct.pack("4f", -1 / width, 1 / height, 0, 0), 1)
         device.BeginScene()
         try:
-            for material, first, count in job.draws:
+            for material, first, count in draws:
                 self._use(material)
                 for start in range(first, first + count, _MOST_VERTICES):
                     triangles = min(_MOST_VERTICES, first + count - start) // 3
@@ -193,6 +218,7 @@ class D3D9Device:
     def _use(self, material: _Material) -> None:
         device = self._device
         device.SetRenderState(api.D3DRS_ALPHABLENDENABLE, material.blend)
+        device.SetVertexShader(material.vertex_shader)
         device.SetPixelShader(material.shader)
         if material.constants:
             device.SetPixelShaderConstantF(0, material.constants, len(material.constants) // 16)

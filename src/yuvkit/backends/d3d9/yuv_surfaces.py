@@ -52,7 +52,7 @@ class YuvSurfaces:
     def take_pictures(self, plan: Plan) -> Plan:
         """Upload the pictures that `stretch` can paint, and return what is left to draw over them."""
         earlier, self._surfaces, self._stretches = self._surfaces, {}, []
-        if max(plan.size) > min(_LARGEST_TARGET, self._limit):
+        if plan.effects or max(plan.size) > min(_LARGEST_TARGET, self._limit):
             return plan
         rest: list[Quad] = []
         for quad in plan.quads:

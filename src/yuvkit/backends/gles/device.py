@@ -15,6 +15,7 @@ from yuvkit.backends.gles.textures import Texture, Textures
 from yuvkit.backends.gpu.device import VERTEX_BYTES, Draw, Job, Write
 from yuvkit.backends.host import host
 from yuvkit.backends.interface import Image, Stats
+from yuvkit.backends.shaders.effects import EffectShader
 from yuvkit.errors import BackendError
 from yuvkit.picture.pixel_format import Size
 from yuvkit.scene.lowering import GpuProfile, Pass, TextureShape
@@ -91,15 +92,26 @@ class GlDevice:
         ]
         return _Material(program, constants, units, blend)
 
-    def release(self, resource: Texture | _Material) -> None:
+    def make_color_target(self, size: Size) -> Texture:
+        return self._as_target(self._textures.make(TextureShape(*size, 4, 1), integer=False))
+
+    def compile_effect(self, shader: EffectShader) -> Program:
+        return self._programs.compile_effect(shader)
+
+    def make_effect(self, shader: Program, constants: bytes, picture: Texture, blend: bool) -> _Material:
+        return _Material(shader, constants, [(GL.TEXTURE0, picture, GL.LINEAR)], blend)
+
+    def release(self, resource: Texture | _Material | Program) -> None:
         if isinstance(resource, Texture):
             self._textures.release(resource)
+        elif isinstance(resource, Program):
+            self._gl.DeleteProgram(resource.name)
 
     def render(self, job: Job) -> Image:
         gl, (width, height) = self._gl, job.size
         if self._offscreen is None or self._offscreen.shape[:2] != job.size:
             self._drop_offscreen()
-            self._offscreen = self._as_target(self._textures.make(TextureShape(*job.size, 4, 1), False))
+            self._offscreen = self.make_color_target(job.size)
         self._run_prepasses(job)
         gl.BindFramebuffer(GL.FRAMEBUFFER, self._offscreen.framebuffer)
         gl.Clear(GL.COLOR_BUFFER_BIT)

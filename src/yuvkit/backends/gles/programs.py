@@ -1,8 +1,8 @@
 """Shader programs: their source, compiling them, and giving them a pass's constants."""
 
 import ctypes
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from yuvkit.backends.gles import enums as GL
@@ -10,6 +10,7 @@ from yuvkit.backends.gles.driver import Dialect, Driver
 from yuvkit.backends.gles.functions import Functions
 from yuvkit.backends.interface import Stats
 from yuvkit.backends.shaders import legacy, modern, shader_source
+from yuvkit.backends.shaders.effects import EffectShader
 from yuvkit.errors import BackendError
 from yuvkit.scene.lowering import Pass, TextureShape
 
@@ -39,9 +40,16 @@ class Program:
     name: int
     constants_at: list[int]
     upward_at: int
+    set_vectors: Callable[[int, int, bytes], None]
     # What its uniforms now hold
     constants: bytes = b""
     upward: float = 0.0
+
+
+class _ShaderError(BackendError):
+    def __init__(self, message: str, log: str = "") -> None:
+        super().__init__(message)
+        self.log = log
 
 
 class Programs:
@@ -66,10 +74,21 @@ class Programs:
         )
         return program, legacy.constants(step, shapes)
 
+    def compile_effect(self, shader: EffectShader) -> Program:
+        dialect = self._driver.dialect
+        vertex = sources(dialect, {})[0].replace("from_anchor", "yk_from_anchor")
+        fragment = shader.source("effect.glsl", f"#version {dialect.glsl}\n", YK_WGPU=0)
+        try:
+            program = self._link(vertex, fragment)
+        except _ShaderError as why:
+            raise shader.error_in_log(fragment, why.log) from None
+        at = self._gl.GetUniformLocation(program.name, b"yk_constants")
+        return replace(program, constants_at=[at], set_vectors=self._gl.Uniform4fv)
+
     def set_constants(self, program: Program, constants: bytes) -> None:
         """The program must be in use."""
         for location in program.constants_at:
-            self._set_vectors(location, len(constants) // _VECTOR_BYTES, constants)
+            program.set_vectors(location, len(constants) // _VECTOR_BYTES, constants)
         program.constants = constants
 
     def close(self) -> None:
@@ -101,13 +120,14 @@ class Programs:
         for unit in range(TEXTURE_UNITS):
             gl.Uniform1i(gl.GetUniformLocation(name, b"texture_%d" % unit), unit)
         copies = [gl.GetUniformLocation(name, uniform) for uniform in (b"constants", b"placing")]
-        return Program(name, [at for at in copies if at >= 0], gl.GetUniformLocation(name, b"upward"))
+        upward_at = gl.GetUniformLocation(name, b"upward")
+        return Program(name, [at for at in copies if at >= 0], upward_at, self._set_vectors)
 
     def _attach(self, program: int, kind: int, stage: str, source: str) -> None:
         gl = self._gl
         shader = gl.CreateShader(kind)
         try:
-            gl.ShaderSource(shader, 1, ctypes.byref(ctypes.c_char_p(source.encode())), None)
+            gl.ShaderSource(shader, 1, ctypes.byref(ctypes.c_char_p(source.encode(errors="replace"))), None)
             gl.CompileShader(shader)
             if not gl.ask(gl.GetShaderiv, shader, GL.COMPILE_STATUS):
                 raise self._failure(f"compile a {stage} shader", gl.GetShaderInfoLog, shader)
@@ -119,4 +139,4 @@ class Programs:
         log = ctypes.create_string_buffer(_LOG_BYTES)
         get_log(name, _LOG_BYTES, None, log)
         said = log.value.decode(errors="replace").strip() or "it gives no reason"
-        return BackendError(f"{self._driver.caps.adapter} cannot {work}: {said}")
+        return _ShaderError(f"{self._driver.caps.adapter} cannot {work}: {said}", said)

@@ -11,7 +11,8 @@ from yuvkit.backends.gpu.jobs import JobBuilder
 from yuvkit.backends.gpu.uploads import Uploader
 from yuvkit.backends.host import host
 from yuvkit.backends.interface import Image, Stats
-from yuvkit.errors import BackendError
+from yuvkit.backends.registry import check_effects
+from yuvkit.errors import BackendError, EffectError
 from yuvkit.picture.spec import MAX_SIDE, Rect
 from yuvkit.scene.plan import plan_copy
 from yuvkit.scene.quad import Plan, Quad
@@ -36,6 +37,7 @@ class GpuBackend:
         self._closed = False
 
     def render(self, plan: Plan, out: Image | None = None, order: str = "rgba") -> Image:
+        self._compile_effects(plan)
         rgba = self._render(plan)
         if out is None and order == "rgba":
             return rgba
@@ -49,6 +51,7 @@ class GpuBackend:
                 f"{self.name} cannot fill {plan.size[0]}x{plan.size[1]} pixels, only {self._limit} a side; "
                 "make the window smaller or use backend='cpu'"
             )
+        self._compile_effects(plan)
         self._shown = None
         self._shown, shown = self._draw(plan, self._device.present)
         return shown
@@ -69,11 +72,20 @@ class GpuBackend:
         finally:
             self._device.close()
 
+    def _compile_effects(self, plan: Plan) -> None:
+        if plan.effects:
+            check_effects(self.name, plan)
+            self._builder.effects.compile(plan.effects)
+
     def _render(self, plan: Plan) -> Image:
         self._shown = None
         (width, height), side = plan.size, self._piece_side
         if width <= self._limit and height <= self._limit and width * height <= 2 * side * side:
             return self._draw(plan, self._device.render)[1]
+        if plan.effects:
+            raise EffectError(
+                f"{width}x{height} is too large for an effect on {self.name}; ask for a smaller size"
+            )
         image = np.empty((height, width, 4), np.uint8)
         for (x, y, across, down), piece in _pieces(plan, side):
             image[y : y + down, x : x + across] = self._render(piece)
@@ -94,7 +106,7 @@ class GpuBackend:
                     stats.uploads += 1
                 if prepasses and binding.filtered != slot.uploads:
                     binding.filtered = slot.uploads
-                    job = job._replace(prepasses=job.prepasses + prepasses)
+                    job = job._replace(prepasses=prepasses + job.prepasses)
             if writes:
                 self._device.write_textures(writes)
             uploaded = time.perf_counter()

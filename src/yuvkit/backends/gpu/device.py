@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yuvkit.backends.interface import Caps, Image, Request
+from yuvkit.backends.shaders.effects import EffectShader
 from yuvkit.errors import BackendUnavailableError
 from yuvkit.picture.pixel_format import Size
 from yuvkit.scene.lowering import GpuProfile, Pass, TextureShape
 
 Texture = Any
 Material = Any
+Shader = Any
 # Words of (rows, words) for the texture's left edge, from a row on. Their rows are contiguous and ascending.
 Write = tuple[Texture, NDArray[Any], int]
 
@@ -32,7 +34,7 @@ class Job(NamedTuple):
 
     size: Size
     vertices: NDArray[np.float32]
-    prepasses: list[tuple[Texture, Draw]]  # each fills a whole texture; run them first
+    prepasses: list[tuple[Texture, Draw]]  # each fills a whole texture; run them first, in order
     draws: list[Draw]  # in order; they cover the target
 
 
@@ -58,7 +60,15 @@ class Device(Protocol):
         Blending is source alpha over the target, whose own alpha stays 1.
         """
 
-    def release(self, resource: Texture | Material) -> None: ...
+    def make_color_target(self, size: Size) -> Texture:
+        """Normalised RGBA that materials draw in as on the screen, and that an effect samples bilinearly."""
+
+    def compile_effect(self, shader: EffectShader) -> Shader:
+        """Raises `EffectError`, and stays usable."""
+
+    def make_effect(self, shader: Shader, constants: bytes, picture: Texture, blend: bool) -> Material: ...
+
+    def release(self, resource: Texture | Material | Shader) -> None: ...
 
     def render(self, job: Job) -> Image:
         """Draw off screen, and read the result back as RGBA."""

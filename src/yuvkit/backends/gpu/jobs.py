@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yuvkit.backends.gpu.device import Device, Draw, Job, Material, Texture
+from yuvkit.backends.gpu.effects import Effects
 from yuvkit.backends.gpu.slots import BoundShading, Slot, Slots
 from yuvkit.backends.gpu.uploads import Route, Uploader, shared_span
 from yuvkit.backends.host import host
@@ -64,6 +65,7 @@ class JobBuilder:
         self._device = device
         self._limit = limit
         self._slots = Slots(device, stats)
+        self.effects = Effects(device, stats)
         self._solids: dict[bool, Material] = {}  # by blend
         self._patches: list[Patch] = []
         self._outline: list[Any] | None = None  # of the last plan, if one like it can take its job
@@ -71,7 +73,7 @@ class JobBuilder:
         self._uploads: list[Upload] = []
 
     def build(self, plan: Plan) -> tuple[Job, list[Upload], list[Content]]:
-        """A job with no prepasses yet, and the upload and content of each quad that has pixels."""
+        """A job with only its effects' prepasses, and the upload and content of each quad that has pixels."""
         outline: list[Any] = [plan.size]
         contents: list[Content] = []
         for rect, anchor, shading, pixels in plan.quads:
@@ -81,14 +83,15 @@ class JobBuilder:
                 outline.append(pixels.slot)
                 for plane in pixels.planes:
                     outline += (plane.shape, plane.strides, plane.itemsize == 1 or plane.flags.aligned)
-        if outline != self._outline:
+        if plan.effects or outline != self._outline:
             self._outline = None
             contents, repeatable = self._build_afresh(plan)
             self._outline = outline if repeatable else None
         return self._job, self._uploads, contents
 
     def clear(self) -> None:
-        self._outline, self._uploads, self._job = None, [], self._job._replace(draws=[])
+        self._outline, self._uploads, self._job = None, [], self._job._replace(prepasses=[], draws=[])
+        self.effects.keep_only({}, 0)
         self._slots.clear()
         while self._solids:
             self._device.release(self._solids.popitem()[1])
@@ -96,19 +99,25 @@ class JobBuilder:
     def _build_afresh(self, plan: Plan) -> tuple[list[Content], bool]:
         self._slots.begin_plan()
         self._solid(False)  # ahead of need, so that the first letterbox compiles nothing
-        repeatable = not self._device.profile.single  # whose fetches depend on the planes' addresses
+        # A whole-buffer fetch depends on the planes' addresses, and an effect on the time.
+        repeatable = not self._device.profile.single and not plan.effects
+        under_effects: list[tuple[Texture, Material, Patch]] = []
         patches: list[Patch] = []
         draws: list[Draw] = []
         uploads: list[Upload] = []
         contents: list[Content] = []
         for quad in plan.quads:
             shading, pixels = quad.shading, quad.pixels
+            effect = None
+            if pixels is not None and (call := plan.effects.get(pixels.slot)):
+                effect = self.effects.bind(call, pixels, quad.rect[2:], shading.blend)
+                shading = shading.derive(_unblended)
             lowered, whole = None, None
             if can_lower(shading, self._device.profile):
                 lowered, whole = self._lower(shading, pixels)
             if lowered is None or lowered.longest_side > self._limit:
                 quad, repeatable = _painted_on_host(quad), False
-                shading, pixels = quad.shading, quad.pixels
+                shading, pixels = quad.shading.derive(_unblended) if effect else quad.shading, quad.pixels
                 lowered, whole = self._lower(shading, pixels, planes_only=True)
             if pixels is None:
                 material = self._solid(shading.blend)
@@ -118,19 +127,28 @@ class JobBuilder:
                 uploads.append(Upload(slot, binding, self._uploader.routes(slot, pixels.planes), []))
                 contents.append((pixels, whole))
                 material = binding.material
+            patch = (quad.rect, quad.anchor, shading.transposed, lowered.final.constant, plan.size)
+            if effect and call:
+                under_effects.append((effect[0], material, _in_own_texture(patch, call.language == "glsl")))
+                material, patch = effect[1], (quad.rect, quad.rect[:2], False, (0, 0, 0, 0), plan.size)
             if draws and draws[-1].material is material:
                 draws[-1] = Draw(material, draws[-1].first, draws[-1].vertices + PER_QUAD)
             else:
                 draws.append(Draw(material, PER_QUAD * len(patches), PER_QUAD))
-            patches.append((quad.rect, quad.anchor, shading.transposed, lowered.final.constant, plan.size))
+            patches.append(patch)
 
         for upload in uploads:
             for result, material, step in upload.binding.prepasses:
                 size = step.target[:2] if step.target else plan.size
                 upload.prepasses.append((result, Draw(material, PER_QUAD * len(patches), PER_QUAD)))
                 patches.append(((0, 0, *size), (0, 0), False, step.constant, size))
+        prepasses = []
+        for picture, material, patch in under_effects:
+            prepasses.append((picture, Draw(material, PER_QUAD * len(patches), PER_QUAD)))
+            patches.append(patch)
         vertices = self._job.vertices if patches == self._patches else triangles(patches)
-        self._patches, self._job, self._uploads = patches, Job(plan.size, vertices, [], draws), uploads
+        self._patches, self._job, self._uploads = patches, Job(plan.size, vertices, prepasses, draws), uploads
+        self.effects.keep_only(plan.effects)
         self._slots.end_plan()
         return contents, repeatable
 
@@ -153,6 +171,14 @@ class JobBuilder:
                 known.clear()
             lowered = known[key] = lower(shading, planes, profile, span)
         return lowered, whole
+
+
+def _in_own_texture(patch: Patch, bottom_up: bool) -> Patch:
+    """The same pixels, filling a target of their own size."""
+    (x, y, width, height), anchor, transposed, constant, _ = patch
+    top = -height if bottom_up else 0  # rows from -height to 0, in a target of height -height, lie reversed
+    moved = (anchor[0] - x, anchor[1] - y + top)
+    return (0, top, width, height), moved, transposed, constant, (width, -height if bottom_up else height)
 
 
 def _unblended(shading: Shading) -> Shading:

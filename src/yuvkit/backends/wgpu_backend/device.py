@@ -12,6 +12,7 @@ from yuvkit.backends.gpu.device import Job, Write
 from yuvkit.backends.gpu.uploads import as_one_run
 from yuvkit.backends.interface import Image, Request
 from yuvkit.backends.shaders import modern
+from yuvkit.backends.shaders.effects import EffectShader
 from yuvkit.backends.wgpu_backend.buffers import MappedBuffer, StagingRing
 from yuvkit.backends.wgpu_backend.commands import Commands, Transfer
 from yuvkit.backends.wgpu_backend.gpu import find_gpu
@@ -111,13 +112,28 @@ class WgpuDevice:
         views = [texture.view for texture in textures]
         views += [self._gpu.unused_texture] * (modern.MAX_TEXTURES - len(views))
         with self._gpu:
-            block = self._device.create_buffer_with_data(data=modern.constants(step), usage="UNIFORM")
-            entries = [{"binding": n, "resource": resource} for n, resource in enumerate([block, *views])]
-            bind_group = self._device.create_bind_group(layout=self._gpu.bindings, entries=entries)
+            bind_group = self._bind(self._gpu.bindings, modern.constants(step), views)
             format = _format(step.target) if step.target else self._color_format
             return _Material(self._gpu.pipeline(modern.variant(step), format, blend, self._stats), bind_group)
 
-    def release(self, resource: _Texture | _Material) -> None:
+    def make_color_target(self, size: Size) -> _Texture:
+        usage = "TEXTURE_BINDING|RENDER_ATTACHMENT"
+        with self._gpu:
+            texture = self._device.create_texture(size=(*size, 1), format=self._color_format, usage=usage)
+            return _Texture(TextureShape(*size, 4, 1), texture, texture.create_view())
+
+    def compile_effect(self, shader: EffectShader) -> dict[bool, Any]:
+        with self._gpu:
+            return self._gpu.effect_pipelines(shader, self._color_format)
+
+    def make_effect(
+        self, shader: dict[bool, Any], constants: bytes, picture: _Texture, blend: bool
+    ) -> _Material:
+        with self._gpu:
+            resources = [picture.view, self._gpu.bilinear]
+            return _Material(shader[blend], self._bind(self._gpu.effect_bindings, constants, resources))
+
+    def release(self, resource: object) -> None:
         # The rest goes with its last reference: submitting work that uses a destroyed texture panics.
         if isinstance(resource, _Texture) and staging.is_large(resource.shape):
             self._ring.empty()
@@ -170,6 +186,11 @@ class WgpuDevice:
     @property
     def _color_format(self) -> str:
         return self._swap_chain.format if self._swap_chain else "rgba8unorm"
+
+    def _bind(self, layout: Any, constants: bytes, resources: list[Any]) -> Any:
+        block = self._device.create_buffer_with_data(data=constants, usage="UNIFORM")
+        entries = [{"binding": n, "resource": resource} for n, resource in enumerate([block, *resources])]
+        return self._device.create_bind_group(layout=layout, entries=entries)
 
     def _make_offscreen(self, size: Size) -> _Offscreen:
         usage, pitch = "RENDER_ATTACHMENT|COPY_SRC", staging.aligned(4 * size[0])

@@ -10,7 +10,8 @@ import wgpu
 from yuvkit.backends.gpu.device import VERTEX_BYTES, choose_adapter
 from yuvkit.backends.interface import Caps, Request, Stats
 from yuvkit.backends.shaders import modern, shader_source
-from yuvkit.backends.wgpu_backend import fatal_calls
+from yuvkit.backends.shaders.effects import EffectShader
+from yuvkit.backends.wgpu_backend import fatal_calls, naga_errors
 from yuvkit.backends.wgpu_backend.internals import ErrorTrap, handle, lib, make_instance
 from yuvkit.errors import BackendError, BackendUnavailableError, DeviceLostError, Error
 
@@ -57,14 +58,9 @@ class Gpu:
         with self:
             self.device = adapter.request_device_sync(required_limits={"max-texture-dimension-2d": limit})
             lib.wgpuDeviceAddRef(handle(self.device))  # never to be dropped: that panics if it is lost
-            texture = {"texture": {"sample_type": "uint"}}
-            kinds: list[dict[str, Any]] = [
-                {"buffer": {"type": "uniform"}},
-                *[texture] * modern.MAX_TEXTURES,
-            ]
-            self.bindings = self.device.create_bind_group_layout(
-                entries=[{"binding": n, "visibility": "FRAGMENT", **kind} for n, kind in enumerate(kinds)]
-            )
+            self.bindings = self._bindings([{"texture": {"sample_type": "uint"}}] * modern.MAX_TEXTURES)
+            self.effect_bindings = self._bindings([{"texture": {}}, {"sampler": {}}])
+            self.bilinear = self.device.create_sampler(mag_filter="linear", min_filter="linear")
             self._layout = self.device.create_pipeline_layout(bind_group_layouts=[self.bindings])
             spare = self.device.create_texture(size=(1, 1, 1), format="r8uint", usage="TEXTURE_BINDING")
             self._vertex_shader = self._compile(_SOLID, "vertex")
@@ -73,14 +69,21 @@ class Gpu:
     def pipeline(self, variant: modern.Variant, format: str, blend: bool, stats: Stats) -> Any:
         key = (variant, format, blend)
         if key not in self._pipelines:
-            target = {"format": format, "blend": _OVER if blend else None}
-            self._pipelines[key] = self.device.create_render_pipeline(
-                layout=self._layout,
-                vertex={"module": self._vertex_shader, "buffers": [_VERTEX_LAYOUT]},
-                fragment={"module": self._compile(variant, "fragment"), "targets": [target]},
-            )
+            self._pipelines[key] = self._link(self._layout, self._compile(variant, "fragment"), format, blend)
             stats.shaders_compiled += 1
         return self._pipelines[key]
+
+    def effect_pipelines(self, shader: EffectShader, format: str) -> dict[bool, Any]:
+        """By whether they blend. Both are made now, so that any error comes now."""
+        source = shader.source("effect.glsl", "#version 450\n", YK_WGPU=1)
+        layout = self.device.create_pipeline_layout(bind_group_layouts=[self.effect_bindings])
+        try:
+            module = self.device.create_shader_module(label="fragment", code=source)
+            return {blend: self._link(layout, module, format, blend) for blend in (False, True)}
+        except wgpu.GPUError as why:
+            if self.is_lost():
+                raise
+            raise naga_errors.explain(shader, source, str(why), self._log_of) from None
 
     def raise_any_error(self) -> None:
         """Ahead of a call that would panic after one."""
@@ -96,6 +99,25 @@ class Gpu:
         except (wgpu.GPUError, AttributeError):
             self._lost = True
         return True
+
+    def _log_of(self, source: str) -> str:
+        try:
+            self.device.create_shader_module(label="fragment", code=source)
+        except wgpu.GPUError as why:
+            return str(why)
+        return ""
+
+    def _bindings(self, kinds: list[dict[str, Any]]) -> Any:
+        kinds = [{"buffer": {"type": "uniform"}}, *kinds]
+        entries = [{"binding": n, "visibility": "FRAGMENT", **kind} for n, kind in enumerate(kinds)]
+        return self.device.create_bind_group_layout(entries=entries)
+
+    def _link(self, layout: Any, fragment: Any, format: str, blend: bool) -> Any:
+        return self.device.create_render_pipeline(
+            layout=layout,
+            vertex={"module": self._vertex_shader, "buffers": [_VERTEX_LAYOUT]},
+            fragment={"module": fragment, "targets": [{"format": format, "blend": _OVER if blend else None}]},
+        )
 
     def _compile(self, variant: modern.Variant, stage: str) -> Any:
         # wgpu-py takes a GLSL module's stage from its label.

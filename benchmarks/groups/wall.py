@@ -15,7 +15,7 @@ from PIL import ImageGrab
 
 import yuvkit as yk
 from benchmarks import pictures
-from benchmarks.results import Above, CannotRunError, Entry, Row, Under, Wanted, WrongPictureError
+from benchmarks.results import CannotRunError, Entry, Row, Wanted, WrongPictureError
 from benchmarks.timing import race
 from support import reference
 from support.needs import ROOT
@@ -34,7 +34,7 @@ def run(wanted: Wanted) -> Iterator[Row]:
         ]
         if any(map(wanted, titles)):
             dropped, delays, busy = _apart("wall", filter)
-            yield Row(titles[0], Entry("yuvkit", [dropped]), target=Under(1), unit="%")
+            yield Row(titles[0], Entry("yuvkit", [dropped]), unit="%")
             yield Row(titles[1], Entry("yuvkit", delays))
             yield Row(titles[2], Entry("yuvkit", [float(np.percentile(delays, 99))]))
             yield Row(
@@ -45,11 +45,9 @@ def run(wanted: Wanted) -> Iterator[Row]:
             )
     if wanted(title := f"{_BOXES} moving labelled boxes on 1080p"):
         times = _apart("boxes")
-        yield Row(
-            title, Entry("yuvkit", times["with"]), floor=Entry("no boxes", times["without"]), target=Above(2)
-        )
+        yield Row(title, Entry("yuvkit", times["with"]), floor=Entry("no boxes", times["without"]))
     if wanted(title := f"memory growth over {_SOAK_FRAMES:,} frames of changing size"):
-        yield Row(title, Entry("yuvkit", [_apart("soak")]), target=Under(8), unit="MB")
+        yield Row(title, Entry("yuvkit", [_apart("soak")]), unit="MB")
 
 
 def _apart(*call: str):

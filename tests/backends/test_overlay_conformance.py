@@ -7,6 +7,7 @@ import PIL.ImageFont
 
 import yuvkit as yk
 from support.backends import assert_within_tolerance
+from support.overlays import bilinear, coverage_by_distance, distance_to_path, inside_path
 from yuvkit.scene.overlays.fonts import find_face
 
 RANDOM = np.random.default_rng(3)
@@ -40,10 +41,10 @@ def letters(word, position, size=20):
     return np.asarray(image) / 255
 
 
-def check(renderer, overlays, expected, layers=1, content=FRAME):
+def check(renderer, overlays, expected, layers=1, content=FRAME, filter="nearest"):
     drawn = renderer.render(content, FRAME.size, view=yk.View(filter="nearest"), overlays=overlays)
     errors = np.abs(drawn[..., :3] - np.floor(expected + 0.5))
-    assert_within_tolerance(errors, renderer.backend.name, "nearest", layers)
+    assert_within_tolerance(errors, renderer.backend.name, filter, layers)
     assert (drawn[..., 3] == 255).all()
 
 
@@ -66,6 +67,55 @@ def test_an_image_slides_past_every_edge(renderer):
 def test_a_mask_is_enlarged_in_whole_blocks(renderer):
     mask = yk.Image(LOGO, (-4, 30), size=(57, 39), filter="nearest", opacity=0.5)
     check(renderer, [mask], with_logo(-4, 30, LOGO.repeat(3, axis=0).repeat(3, axis=1), 0.5))
+
+
+def test_an_image_is_enlarged_smoothly(renderer):
+    logo = np.dstack([LOGO[..., :3], LOGO[..., 3] | 1])
+    *rgb, alpha = (bilinear(logo[..., channel], (70, 50)) for channel in range(4))
+    expected = BELOW.astype(float)
+    expected[5:55, 9:79] = over(BELOW[5:55, 9:79], np.dstack(rgb), alpha / 255)
+    check(renderer, [yk.Image(logo, (9, 5), size=(70, 50), filter="bilinear")], expected, filter="bilinear")
+
+
+def test_a_mask_has_smooth_edges_in_its_own_colour(renderer):
+    for mask in (LOGO[..., 0] > 150, LOGO[..., 1] > 240):
+        expected = over(BELOW, PINK, 0.5 * bilinear(mask, FRAME.size))
+        check(renderer, [yk.Mask(mask, PINK)], expected, filter="bilinear")
+
+
+def test_class_ids_take_their_palette(renderer):
+    ids, palette = LOGO[..., 0] % 4, np.array([(9, 9, 9), PINK, (0, 90, 255), (40, 250, 0)])
+    large = ids.repeat(5, axis=0).repeat(6, axis=1)[2:63, 7:104]
+    mask = yk.Mask(ids, palette, (-7, -2, 19 * 6, 13 * 5), 0.7, filter="nearest")
+    check(renderer, [mask], over(BELOW, palette[large], 0.7 * (large > 0)))
+
+
+def test_a_heat_map_is_coloured_and_clear_where_it_is_nan(renderer):
+    heat = LOGO[..., 0] / 40 - 1
+    heat[LOGO[..., 1] > 200] = np.nan
+    share = np.clip(heat.repeat(3, axis=0).repeat(3, axis=1) / 5, 0, 1)[..., None]
+    expected = BELOW.astype(float)
+    colors = np.nan_to_num(share * PINK + (1 - share) * (0, 200, 40))
+    expected[:39, :57] = over(BELOW[:39, :57], colors, 0.6 * ~np.isnan(share[..., 0]))
+    options = {"levels": (0, 5), "colormap": [(0, 200, 40), PINK], "opacity": 0.6, "filter": "nearest"}
+    check(renderer, [yk.Image(heat, (0, 0), size=(57, 39), **options)], expected)
+
+
+def test_points_and_their_edges(renderer):
+    joints = np.array([(5.3, 4.1), (90.6, 9.2), (40.2, 58.7)])
+    expected = over(BELOW, (0, 0, 255), coverage_by_distance(joints[[0, 2]], 2, FRAME.size))
+    for joint, color in zip(joints, colors := [PINK, (0, 255, 0), (0, 0, 255)], strict=True):
+        expected = over(expected, color, coverage_by_distance(joint, 8, FRAME.size))
+    check(renderer, [yk.Points(joints, colors, 4, [(0, 2)])], expected)
+
+
+def test_a_polygon_with_and_without_a_border(renderer):
+    points = [(10.25, 5.5), (120, 20.75), (50.5, 30), (30, 70)]
+    inside, distance = inside_path(points, FRAME.size), distance_to_path([*points, points[0]], FRAME.size)
+    coverage = np.clip(0.5 + np.where(inside, distance, -distance), 0, 1)
+    check(renderer, [yk.Polygon(points, (*PINK, 102))], over(BELOW, PINK, 0.4 * coverage))
+    expected = over(over(BELOW, PINK, 0.4 * inside), (0, 0, 255), np.clip(2 - distance, 0, 1))
+    check(renderer, [yk.Polygon(points, (*PINK, 102), color="blue", thickness=3)], expected)
 
 
 def test_text_is_coverage_in_its_colour(renderer):

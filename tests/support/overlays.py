@@ -3,6 +3,7 @@
 import numpy as np
 
 import yuvkit as yk
+from support import needs
 from yuvkit.backends.host import host
 from yuvkit.scene.plan import plan
 
@@ -35,3 +36,38 @@ def bounds(image):
     """The (x, y, width, height) of all that is not black."""
     rows, columns = np.nonzero(image[..., :3].any(axis=2))
     return columns.min(), rows.min(), np.ptp(columns) + 1, np.ptp(rows) + 1
+
+
+def pixel_centres(size):
+    return np.dstack(np.meshgrid(np.arange(size[0]), np.arange(size[1]))) + 0.5
+
+
+def distance_to_path(points, size):
+    """From each pixel's centre to the nearest of the segments that join the points. One point is a dot."""
+    centres, points = pixel_centres(size), np.array(points, float).reshape(-1, 2)
+    distance = np.linalg.norm(centres - points[0], axis=2)
+    for start, step in zip(points, np.diff(points, axis=0), strict=False):
+        along = np.clip((centres - start) @ step / max(step @ step, 1e-12), 0, 1)
+        distance = np.minimum(distance, np.linalg.norm(centres - start - along[..., None] * step, axis=2))
+    return distance
+
+
+def coverage_by_distance(points, thickness, size):
+    return np.clip(thickness / 2 + 0.5 - distance_to_path(points, size), 0, 1)
+
+
+def inside_path(points, size):
+    """Whether each pixel's centre is in the polygon, by Matplotlib."""
+    path = needs.module("matplotlib.path").Path(points)
+    return path.contains_points(pixel_centres(size).reshape(-1, 2)).reshape(size[::-1])
+
+
+def bilinear(samples, size):
+    """A 2-D array, stretched to `size`."""
+    for axis, count in enumerate(size[::-1]):
+        length = samples.shape[axis]
+        at = (np.arange(count) + 0.5) * length / count - 0.5
+        samples = np.apply_along_axis(
+            lambda line, at=at: np.interp(at, np.arange(len(line)), line), axis, samples
+        )
+    return samples

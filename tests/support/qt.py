@@ -162,17 +162,6 @@ def _serve():
     raise SystemExit(pytest.main(sys.argv[2:], plugins=[_Server(os.fdopen(answers, "w"))]))
 
 
-def run_apart(path, *options, binding="PySide6", import_first=(), **variables):
-    needs.program("Xvfb")
-    modules = ", ".join([*import_first, f"{binding}.QtCore", "pytest"])
-    start = f"import {modules}; raise SystemExit(pytest.main())"
-    env = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")} | variables
-    # An exception in a slot is only printed, so nothing is captured and `run_python` looks for it.
-    options += ("-qs", "--tb=short", "-p", "no:cacheprovider")
-    options += ("-W", "error::pytest.PytestUnhandledThreadExceptionWarning")
-    run_python(start, path, *options, modules=[*import_first, binding], env=env)
-
-
 def application():
     from yuvkit.integrations.qt.binding import QtWidgets
 

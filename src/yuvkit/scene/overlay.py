@@ -19,11 +19,8 @@ class TileGeometry(NamedTuple):
     picture: Placement | None  # "picture" space; None where the tile has no frame
 
 
-Stage = TileGeometry
-
-
 class Overlay(ABC):
-    """Base of `Text`, `Box`, `Polyline` and `Image`, which are immutable and safe to share among threads."""
+    """Base of `Text`, `Box` and the rest, which are immutable and safe to share among threads."""
 
     __slots__ = ()
 
@@ -40,6 +37,7 @@ def check_overlays(overlays: "Iterable[Overlay] | Overlay | None") -> tuple[Over
     for item in items:
         if not isinstance(item, Overlay):
             raise ArgumentTypeError(
-                f"overlays must be a list of yuvkit.Text, Box, Polyline or Image, got {type(item).__name__}"
+                "overlays must be a list of yuvkit.Text, Box, Polyline, Polygon, Points, Mask or Image, "
+                f"got {type(item).__name__}"
             )
     return items  # type: ignore[return-value]

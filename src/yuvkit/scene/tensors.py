@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from yuvkit.errors import ArgumentTypeError, OptionError
 
 
-def numeric_array(what: str, value: Any) -> NDArray[Any]:
+def numeric_array(what: str, value: Any, rows: str = "rows of one length") -> NDArray[Any]:
     """An array of booleans, integers or floats, which may share `value`'s memory."""
     if hasattr(value, "detach"):  # PyTorch lends NumPy neither a tensor with gradients nor one in bfloat16
         value = value.detach()
@@ -17,7 +17,7 @@ def numeric_array(what: str, value: Any) -> NDArray[Any]:
     try:
         array = np.from_dlpack(value) if only_dlpack else np.asarray(value)
     except ValueError:
-        raise OptionError(f"{what} must be numbers in rows of one length") from None
+        raise OptionError(f"{what} must be numbers in {rows}") from None
     except (TypeError, RuntimeError, BufferError) as why:
         raise ArgumentTypeError(
             f"{what} cannot be read as an array ({why}); for a tensor on a GPU, pass tensor.cpu()"

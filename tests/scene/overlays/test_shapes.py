@@ -1,4 +1,3 @@
-import itertools
 import pickle
 
 import numpy as np
@@ -8,7 +7,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import yuvkit as yk
-from support.overlays import bounds, drawn, flat_frame, overlay_quads
+from support import needs
+from support.overlays import (
+    bounds,
+    coverage_by_distance,
+    distance_to_path,
+    drawn,
+    flat_frame,
+    inside_path,
+    overlay_quads,
+)
+from yuvkit.scene.overlays import raster, strokes
 
 WHITE_DOT = np.full((4, 6, 4), 255, np.uint8)
 
@@ -77,18 +86,16 @@ def test_no_part_of_a_translucent_box_blends_twice(rect):
     assert levels.tolist() == [0, 102]
 
 
-def coverage_by_distance(points, thickness, size):
-    centres = np.dstack(np.meshgrid(np.arange(size[0]), np.arange(size[1]))) + 0.5
-    distances = []
-    for start, end in itertools.pairwise(np.array(points)):
-        along = np.clip((centres - start) @ (end - start) / ((end - start) @ (end - start)), 0, 1)
-        distances.append(np.linalg.norm(centres - start - along[..., None] * (end - start), axis=2))
-    return np.clip(thickness / 2 + 0.5 - np.min(distances, axis=0), 0, 1)
+@pytest.fixture(params=["C", "NumPy"])
+def either_rasteriser(request, monkeypatch):
+    monkeypatch.setattr(raster, "_rasters", raster.ByteCache(1 << 20, 1 << 20))
+    if request.param == "NumPy":
+        monkeypatch.setattr(strokes, "_core", None)
 
 
 @pytest.mark.parametrize("thickness", [1, 2, 7, 40])
 @pytest.mark.parametrize("far", [100, 5000])
-def test_a_polyline_covers_what_is_near_it_once(thickness, far):
+def test_a_polyline_covers_what_is_near_it_once(thickness, far, either_rasteriser):
     points = [(10.25, 80), (50, 5.5), (150.75, 70), (20, 30), (-far, far / 2), (155, 88), (170, -20)]
     image = drawn([yk.Polyline(points, thickness=thickness, opacity=0.5)])
     assert np.abs(image[..., 1] - 127.5 * coverage_by_distance(points, thickness, (160, 90))).max() <= 1
@@ -118,6 +125,127 @@ def test_a_polyline_that_only_moves_keeps_its_raster():
     points = np.array([(10.1, 10.7), (40.3, 30.2)])
     first, moved = (overlay_quads([yk.Polyline(points + shift)])[0] for shift in (0, 17))
     assert first.pixels is moved.pixels and first.shading is moved.shading
+
+
+@pytest.mark.parametrize("thickness", [1, 9, 50])
+def test_a_dense_jittering_track_is_the_union_of_its_segments(thickness):
+    steps = np.random.default_rng(thickness).normal(0.15, 1, (400, 2))
+    points = np.rint(64 * (15 + steps.cumsum(axis=0))) / 64
+    green = drawn([yk.Polyline(points, thickness=thickness)])[..., 1]
+    assert np.abs(green - 255 * coverage_by_distance(points, thickness, (160, 90))).max() <= 1
+
+
+def test_a_long_line_is_blended_only_near_itself():
+    frame = flat_frame((4200, 1080))
+    line = yk.Polyline([(0, 0), (4200, 1080), (4200, 7), (0, 7)])
+    quads = overlay_quads([line], frame.size, frame)
+    assert sum(quad.rect[2] * quad.rect[3] for quad in quads) < 4200 * 1080 / 10
+    green = drawn([line], frame.size, frame)[..., 1]
+    assert (green[6:8] == 255).all() and green[np.arange(1080), np.arange(1080) * 4200 // 1080].min() > 200
+
+
+def test_the_core_refuses_strokes_and_runs_that_it_cannot_draw():
+    core, atlas = needs.module("yuvkit.core")._core, np.zeros((32, 16), np.uint8)
+    stroke, run = np.array([(0, 0, 9, 9, 1.5)]), np.array([(0, 0, 16, 32, 0, 0)], np.int32)
+    for arguments in [
+        *[(atlas, run + np.eye(6, dtype=np.int32)[column], stroke, None) for column in range(1, 6)],
+        (atlas, run, stroke * np.nan, None),
+        (atlas, run.astype(np.int64), stroke, None),
+        (atlas, run, stroke, np.zeros((1, 4), np.uint8)),
+        (np.zeros((32, 16, 4), np.uint8), run, stroke, np.zeros((0, 4), np.uint8)),
+    ]:
+        with pytest.raises(ValueError):
+            core.draw_strokes(*arguments)
+    assert not atlas.any()
+
+
+STAR = [(80.25, -20), (120.5, 100), (20, 25.75), (170, 20.5), (40.5, 85)]
+
+
+def test_a_polygons_fill_has_smooth_edges_and_follows_the_even_odd_rule(either_rasteriser):
+    inside, distance = inside_path(STAR, (160, 90)), distance_to_path([*STAR, STAR[0]], (160, 90))
+    assert inside[10, 80] and not inside[40, 80]
+    expected = 0.8 * 200 * np.clip(0.5 + np.where(inside, distance, -distance), 0, 1)
+    assert np.abs(drawn([yk.Polygon(STAR, (255, 0, 0, 200), opacity=0.8)])[..., 0] - expected).max() <= 1.5
+
+
+def test_a_polygons_rings_make_holes_and_its_level_edges_are_sharp():
+    outer, hole = (
+        [(10.2, 10), (70, 10), (70, 60.4), (10.2, 60.4)],
+        [(20.3, 20), (30, 20), (30, 40), (20.3, 40)],
+    )
+    expected = np.zeros((90, 160))
+    expected[10:60, 10:70], expected[20:40, 20:30] = 64, 0
+    assert np.array_equal(drawn([yk.Polygon([*outer, (np.nan, np.nan), *hole])])[..., 0], expected)
+
+
+def test_a_polygon_follows_the_zoom_and_its_border_and_fill_are_one_layer():
+    zone = yk.Polygon([(60, 30), (100, 35), (70, 60)], "white", color="white", thickness=6, opacity=0.4)
+    red = drawn([zone], view=yk.View(zoom=2))[..., 0]
+    assert (red[inside_path([(40, 15), (120, 25), (60, 75)], (160, 90))] == 102).all()
+    assert bounds(red[..., None]) == (37, 12, 86, 66)
+    assert (drawn([zone], view=yk.View(zoom=4096, pan=(0.5, 0.45))) == 102).all()
+
+
+def test_points_and_edges_lie_in_order_as_one_layer(either_rasteriser):
+    random = np.random.default_rng(1)
+    people, colors = random.uniform(-10, (170, 100), (4, 5, 2)), random.integers(0, 256, (4, 5, 4))
+    edges, layer = [(0, 1), (1, 2), (4, 1)], np.zeros((90, 160, 3))
+    shapes = [(people[p, edge], 3, colors[p, edge[1]]) for p in range(4) for edge in edges]
+    shapes += [(people[at], 15, colors[at]) for at in np.ndindex(4, 5)]
+    for points, thickness, color in shapes:
+        alpha = coverage_by_distance(points, thickness, (160, 90))[..., None] * color[3] / 255
+        layer = alpha * color[:3] + (1 - alpha) * layer
+    image = drawn([yk.Points(people, colors, 7.5, edges, thickness=3, opacity=0.6)])
+    assert np.abs(image - 0.6 * layer).max() <= 2
+
+
+def test_weak_and_missing_points_are_left_out_with_their_edges():
+    joints = np.array([(10, 10, 0.9), (50, 20, 0.5), (90, 80, 0.49), (np.nan, 5, 1), (150, 5, np.nan)])
+    edges = [(0, 1), (1, 2), (1, 3), (4, 0)]
+    assert np.array_equal(
+        drawn([yk.Points(joints, edges=edges)]), drawn([yk.Points(joints[:2, :2], edges=[(0, 1)])])
+    )
+    assert bounds(drawn([yk.Points(joints, threshold=0.4)])) == (7, 7, 86, 76)
+
+
+RED, GREEN, BLUE = [255, 0, 0], [0, 255, 0], [0, 0, 255]
+
+
+@pytest.mark.parametrize(
+    ("colors", "expected"),
+    [
+        ("red", [RED] * 6),
+        (BLUE, [BLUE] * 6),
+        (["red", GREEN, (0, 0, 255, 255)], [RED, GREEN, BLUE] * 2),
+        (["red", "blue"], [RED] * 3 + [BLUE] * 3),
+        ([["red"], ["blue"]], [RED] * 3 + [BLUE] * 3),
+        (np.array([RED, BLUE] * 3), [RED, BLUE] * 3),
+    ],
+)
+def test_points_take_a_colour_for_all_or_for_each_joint_person_or_point(colors, expected):
+    people = np.array([[(x, y) for x in (20, 40, 60)] for y in (20, 40)])
+    x, y = people.reshape(-1, 2).T
+    assert drawn([yk.Points(people, colors)])[y, x].tolist() == expected
+
+
+def test_points_keep_their_size_at_any_zoom_and_are_copied():
+    joints = np.array([(70.0, 45.0), (90.0, 45.0)])
+    points = yk.Points(joints, "red", 4, [(0, 1)], edge_colors="blue")
+    joints[:] = 0
+    assert bounds(drawn([points])) == (66, 41, 28, 8)
+    assert bounds(zoomed := drawn([points], view=yk.View(zoom=2))) == (56, 41, 48, 8)
+    assert zoomed[45, [60, 80]].tolist() == [RED, BLUE]
+    assert bounds(drawn([points], density=2)) == (62, 37, 36, 16)
+    assert overlay_quads([points])[0].pixels is overlay_quads([points])[0].pixels
+
+
+@pytest.mark.parametrize("shape", [(0,), (0, 2), (0, 17, 3), (1, 0, 2), (0, 160, 160)])
+def test_empty_arrays_draw_nothing(shape):
+    empty = np.zeros(shape, np.float32)
+    overlays = [yk.Points(empty, ["red"] * 17, edges=[(0, 16)]), yk.Polygon(empty), yk.Polyline(empty)]
+    overlays += [yk.Mask(empty), yk.Mask(empty, []), yk.Image(empty, size=(9, None), colormap="turbo")]
+    assert not overlay_quads(overlays)
 
 
 def test_an_image_comes_from_a_file_an_image_or_an_array_and_is_copied(tmp_path):
@@ -162,11 +290,14 @@ spaces = st.sampled_from(["view", "picture"])
 sides = st.sampled_from([0.01, 1, 77.7, 1e9])
 
 
-@settings(max_examples=80, derandomize=True, deadline=None, database=None)
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
 @given(
     st.one_of(
         st.builds(yk.Box.from_xyxy, st.tuples(*[coordinates] * 4), label=st.just("a 1"), space=spaces),
         st.builds(yk.Polyline, st.lists(points, max_size=4), thickness=st.floats(0, 256), space=spaces),
+        st.builds(yk.Polygon, st.lists(points, max_size=5), color=st.sampled_from([None, 9]), space=spaces),
+        st.builds(yk.Points, st.tuples(points, points), edges=st.just([(0, 1)]), space=spaces),
+        st.builds(lambda at, size: yk.Mask(np.eye(3), rect=at + size), points, st.tuples(sides, sides)),
         st.builds(
             yk.Image,
             st.just(WHITE_DOT),
@@ -192,7 +323,12 @@ def test_overlays_pickle():
         yk.Text("b"),
         yk.Polyline([(0, 0), (50, 9)]),
         yk.Image(WHITE_DOT),
+        yk.Image(np.eye(3), (9, 9), size=(30, 30), colormap="turbo"),
+        yk.Mask(np.eye(3)),
+        yk.Points([(9, 9)]),
+        yk.Polygon(STAR),
     ]
+    drawn(overlays)
     assert np.array_equal(drawn(pickle.loads(pickle.dumps(overlays))), drawn(overlays))
 
 
@@ -211,6 +347,24 @@ def test_overlays_pickle():
         (lambda: yk.Polyline([(1, 2), (3,)]), "pairs"),
         (lambda: yk.Polyline([(1, np.inf)]), "finite"),
         (lambda: yk.Polyline(np.zeros((200_000, 2))), "limit"),
+        (lambda: yk.Polygon(np.zeros((5, 3))), r"\(count, 2\); got \(5, 3\)"),
+        (lambda: yk.Points(np.zeros((2, 17))), r"\(people, joints, 2\).*got \(2, 17\)"),
+        (lambda: yk.Points([(1, np.inf)]), "finite"),
+        (lambda: yk.Points(None), "numbers, got NoneType"),
+        (lambda: yk.Points(np.zeros((17, 2)), edges=[(16, 17)]), "subtract 1"),
+        (lambda: yk.Points(np.zeros((17, 2)), edges=[0, 1]), r"\(count, 2\)"),
+        (lambda: yk.Points(np.zeros((99, 2, 2)), edges=[(0, 1)] * 2000), "limit"),
+        (lambda: yk.Points(np.zeros((3, 17, 2)), ["red", "blue"]), r"joint \(17\), person \(3\)"),
+        (lambda: yk.Points(np.zeros((2, 2)), [(0.5, 0.5, 1)] * 2), "whole levels"),
+        (lambda: yk.Points(np.zeros((2, 2)), [(0, 256, 1)] * 2), "whole levels"),
+        (lambda: yk.Points(np.zeros((2, 2)), ["red", "greem"]), "greem"),
+        (lambda: yk.Mask([1, 0]), r"\(instances, height, width\)"),
+        (lambda: yk.Mask(np.zeros((9, 9, 3), np.uint8)), "colour image"),
+        (lambda: yk.Mask(np.eye(2), rect=(0, 0, -1, 1)), "negative"),
+        (lambda: yk.Mask(np.eye(2), {"cat": "red"}), "whole number"),
+        (lambda: yk.Mask(np.eye(2), []), "at least one"),
+        (lambda: yk.Image(WHITE_DOT, colormap="turbo"), r"\(height, width\)"),
+        (lambda: yk.Image(np.eye(2), colormap="turdo"), "turbo"),
         (lambda: yk.Image("no such file.png"), "cannot read"),
         (lambda: yk.Image(__file__), "cannot read"),
         (lambda: yk.Image(np.zeros((4, 4, 3))), "uint8"),

@@ -18,6 +18,7 @@ from yuvkit.scene.overlay import Overlay, TileGeometry
 from yuvkit.scene.overlays.fonts import Face, find_face
 from yuvkit.scene.overlays.label import LabelFont, label_parts, shared_label_font
 from yuvkit.scene.overlays.placing import FAR, check_opacity, check_space, device_length, mapping
+from yuvkit.scene.overlays.raster import clipped
 from yuvkit.scene.overlays.typesetting import LARGEST_SIZE, LONGEST_TEXT, check_text
 from yuvkit.scene.quad import Quad, Shading
 from yuvkit.scene.rects import intersect, subtract
@@ -140,7 +141,7 @@ class Box(Overlay):
         if left < clip_left or top < clip_top or left + width > clip_right or top + height > clip_bottom:
             if intersect((left, top, width, height), clip) is None:
                 return []
-            quads = _clipped(quads, clip)
+            quads = clipped(quads, clip)
         if not self._label:
             return quads
 
@@ -153,7 +154,7 @@ class Box(Overlay):
         if score is not None:
             right, (width, height, shading, pixels) = left + width, score
             label.append(Quad((right - width, top, width, height), (right - width, top), shading, pixels))
-        return quads + label if in_view else _without(quads, label[0].rect) + _clipped(label, clip)
+        return quads + label if in_view else _without(quads, label[0].rect) + clipped(label, clip)
 
 
 def _four_numbers(value: Any, names: tuple[str, ...]) -> tuple[float, float, float, float]:
@@ -201,10 +202,6 @@ def _device_style(style: _BoxStyle, density: float) -> tuple[int, Shading | None
     fill = None if style.fill is None else solid_shading(style.fill, style.opacity, True)
     label_size = device_length(style.label_size, density, LARGEST_SIZE)
     return thickness, border, fill, shared_label_font(style.face, label_size, style.label_color)
-
-
-def _clipped(quads: list[Quad], clip: Rect) -> list[Quad]:
-    return [Quad(rect, *quad[1:]) for quad in quads if (rect := intersect(quad.rect, clip))]
 
 
 def _without(solids: list[Quad], hole: Rect) -> list[Quad]:

@@ -3,6 +3,10 @@
 import math
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from yuvkit.errors import OptionError
 from yuvkit.options import choice, fields, number, remembered
 from yuvkit.picture.pixel_format import Size
 from yuvkit.scene.overlay import TileGeometry
@@ -21,6 +25,7 @@ _ANCHOR_ALIASES = {
     **{f"{side}center": side for side in ("top", "bottom")},
     **{f"center{side}": side for side in ("left", "right")},
 }
+_MOST_POINTS = 100_000
 _MARGIN = 12  # logical pixels between an edge and an overlay that has no position
 
 
@@ -30,6 +35,15 @@ def check_space(space: Any) -> str:
 
 def check_opacity(opacity: Any) -> float:
     return number("opacity", opacity, 0, 1)
+
+
+def check_coordinates(pairs: NDArray[np.float64]) -> None:
+    if (count := pairs.size // 2) > _MOST_POINTS:
+        raise OptionError(f"{count:,} points are past the limit of {_MOST_POINTS:,}; thin them out")
+    if (np.abs(pairs) > FAR).any():
+        raise OptionError(
+            f"points must be finite and no larger than {FAR:g}; use NaN for one that is missing"
+        )
 
 
 def mapping(tile: TileGeometry, space: str) -> tuple[int, int, float, float] | None:

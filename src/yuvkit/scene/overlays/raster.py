@@ -1,9 +1,8 @@
-"""Pixels made at the output's resolution, and the quads that show them one to one."""
+"""Overlays' pixels: their cache, and the quads that show them one to one or scaled."""
 
-import itertools
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
@@ -13,15 +12,16 @@ from numpy.typing import NDArray
 from yuvkit.picture.color import decode_transform
 from yuvkit.picture.format_names import find_format
 from yuvkit.picture.pixel_format import Component, Size
-from yuvkit.picture.spec import Rect
+from yuvkit.picture.spec import FrameSpec, Rect
 from yuvkit.scene.colors import RGBA
 from yuvkit.scene.quad import Axis, Channel, Pixels, Quad, Shading
 from yuvkit.scene.rects import intersect
-from yuvkit.scene.shading import solid_shading
+from yuvkit.scene.shading import picture_shading, solid_shading
 
 _T = TypeVar("_T")
 
 _ENTRY_BYTES = 1024  # about what a key and the objects around a value take
+_RUN_BYTES = 256
 _FEW = 256
 
 
@@ -61,6 +61,7 @@ class ByteCache(Generic[_T]):
 
 
 Bitmap = NDArray[np.uint8]  # coverage as (height, width), or straight RGBA as (height, width, 4)
+_Runs = Sequence[Sequence[int]]  # each is x, y, width and height in the picture, then x and y in the bitmap
 
 _RGBA = find_format("rgba")
 _COVERAGE = Component("a", plane=0, depth=8)
@@ -68,26 +69,34 @@ _COVERAGE = Component("a", plane=0, depth=8)
 _WHOLE_SIDE = 2048
 _WHOLE_PIXELS = 1 << 20
 
-_serial_numbers = itertools.count()
 _rasters: "ByteCache[Raster]" = ByteCache(budget=4 << 20, ceiling=64 << 20)
+
+
+class Atlas(NamedTuple):
+    """A picture that is mostly clear, as its other parts packed into one bitmap."""
+
+    bitmap: Bitmap
+    runs: _Runs
 
 
 class Raster(NamedTuple):
     size: Size
     pixels: Pixels
+    runs: _Runs
 
 
-def new_raster(bitmap: Bitmap) -> Raster:
+def new_raster(drawn: Bitmap | Atlas) -> Raster:
+    bitmap, runs = drawn if isinstance(drawn, Atlas) else (drawn, [(0, 0, *drawn.shape[1::-1], 0, 0)])
     height, width = bitmap.shape[:2]
     plane = np.ascontiguousarray(bitmap).reshape(height, -1)
-    return Raster((width, height), Pixels((plane,), ("overlay", next(_serial_numbers)), 0))
+    return Raster((width, height), Pixels((plane,), object(), 0), runs)
 
 
-def cached_raster(content: Hashable, draw: Callable[[], Bitmap]) -> Raster:
+def cached_raster(content: Hashable, draw: Callable[[], Bitmap | Atlas]) -> Raster:
     raster = _rasters.get(content)
     if raster is None:
-        bitmap = draw()
-        raster = _rasters.put(content, new_raster(bitmap), bitmap.nbytes)
+        raster = new_raster(draw())
+        raster = _rasters.put(content, raster, raster.pixels.planes[0].nbytes + _RUN_BYTES * len(raster.runs))
     return raster
 
 
@@ -107,7 +116,7 @@ def raster_quads(
     content: Hashable,
     rect: Rect,
     clip: Rect,
-    draw: Callable[[Rect], Bitmap],
+    draw: Callable[[Rect], Bitmap | Atlas],
     tint: RGBA | None,
     opacity: float,
 ) -> list[Quad]:
@@ -123,5 +132,42 @@ def raster_quads(
     whole = max(width, height) <= _WHOLE_SIDE and width * height <= _WHOLE_PIXELS
     part = (0, 0, width, height) if whole else (visible[0] - x, visible[1] - y, *visible[2:])
     raster = cached_raster((content, part), lambda: draw(part))
-    anchor = (x + part[0], y + part[1])
-    return [Quad(visible, anchor, raster_shading(raster.size, tint, opacity), raster.pixels)]
+    quads = placed(raster, (x + part[0], y + part[1]), tint, opacity)
+    return quads if part[2:] == visible[2:] else clipped(quads, visible)
+
+
+def placed(raster: Raster, corner: tuple[int, int], tint: RGBA | None, opacity: float) -> list[Quad]:
+    shading, pixels, (left, top) = raster_shading(raster.size, tint, opacity), raster.pixels, corner
+    return [
+        Quad((left + x, top + y, width, height), (left + x - at_x, top + y - at_y), shading, pixels)
+        for x, y, width, height, at_x, at_y in raster.runs
+    ]
+
+
+def clipped(quads: list[Quad], clip: Rect) -> list[Quad]:
+    return [Quad(rect, *quad[1:]) for quad in quads if (rect := intersect(quad.rect, clip))]
+
+
+def scaled_quads(
+    spec: FrameSpec, pixels: Pixels, rect: Rect, clip: Rect, filter: str, opacity: float
+) -> list[Quad]:
+    """Show a picture that the back end scales to fill `rect`."""
+    visible = intersect(rect, clip)
+    if visible is None or not opacity:
+        return []
+    # Measured from the picture's corner, so that one which only moves keeps its shading.
+    part = (visible[0] - rect[0], visible[1] - rect[1], *visible[2:])
+    shading = picture_shading(spec, (0, 0, *rect[2:]), part, filter, opacity, True)
+    return [Quad(visible, visible[:2], shading, pixels)]
+
+
+def pad_colors(rgba: Bitmap, reach: int) -> None:
+    """Spread colours `reach` pixels into clear ones, since back ends filter colour and alpha apart."""
+    words, known = rgba.view("<u4")[..., 0], rgba[..., 3] != 0
+    every, before, after = slice(None), slice(None, -1), slice(1, None)
+    left, right, up, down = (every, before), (every, after), (before, every), (after, every)
+    steps = [(left, right), (right, left), (up, down), (down, up)]
+    for target, source in reach * steps:
+        wanted = known[source] > known[target]
+        words[target][wanted] = words[source][wanted] & 0xFFFFFF
+        known[target] |= wanted

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from yuvkit.display.show import show
     from yuvkit.display.window import Window
     from yuvkit.opening import open
+    from yuvkit.picture.deinterlace import deinterlaced
     from yuvkit.picture.frame import Frame
     from yuvkit.render import Renderer, to_rgb
     from yuvkit.scene.effect import Effect
@@ -56,6 +57,7 @@ __all__ = [
     "Tile",
     "View",
     "Window",
+    "deinterlaced",
     "diagnose",
     "grid",
     "guess",

@@ -177,3 +177,49 @@ def test_a_refused_frame_ends_it_and_a_targets_error_comes_out():
 def test_mistakes_are_named(track, target, options, message):
     with pytest.raises(yk.Error, match=message):
         run(yk.webrtc.play(track, target, **options))
+
+
+COLORS = np.array([(200, 40, 30), (30, 180, 60), (50, 60, 220), (235, 235, 235)], np.uint8)
+CARD = yk.Frame.from_array(COLORS.reshape(2, 2, 3).repeat(48, 0).repeat(80, 1), "rgb24")
+
+
+def test_a_track_delivers_the_colours_that_a_thread_submitted():
+    """The frame is full-range BT.709, which a receiver would misread if it were sent as it is."""
+    frame = yk.convert(CARD, "p010", (161, 97), matrix="bt709", range="full")
+
+    async def main():
+        track = yk.webrtc.Track()
+        async with loopback_call(track) as received:
+            await asyncio.to_thread(
+                track.submit, frame, [yk.Box((0, 0, 16, 16), color="black", fill="black")]
+            )
+            return await asyncio.wait_for(received.recv(), 30)
+
+    arrived = asyncio.run(main())
+    for rgb in (arrived.to_ndarray(format="rgb24"), yk.to_rgb(arrived)):
+        assert rgb.shape == (96, 160, 3)
+        assert np.abs(rgb[24::48, 40::80].reshape(4, 3).astype(int) - COLORS).max() <= 5
+        assert rgb[8, 8].max() <= 8
+
+
+def test_a_track_sends_the_newest_frame_and_ends_when_it_is_stopped():
+    async def main():
+        track, memory = yk.webrtc.Track((4, 2)), bytearray(12)
+        for memory[0] in (20, 30, 40):
+            assert track.submit(yk.Frame.from_buffer(memory, "nv12", (4, 2)))
+        memory[0] = 50
+        first, again = await track.recv(), await track.recv()
+        assert ([each.to_ndarray()[0, 0] for each in (first, again)], track.dropped) == ([40, 40], 2)
+        assert first.pts < again.pts
+        track.submit([CARD, CARD])
+        assert ((await track.recv()).width, track.dropped) == (4, 2)
+
+        idle = yk.webrtc.Track()
+        waiting = asyncio.ensure_future(idle.recv())
+        await asyncio.sleep(0)
+        await asyncio.to_thread(idle.stop)
+        with pytest.raises(aiortc.mediastreams.MediaStreamError):
+            await asyncio.wait_for(waiting, 5)
+        assert idle.submit(CARD) is False
+
+    asyncio.run(main())

@@ -10,18 +10,19 @@ import stat
 import sys
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from typing import Any, BinaryIO
 
 from yuvkit.app import terminal
 from yuvkit.errors import Error, OptionError, SourceError, failure
+from yuvkit.output.files import Draft, open_special
+from yuvkit.output.files import is_plain_path as is_plain_path
 from yuvkit.sources.files import is_windows_pipe
 from yuvkit.sources.opening import files_of
 
 Path = str | os.PathLike[str]
 
-_MOST_LINKS = 40
 _TERMINATIONS = [
     getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK") if hasattr(signal, name)
 ]
@@ -85,36 +86,13 @@ def _identity(path: Path, standard: Any) -> tuple[int, int] | None:
     return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
 
 
-def is_plain_path(name: str) -> bool:
-    if name == "-" or is_windows_pipe(name) or _descriptor(name) is not None:
-        return False
-    return not os.path.exists(name) or os.path.isfile(name) or os.path.isdir(name)
-
-
-def _descriptor(name: str) -> int | None:
-    """The one that /dev/stdout or /dev/fd/3 stands for. Opening that anew would truncate a log."""
-    for _ in range(_MOST_LINKS):
-        folder, last = os.path.split(name)
-        if (
-            last.isdecimal()
-            and "\0" not in folder
-            and os.path.realpath(folder) == os.path.realpath("/dev/fd")
-        ):
-            return int(last[:9])
-        if not os.path.islink(name):
-            break
-        name = os.path.join(folder, os.readlink(name))
-    return None
-
-
 def _output(name: str) -> AbstractContextManager[BinaryIO]:
     if name == "-":
         return _standard_output()
     if is_plain_path(name):
         return _file(name)
     terminal.flush()  # what has been printed may be going to the same place
-    descriptor = None if is_windows_pipe(name) else _descriptor(name)
-    return open(name, "wb") if descriptor is None else open(descriptor, "wb", closefd=False)
+    return open_special(name)
 
 
 @contextmanager
@@ -129,25 +107,14 @@ def _standard_output() -> Iterator[BinaryIO]:
 
 @contextmanager
 def _file(name: str) -> Iterator[BinaryIO]:
-    if "\0" in name or not os.path.basename(name) or os.path.isdir(name):
-        raise SourceError(f"cannot write {name!r}: it is not the name of a file")
-    exists = os.path.exists(name)
-    if exists and not os.access(name, os.W_OK):
-        raise PermissionError("it is read-only")
-    target = os.path.realpath(name)
-    draft = os.path.join(os.path.dirname(target), f".yuvkit-{os.urandom(6).hex()}.part")
+    draft = Draft(name)
     try:
-        with _termination_as_exit(), open(draft, "xb") as file:
+        with _termination_as_exit(), draft.open() as file:
             yield file
-            if exists:  # a crash must not leave the new name on unwritten blocks, with the old file gone
-                file.flush()
-                os.fsync(file.fileno())
-                with suppress(OSError):
-                    os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
-        os.replace(draft, target)
+            draft.settle(file)
+        draft.commit()
     except BaseException:
-        with suppress(OSError):
-            os.unlink(draft)
+        draft.discard()
         raise
 
 

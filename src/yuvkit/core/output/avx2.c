@@ -1,0 +1,319 @@
+/* The AVX2 tier. Every processor that has AVX2 has F16C too. */
+#include "../avx2.h"
+
+#include <string.h>
+
+#include "output.h"
+
+#ifdef YK_AVX2
+#if defined(__GNUC__) || defined(__clang__)
+#define VECTOR __attribute__((target("avx2,f16c")))
+#else
+#define VECTOR
+#endif
+#define LANES 2
+typedef __m256 Floats;
+typedef __m256i Words;
+
+#define same_floats _mm256_set1_ps
+#define same_words(word) _mm256_set1_epi32((int)(word))
+#define load_floats _mm256_loadu_ps
+#define store_floats _mm256_storeu_ps
+#define add _mm256_add_ps
+#define add_pairs _mm256_hadd_ps
+#define multiply _mm256_mul_ps
+#define and_words _mm256_and_si256
+#define or_words _mm256_or_si256
+#define as_floats _mm256_castsi256_ps
+#define to_floats _mm256_cvtepi32_ps
+#define to_words _mm256_cvttps_epi32
+#define clip(value, low, high) _mm256_min_ps(_mm256_max_ps(value, low), high)
+#define shift_left _mm256_sllv_epi32
+#define load_words load32
+#define load_lanes(at, apart) load_halves(at, (const uint8_t *)(at) + (apart))
+#define store_halves(at, values) _mm_storeu_si128((__m128i *)(at), _mm256_cvtps_ph(values, 0))
+#define shuffle _mm256_shuffle_epi8
+#define fetch_early prefetch
+
+INLINE VECTOR void store_lanes(void *at, ptrdiff_t apart, Words words)
+{
+    _mm_storeu_si128((__m128i *)at, _mm256_castsi256_si128(words));
+    _mm_storeu_si128((__m128i *)((uint8_t *)at + apart), _mm256_extracti128_si256(words, 1));
+}
+
+INLINE VECTOR void store_words(void *at, Words words)
+{
+    _mm256_storeu_si256((__m256i *)at, words);
+}
+
+#include "vector_floats.h"
+
+static VECTOR void emit(uint8_t *out, const uint8_t *in, size_t bytes, bool stream, ptrdiff_t ahead)
+{
+    enum { LINE = 64, LEAST = 4 * LINE };
+    if (!stream || bytes < LEAST) {
+        memmove(out, in, bytes);
+        return;
+    }
+    size_t at = (0 - (uintptr_t)out) % 16;
+    if (at)
+        memmove(out, in, at);
+    for (; (uintptr_t)(out + at) % LINE; at += 16)
+        _mm_stream_si128((__m128i *)(out + at), load16(in + at));
+    for (; at + LINE <= bytes; at += LINE) {
+        prefetch(in + at, ahead);
+        _mm256_stream_si256((__m256i *)(out + at), load32(in + at));
+        _mm256_stream_si256((__m256i *)(out + at + 32), load32(in + at + 32));
+    }
+    for (; at + 16 <= bytes; at += 16)
+        _mm_stream_si128((__m128i *)(out + at), load16(in + at));
+    if (at < bytes)
+        memmove(out + at, in + at, bytes - at);
+}
+
+static void finish(void)
+{
+    _mm_sfence();
+}
+
+/* Words, clipped to bytes, in their order. */
+INLINE VECTOR Words to_bytes(Words first, Words second)
+{
+    return _mm256_permute4x64_epi64(_mm256_packus_epi16(first, second), 0xd8);
+}
+
+INLINE VECTOR Words low_bytes(Words words)
+{
+    return and_words(words, _mm256_set1_epi16(0xff));
+}
+
+/* The sums of four rows of bytes: those of the low half of each lane, and those of the high half. */
+INLINE VECTOR void weigh_four(Words sums[2], const Words rows[4], const uint8_t weights[4])
+{
+    const Words upper = _mm256_set1_epi16((short)(weights[0] | weights[1] << 8));
+    const Words lower = _mm256_set1_epi16((short)(weights[2] | weights[3] << 8));
+    sums[0] = _mm256_add_epi16(_mm256_maddubs_epi16(_mm256_unpacklo_epi8(rows[0], rows[1]), upper),
+                               _mm256_maddubs_epi16(_mm256_unpacklo_epi8(rows[2], rows[3]), lower));
+    sums[1] = _mm256_add_epi16(_mm256_maddubs_epi16(_mm256_unpackhi_epi8(rows[0], rows[1]), upper),
+                               _mm256_maddubs_epi16(_mm256_unpackhi_epi8(rows[2], rows[3]), lower));
+}
+
+INLINE VECTOR Words drop_eighths(Words sums)
+{
+    return _mm256_mulhrs_epi16(sums, _mm256_set1_epi16(1 << 12));
+}
+
+/* Sixteen bytes that lie two apart, weighed over four rows. The last byte that is read has no weight. */
+INLINE VECTOR Words weigh_alternate(const Eighths *in, ptrdiff_t at)
+{
+    Words sum = same_words(0);
+    for (int k = 0; k < 4; k++)
+        sum = _mm256_add_epi16(
+            sum, _mm256_maddubs_epi16(load32(in->rows[k] + at), _mm256_set1_epi16(in->weights[k])));
+    return drop_eighths(sum);
+}
+
+static VECTOR void weigh_bytes(uint8_t *out, const Eighths *rows, int step, int count)
+{
+    Eighths in = *rows;
+    const int body = count - (step - 1); /* the byte after the last may not be there */
+    if (body < 32) {
+        yk_weigh_bytes(out, rows, step, count);
+        return;
+    }
+    if (step == 1) {
+        FOR_BLOCKS(i, body, 32) {
+            Words sums[2], bytes[4];
+            for (int k = 0; k < 4; k++)
+                bytes[k] = load32(in.rows[k] + i);
+            weigh_four(sums, bytes, in.weights);
+            store_words(out + i, _mm256_packus_epi16(drop_eighths(sums[0]), drop_eighths(sums[1])));
+        }
+        return;
+    }
+    if (in.weights[0] == 8) {
+        FOR_BLOCKS(i, body, 32) {
+            const uint8_t *at = in.rows[0] + 2 * i;
+            prefetch(at, in.ahead);
+            store_words(out + i, to_bytes(low_bytes(load32(at)), low_bytes(load32(at + 32))));
+        }
+    } else {
+        FOR_BLOCKS(i, body, 32)
+            store_words(out + i, to_bytes(weigh_alternate(&in, 2 * i), weigh_alternate(&in, 2 * i + 32)));
+    }
+    unsigned last = 4;
+    for (int k = 0; k < 4; k++)
+        last += in.rows[k][2 * (ptrdiff_t)body] * (unsigned)in.weights[k];
+    out[body] = (uint8_t)(last >> 3);
+}
+
+static VECTOR void narrow(uint8_t *out, const uint8_t *in, unsigned mask, int shift, int count,
+                          ptrdiff_t ahead)
+{
+    const Words kept = _mm256_set1_epi16((short)mask), half = _mm256_set1_epi16((short)(1 << shift >> 1));
+    const __m128i bits = _mm_cvtsi32_si128(shift);
+    if (count < 32) {
+        yk_narrow(out, in, mask, shift, count, ahead);
+        return;
+    }
+    FOR_BLOCKS(i, count, 32) {
+        Words codes[2];
+        prefetch(in + 2 * i, ahead);
+        for (int k = 0; k < 2; k++)
+            codes[k] =
+                _mm256_srl_epi16(_mm256_adds_epu16(and_words(load32(in + 2 * i + 32 * k), kept), half), bits);
+        store_words(out + i, to_bytes(codes[0], codes[1]));
+    }
+}
+
+static VECTOR void interleave(uint8_t *out, const uint8_t *even, const uint8_t *odd, int count,
+                              ptrdiff_t ahead)
+{
+    if (count < 32) {
+        yk_interleave(out, even, odd, count, ahead);
+        return;
+    }
+    FOR_BLOCKS(i, count, 32) {
+        const Words first = _mm256_permute4x64_epi64(load32(even + i), 0xd8);
+        const Words second = _mm256_permute4x64_epi64(load32(odd + i), 0xd8);
+        prefetch(even + i, ahead);
+        prefetch(odd + i, ahead);
+        store_words(out + 2 * i, _mm256_unpacklo_epi8(first, second));
+        store_words(out + 2 * i + 32, _mm256_unpackhi_epi8(first, second));
+    }
+}
+
+static VECTOR void split(uint8_t *even, uint8_t *odd, const uint8_t *in, int count, ptrdiff_t ahead)
+{
+    if (count < 32) {
+        yk_split(even, odd, in, count, ahead);
+        return;
+    }
+    FOR_BLOCKS(i, count, 32) {
+        const Words first = load32(in + 2 * i), second = load32(in + 2 * i + 32);
+        prefetch(in + 2 * i, ahead);
+        store_words(even + i, to_bytes(low_bytes(first), low_bytes(second)));
+        store_words(odd + i, to_bytes(_mm256_srli_epi16(first, 8), _mm256_srli_epi16(second, 8)));
+    }
+}
+
+/* Eight pixels, each in four bytes. */
+INLINE VECTOR Words load_pixels(const uint8_t *at, int step)
+{
+    const Words spread = _mm256_setr_epi8(0, 1, 2, -1, 3, 4, 5, -1, 6, 7, 8, -1, 9, 10, 11, -1, /* */
+                                          4, 5, 6, -1, 7, 8, 9, -1, 10, 11, 12, -1, 13, 14, 15, -1);
+    return step == 4 ? load32(at) : shuffle(load_lanes(at, 8), spread);
+}
+
+INLINE VECTOR Words two_gains(int16_t low, int16_t high)
+{
+    return same_words((uint16_t)low | (uint32_t)(uint16_t)high << 16);
+}
+
+INLINE VECTOR uint32_t luma_spaced(uint8_t *out, const uint8_t *in, int step, const int16_t gains[4],
+                                   int32_t bias, int count, ptrdiff_t ahead)
+{
+    const Words even = two_gains(gains[0], gains[2]), odd = two_gains(gains[1], gains[3]);
+    const Words order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7), offset = same_words(bias);
+    Words set = same_words(UINT32_MAX);
+    FOR_BLOCKS(i, count, 32) {
+        Words sums[4];
+        prefetch(in + i * step, ahead);
+        prefetch(in + i * step + 64, ahead);
+        for (int k = 0; k < 4; k++) {
+            const Words pixels = load_pixels(in + (i + 8 * k) * step, step);
+            const Words sum = _mm256_add_epi32(_mm256_madd_epi16(low_bytes(pixels), even),
+                                               _mm256_madd_epi16(_mm256_srli_epi16(pixels, 8), odd));
+            sums[k] = _mm256_srai_epi32(_mm256_add_epi32(sum, offset), GAIN_BITS);
+            set = step == 4 ? and_words(set, pixels) : set;
+        }
+        const Words bytes =
+            _mm256_packus_epi16(_mm256_packs_epi32(sums[0], sums[1]), _mm256_packs_epi32(sums[2], sums[3]));
+        store_words(out + i, _mm256_permutevar8x32_epi32(bytes, order));
+    }
+    uint32_t words[WIDTH], all = UINT32_MAX;
+    store_words(words, set);
+    for (int k = 0; k < WIDTH; k++)
+        all &= words[k];
+    return all;
+}
+
+static VECTOR uint32_t rgb_luma(uint8_t *out, const uint8_t *in, int step, const int16_t gains[4],
+                                int32_t bias, int count, ptrdiff_t ahead)
+{
+    if (count < 32)
+        return yk_rgb_luma(out, in, step, gains, bias, count, ahead);
+    return step == 3 ? luma_spaced(out, in, 3, gains, bias, count, ahead)
+                     : luma_spaced(out, in, 4, gains, bias, count, ahead);
+}
+
+INLINE VECTOR void down_spaced(int16_t *out, const Eighths in, int step, int count)
+{
+    FOR_BLOCKS(i, count, 8) {
+        Words sums[2], pixels[4];
+        for (int k = 0; k < 4; k++)
+            pixels[k] = load_pixels(in.rows[k] + i * step, step);
+        weigh_four(sums, pixels, in.weights);
+        store_lanes(out + 4 * i, 32, sums[0]);
+        store_lanes(out + 4 * i + 8, 32, sums[1]);
+    }
+}
+
+static VECTOR void rgb_down(int16_t *out, const Eighths *in, int step, int count)
+{
+    if (count < 8)
+        yk_rgb_down(out, in, step, count);
+    else if (step == 3)
+        down_spaced(out, *in, 3, count);
+    else
+        down_spaced(out, *in, 4, count);
+}
+
+INLINE VECTOR Words two_pixels(int16_t first, int16_t second)
+{
+    return _mm256_unpacklo_epi64(_mm256_set1_epi16(first), _mm256_set1_epi16(second));
+}
+
+static VECTOR void rgb_chroma(uint8_t *out, const int16_t *sums, const uint8_t weights[4],
+                              const int16_t gains[2][4], const int32_t biases[2], int count)
+{
+    if (count < 16) {
+        yk_rgb_chroma(out, sums, weights, gains, biases, count);
+        return;
+    }
+    /* A pixel's four sums meet (first gains, second gains) in pairs, once as they lie and once swapped. */
+    const Words left = two_pixels(weights[0], weights[1]), right = two_pixels(weights[2], weights[3]);
+    const Words straight =
+        _mm256_unpacklo_epi32(two_gains(gains[0][0], gains[0][1]), two_gains(gains[1][2], gains[1][3]));
+    const Words crossed =
+        _mm256_unpacklo_epi32(two_gains(gains[0][2], gains[0][3]), two_gains(gains[1][0], gains[1][1]));
+    const Words offset = _mm256_unpacklo_epi32(same_words(biases[0]), same_words(biases[1]));
+    FOR_BLOCKS(i, count, 16) {
+        Words pairs[4];
+        for (int k = 0; k < 4; k++) {
+            Words halves[2]; /* each lane is one pair's, and its halves are yet to be added */
+            for (int n = 0; n < 2; n++) {
+                const int16_t *at = sums + 8 * (i + 4 * k + 2 * n);
+                halves[n] = _mm256_add_epi16(_mm256_mullo_epi16(load32(at), left),
+                                             _mm256_mullo_epi16(load32(at + 8), right));
+            }
+            const Words mean = _mm256_add_epi16(_mm256_unpacklo_epi64(halves[0], halves[1]),
+                                                _mm256_unpackhi_epi64(halves[0], halves[1]));
+            const Words sum = _mm256_add_epi32(_mm256_madd_epi16(mean, straight),
+                                               _mm256_madd_epi16(_mm256_shuffle_epi32(mean, 0xb1), crossed));
+            pairs[k] = _mm256_srai_epi32(_mm256_add_epi32(sum, offset), GAIN_BITS + SUM_BITS);
+        }
+        /* The low lane has the even pairs, and the high lane the odd ones. */
+        const Words bytes = _mm256_packus_epi16(_mm256_packs_epi32(pairs[0], pairs[1]),
+                                                _mm256_packs_epi32(pairs[2], pairs[3]));
+        const __m128i even = _mm256_castsi256_si128(bytes), odd = _mm256_extracti128_si256(bytes, 1);
+        _mm_storeu_si128((__m128i *)(out + 2 * i), _mm_unpacklo_epi16(even, odd));
+        _mm_storeu_si128((__m128i *)(out + 2 * i + 16), _mm_unpackhi_epi16(even, odd));
+    }
+}
+
+const OutputKernels yk_output_avx2 = {
+    down,        across, both,       mix,   pack,     to_half,  emit,       finish,
+    weigh_bytes, narrow, interleave, split, rgb_luma, rgb_down, rgb_chroma,
+};
+#endif

@@ -1,0 +1,255 @@
+/* Planes to planes: what `convert` and `to_tensor` run. output/passes.py defines a pass.
+ *
+ * Any pass can be run in float32, on rows that stay in cache:
+ *
+ *     down, across   weigh an input's codes into one value for each output sample
+ *     mix            applies the matrix and clips
+ *     pack           rounds, and joins the components of a plane into its words
+ *
+ * The common passes to 8 bits have integer forms too, in bytes.c. Every kernel has one definition, in
+ * portable.c, so no result depends on the tier or the threads.
+ */
+#ifndef YUVKIT_OUTPUT_H
+#define YUVKIT_OUTPUT_H
+
+#include "../kernels.h"
+
+enum {
+    MAX_PARTS = 4, /* inputs or outputs of a pass, and planes of a frame */
+    FLOAT_DEPTH = 32,
+    BLOCK = 8,   /* float kernels work in whole blocks of this many samples, on scratch rows */
+    SLACK = 64,  /* samples after the end of a scratch row */
+    SUM_BITS = 6 /* the fraction bits of eighths, down and then across */
+};
+
+/* Programs --------------------------------------------------------------------------------------------- */
+
+/* Sample i is the sum of weights[i * stride + k] * code[first[i] + k]. Tables are padded to whole blocks. */
+typedef struct {
+    int count, taps;
+    int stride;    /* taps, rounded up to a multiple of four */
+    int low, high; /* the codes that it touches */
+    bool run;      /* sample i is code low + i */
+    bool single;   /* each sample is one code */
+    bool eighths;  /* at most four taps, whose weights are whole eighths from 0 to 1 */
+    int32_t *first;
+    float *weights;
+
+    /* With `eighths`: from `halving_from` up to `halving_to`, weights repeat and taps move on by two. */
+    int halving_from, halving_to;
+} Filter;
+
+/* Two taps straight from a row of the source. Each four samples find theirs in one load of 16 bytes. */
+typedef struct {
+    ptrdiff_t step; /* of the source that the tables are for */
+    Place place;
+    int32_t *starts;      /* [sample / 4]; NULL if there are no such tables */
+    uint8_t *shuffles[2]; /* [tap][sample][4] */
+    float *weights[2];    /* [tap][sample] */
+} Pairs;
+
+typedef struct {
+    Component component;
+    const Filter *x, *y; /* along the output's rows, and down its columns */
+    Pairs pairs;
+} Input;
+
+/* clip(bias + the sum of gains * inputs) */
+typedef struct {
+    float gains[MAX_PARTS], bias, low, high;
+} Mix;
+
+typedef struct {
+    Component component;
+    Mix mix;
+    float background;
+    bool floating; /* float16 or float32, by the depth */
+    bool owner;    /* the pass writes every component of this plane, so it may write whole words */
+} Result;
+
+typedef enum { BLEND_NONE, BLEND_STRAIGHT, BLEND_PREMULTIPLIED } Blend;
+
+typedef struct {
+    Rect rect; /* in samples of its results */
+    int lines; /* picture rows for each row of those */
+    bool transposed;
+    Blend blend;
+    float alpha_gain; /* takes the last input to 0..1 */
+    int input_count, result_count, filter_count;
+    Input inputs[MAX_PARTS];
+    Result results[MAX_PARTS];
+    Filter filters[2 * MAX_PARTS];
+} Pass;
+
+typedef struct {
+    Pass *passes;
+    int count;
+    /* The passes hold only if this component is at its largest code throughout `opaque_rect`. */
+    bool needs_opaque;
+    Component alpha;
+    Rect opaque_rect;
+} Conversion;
+
+/* One call ----------------------------------------------------------------------------------------------- */
+
+/* Some rows of a frame's planes. */
+typedef struct {
+    Grid planes[MAX_PARTS];
+    int count;
+    int top; /* the number of their first row; not 0 only for planes that are not subsampled */
+} Strip;
+
+typedef enum { BY_FLOATS, BY_MOVING, BY_RGB_LUMA, BY_RGB_CHROMA } Method;
+
+/* A pass, with its memory. */
+typedef struct {
+    const Pass *pass;
+    int top, bottom; /* the rows to make */
+    int source_top, target_top;
+    Source sources[MAX_PARTS], targets[MAX_PARTS];
+    const Grid *planes[MAX_PARTS]; /* the targets' */
+    bool stream;
+    Method method;
+
+    /* For the integer methods. */
+    bool source_paired, target_paired; /* two components alternate in one plane */
+    bool second_first;                 /* in the target */
+    int16_t gains[2][4];               /* for the bytes of an RGB pixel, in GAIN_BITS */
+    int32_t biases[2];
+    uint32_t opaque_bits; /* those of a pixel that must be set */
+} Bound;
+
+/* The source rows of one output row, with no zero weight at either end. */
+typedef struct {
+    int first, taps;
+    const float *weights;
+} Rows;
+
+/* Kernels ------------------------------------------------------------------------------------------------ */
+
+/* How the components of a plane join in a word of at most four bytes. */
+typedef struct {
+    int count, bytes;
+    const float *values[MAX_PARTS];
+    float most[MAX_PARTS];
+    int shifts[MAX_PARTS];
+    bool swapped; /* it is made of big-endian halves */
+} Packing;
+
+/* Up to four rows of bytes, weighed in eighths. Unused rows repeat the first, with no weight. */
+typedef struct {
+    const uint8_t *rows[4];
+    uint8_t weights[4];
+    ptrdiff_t ahead; /* from a row to one that will be needed soon, for prefetching */
+} Eighths;
+
+/* Copies to the target; with `stream`, past the cache. `Finish` must follow on the same thread. */
+typedef void Emit(uint8_t *out, const uint8_t *in, size_t bytes, bool stream, ptrdiff_t ahead);
+typedef void Finish(void);
+/* Bytes that lie `step` apart, which is 1 or 2. */
+typedef void WeighBytes(uint8_t *out, const Eighths *in, int step, int count);
+/* Little-endian words to bytes: (word & mask) >> shift, rounded. */
+typedef void Narrow(uint8_t *out, const uint8_t *in, unsigned mask, int shift, int count, ptrdiff_t ahead);
+typedef void Interleave(uint8_t *out, const uint8_t *even, const uint8_t *odd, int count, ptrdiff_t ahead);
+typedef void Split(uint8_t *even, uint8_t *odd, const uint8_t *in, int count, ptrdiff_t ahead);
+/* From pixels of 3 or 4 bytes. Returns the bits that are set in every pixel of 4. */
+typedef uint32_t RgbLuma(uint8_t *out, const uint8_t *in, int step, const int16_t gains[4], int32_t bias,
+                         int count, ptrdiff_t ahead);
+/* Four sums for each pixel. */
+typedef void RgbDown(int16_t *out, const Eighths *in, int step, int count);
+/* Pair i, from the sums of pixels 2 * i to 2 * i + 3. */
+typedef void RgbChroma(uint8_t *out, const int16_t *sums, const uint8_t weights[4], const int16_t gains[2][4],
+                       const int32_t biases[2], int count);
+
+typedef struct {
+    void (*down)(float *out, const Source *source, Rows rows, int from, int count);
+    void (*across)(float *out, const float *in, const Filter *filter);
+    /* The same as `down` and then `across`. NULL in a tier where those are as fast. */
+    void (*both)(float *out, const Source *source, Rows rows, const Pairs *pairs, int count);
+    void (*mix)(float *out, float *const in[], int inputs, const Mix *mix, int count);
+    void (*pack)(uint8_t *out, const Packing *packing, int count);
+    void (*to_half)(uint16_t *out, const float *in, int count);
+
+    Emit *emit;
+    Finish *finish;
+    WeighBytes *weigh_bytes;
+    Narrow *narrow;
+    Interleave *interleave;
+    Split *split;
+    RgbLuma *rgb_luma;
+    RgbDown *rgb_down;
+    RgbChroma *rgb_chroma;
+} OutputKernels;
+
+/* portable.c's. */
+Emit yk_emit;
+Finish yk_finish;
+WeighBytes yk_weigh_bytes;
+Narrow yk_narrow;
+Interleave yk_interleave;
+Split yk_split;
+RgbLuma yk_rgb_luma;
+RgbDown yk_rgb_down;
+RgbChroma yk_rgb_chroma;
+
+extern const OutputKernels yk_output_portable, yk_output_avx2, yk_output_neon;
+
+/* A thread's rows. */
+typedef struct {
+    const OutputKernels *kernels;
+    float *inputs[MAX_PARTS], *results[MAX_PARTS], *wide, *spare;
+    bool translucent;
+} Scratch;
+
+INLINE int whole_blocks(int count)
+{
+    return (count + BLOCK - 1) / BLOCK * BLOCK;
+}
+
+INLINE Rows rows_of(const Filter *filter, int index, int source_top)
+{
+    Rows rows = {filter->first[index] - source_top, filter->taps,
+                 filter->weights + (ptrdiff_t)index * filter->stride};
+    while (rows.taps > 1 && rows.weights[rows.taps - 1] == 0)
+        rows.taps--;
+    for (; rows.taps > 1 && rows.weights[0] == 0; rows.taps--)
+        rows.first++, rows.weights++;
+    return rows;
+}
+
+/* A source of floats has no mask. */
+INLINE bool holds_floats(const Source *source)
+{
+    return source->mask == 0;
+}
+
+/* What the bits of a code, as they lie in `high` : `low`, are multiplied by to give the code. */
+INLINE float code_scale(const Source *source)
+{
+    const unsigned mask = source->mask >> source->places[0].up;
+    return source->bytes || holds_floats(source) ? 1.0f : 1.0f / (float)(mask & (0u - mask));
+}
+
+INLINE uint8_t *target_row(const Bound *bound, int result, int y)
+{
+    const Source *target = &bound->targets[result];
+    return (uint8_t *)target->data + (y - bound->target_top) * target->row_stride;
+}
+
+/* program.c: start from zeroed passes, add filters, fill in the rest, then finish each. */
+const char *yk_add_filter(Pass *pass, int count, int taps, const int32_t *first, const float *weights);
+const char *yk_finish_pass(Pass *pass, int word_bytes);
+void yk_free_pass(Pass *pass);
+
+/* run.c: makes the picture rows from `top` up to `bottom`. `done` is false if alpha was not opaque. */
+const char *yk_convert(const Conversion *conversion, const Strip *source, const Strip *target, int top,
+                       int bottom, int threads, bool *done);
+
+/* floats.c */
+void yk_float_row(const Bound *bound, int y, Scratch *scratch);
+
+/* bytes.c */
+void yk_choose_method(Bound *bound);
+void yk_integer_row(const Bound *bound, int y, Scratch *scratch);
+
+#endif

@@ -1,0 +1,1 @@
+"""The ways out: other formats, tensors, files and recordings."""

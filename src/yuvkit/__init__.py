@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from yuvkit.picture.frame import Frame
     from yuvkit.render import Renderer, to_rgb
     from yuvkit.scene.effect import Effect
-    from yuvkit.scene.overlays import Box, Image, Polyline, Text
+    from yuvkit.scene.overlays import Box, Image, Mask, Points, Polygon, Polyline, Text
     from yuvkit.scene.tiles import Tile, grid
     from yuvkit.scene.view import View, placement
     from yuvkit.sources.clip import Clip
@@ -49,7 +49,10 @@ __all__ = [
     "Frame",
     "FrameError",
     "Image",
+    "Mask",
     "Notice",
+    "Points",
+    "Polygon",
     "Polyline",
     "Renderer",
     "SourceError",

@@ -11,6 +11,7 @@ from yuvkit.errors import (
     BackendError,
     DisplayError,
     EffectError,
+    EncoderError,
     Error,
     FormatError,
     FrameError,
@@ -27,6 +28,9 @@ if TYPE_CHECKING:
     from yuvkit.display.show import show
     from yuvkit.display.window import Window
     from yuvkit.opening import open
+    from yuvkit.output.convert import convert
+    from yuvkit.output.tensor import to_tensor
+    from yuvkit.output.writer import Writer
     from yuvkit.picture.deinterlace import deinterlaced
     from yuvkit.picture.frame import Frame
     from yuvkit.render import Renderer, to_rgb
@@ -43,6 +47,7 @@ __all__ = [
     "DisplayError",
     "Effect",
     "EffectError",
+    "EncoderError",
     "Error",
     "Event",
     "FormatError",
@@ -60,6 +65,8 @@ __all__ = [
     "Tile",
     "View",
     "Window",
+    "Writer",
+    "convert",
     "deinterlaced",
     "diagnose",
     "grid",
@@ -69,6 +76,7 @@ __all__ = [
     "placement",
     "show",
     "to_rgb",
+    "to_tensor",
 ]
 
 _LOADED_ON_FIRST_USE = {

@@ -25,8 +25,8 @@ if TYPE_CHECKING:
     from yuvkit.analysis.guess import guess
     from yuvkit.display.events import Event
     from yuvkit.display.pacing import paced
-    from yuvkit.display.show import show
     from yuvkit.display.window import Window
+    from yuvkit.integrations.show import show
     from yuvkit.opening import open
     from yuvkit.output.convert import convert
     from yuvkit.output.tensor import to_tensor
@@ -91,7 +91,7 @@ _LOADED_ON_FIRST_USE = {
     "Clip": "sources.clip",
     "Window": "display.window",
     "paced": "display.pacing",
-    "show": "display.show",
+    "show": "integrations.show",
     "diagnose": "analysis.diagnose",
     "guess": "analysis.guess",
     "compare": "analysis.compare",

@@ -52,3 +52,8 @@ def test_escape_does_not_wait_for_the_next_frame(screen):
 def test_what_cannot_be_shown(source, words):
     with pytest.raises(yk.Error, match=words):
         yk.show(source)
+
+
+def test_inline_needs_a_notebook():
+    with pytest.raises(yk.DisplayError, match="needs a notebook"):
+        yk.show(FRAMES[0], inline=True)

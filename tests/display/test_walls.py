@@ -96,3 +96,12 @@ def test_mistakes_are_named(open_wall):
         window.solo = []
     with pytest.raises(yk.Error, match="zoomable must be True or False"):
         open_wall(zoomable="yes")
+
+
+def test_a_draw_whose_effect_fails_leaves_the_last_picture(open_wall):
+    wall = open_wall()
+    wall.fill()
+    effect = yk.Effect("void mainImage(out vec4 color, in vec2 at) { color = vec4(1.0); }")
+    with pytest.raises(yk.EffectError):  # `cpu` runs none
+        wall.target.draw(pictures.frame_of(PICTURES["a"]), view=yk.View(effect=effect))
+    wall.shows(**walls.CELLS)

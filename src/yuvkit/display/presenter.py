@@ -13,7 +13,7 @@ from yuvkit.display.events import Event, Point
 from yuvkit.display.mailbox import Mailbox, check_stream
 from yuvkit.display.retained import RetainedScene
 from yuvkit.display.wall import Hit, Wall
-from yuvkit.errors import BackendError, DeviceLostError
+from yuvkit.errors import BackendError, DeviceLostError, Error
 from yuvkit.options import fields, number, switch
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.pixel_format import Size
@@ -240,10 +240,12 @@ class Presenter:
         """A picture that was not `shown` is drawn off screen, so a minimised window still records."""
         self._recordings = [recording for recording in self._recordings if not recording.closed]
         if self._recordings:
-            with suppress(BackendError):
-                pixels = self.supervisor.read_pixels() if shown else self.supervisor.render(self._plan(scene))
+            with suppress(Error):  # presenting it reports that
+                pixels = (
+                    self.supervisor.shown() if shown else (self.supervisor.render(self._plan(scene)), "rgb0")
+                )
                 for recording in self._recordings:
-                    recording.add(Frame.from_array(pixels, "rgb0"))
+                    recording.add(Frame.from_array(*pixels))
 
     def _may_present(self) -> bool:
         return self._drawable.visible and (not self.refused or time.perf_counter() >= self._paused_until)

@@ -9,11 +9,15 @@ import PIL.Image
 from yuvkit.backends.host import host
 from yuvkit.backends.interface import Image
 from yuvkit.picture.pixel_format import Size
-from yuvkit.scene.plan import plan
+from yuvkit.picture.spec import check_size
+from yuvkit.render import Renderer
+from yuvkit.scene.plan import natural_size, plan
 from yuvkit.scene.rects import round_half_up
+from yuvkit.scene.tiles import Tile
 from yuvkit.scene.view import View
 
 MOVING_SIDE = 1280  # the longest side of a widget that is given no size
+EMPTY_SIZE = (640, 360)
 USUAL_VIEW = View(filter="auto")
 
 
@@ -23,9 +27,19 @@ def reduced(size: Size, longest: int) -> Size:
     return max(1, round_half_up(size[0] * scale)), max(1, round_half_up(size[1] * scale))
 
 
+def fitting_size(tiles: list[Tile], longest: int = MOVING_SIDE) -> Size:
+    if any(tile.rect for tile in tiles):  # these are in pixels of the view, so it cannot be reduced
+        return check_size(natural_size(tiles))
+    return reduced(natural_size(tiles), longest) if any(tile.frame for tile in tiles) else EMPTY_SIZE
+
+
 def draw(content: Any, size: Size, view: View | None = None, overlays: Any = None) -> Image:
+    planned = plan(content, size, view or USUAL_VIEW, overlays)
+    if planned.effects:  # which only a GPU back end runs
+        with Renderer() as renderer:
+            return renderer.render(content, size, view=view or USUAL_VIEW, overlays=overlays, order="rgb")
     image = np.empty((size[1], size[0], 3), np.uint8)
-    host().paint(plan(content, size, view or USUAL_VIEW, overlays).quads, image, "rgb", None)
+    host().paint(planned.quads, image, "rgb", None)
     return image
 
 

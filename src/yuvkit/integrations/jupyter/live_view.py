@@ -13,17 +13,14 @@ from yuvkit.backends.interface import GLApi, GLContext, Image, NativeWindow
 from yuvkit.display.mailbox import StreamLayout
 from yuvkit.display.presenter import Presenter
 from yuvkit.errors import BackendUnavailableError
-from yuvkit.integrations.jupyter.images import MOVING_SIDE, USUAL_VIEW, jpeg, png, reduced
+from yuvkit.integrations.jupyter.images import EMPTY_SIZE, USUAL_VIEW, fitting_size, jpeg, png
 from yuvkit.integrations.jupyter.widget import PictureWidget
 from yuvkit.options import number
 from yuvkit.picture.pixel_format import Size
 from yuvkit.picture.spec import Rect, check_size
 from yuvkit.scene.overlay import Overlay
-from yuvkit.scene.plan import natural_size
-from yuvkit.scene.tiles import Tile
 from yuvkit.scene.view import View
 
-_EMPTY_SIZE = (640, 360)
 _AT_REST_S = 0.3  # with no new frame for this long, the picture is sent again without loss
 
 
@@ -34,7 +31,7 @@ class _MemoryDrawable:
     damaged = composited = on_x11 = False
 
     def __init__(self) -> None:
-        self.pixel_size = _EMPTY_SIZE
+        self.pixel_size = EMPTY_SIZE
         self.bgra: Image = np.empty((0, 0, 4), np.uint8)
 
     def open_native(self) -> NativeWindow:
@@ -168,7 +165,7 @@ class LiveView:
             try:
                 if self._mailbox.changed:
                     self._presenter.collect()
-                    self._memory.pixel_size = self._size or _fitting_size(self._presenter.scene.tiles)
+                    self._memory.pixel_size = self._size or fitting_size(self._presenter.scene.tiles)
                     self._needs_png |= self._presenter.present_if_stale()
                 if self._needs_png:
                     image = self._memory.bgra
@@ -176,9 +173,3 @@ class LiveView:
                     self._needs_png = not at_rest
             except Exception as why:  # raised on this thread, it would freeze the picture and tell nobody
                 self._widget.show_error(why)
-
-
-def _fitting_size(tiles: list[Tile]) -> Size:
-    if any(tile.rect for tile in tiles):  # these are in pixels of the view, so it cannot be reduced
-        return check_size(natural_size(tiles))
-    return reduced(natural_size(tiles), MOVING_SIDE) if any(tile.frame for tile in tiles) else _EMPTY_SIZE

@@ -19,7 +19,7 @@ from yuvkit.picture.formats import FORMATS
 from yuvkit.picture.layout import buffer_layout
 from yuvkit.scene.plan import plan
 
-SEEDS = [bytes(48), *(np.random.default_rng(seed).bytes(48) for seed in range(64))]
+SEEDS = [bytes(64), *(np.random.default_rng(seed).bytes(64) for seed in range(64))]
 
 _MOST_BYTES = 1 << 22
 _COMMON = ("i420", "nv12", "nv21", "yuyv", "uyvy", "p010", "bgra", "rgb24")
@@ -72,6 +72,7 @@ def describe(pick):
         siting=pick.of("left", "center", "topleft", "top"),
         matrix=pick.of("bt601", "bt709", "bt2020", "smpte240m", "fcc"),
         range=pick.of("limited", "full"),
+        transfer=pick.seldom("pq", "hlg", "linear"),
     )
 
 
@@ -88,6 +89,11 @@ def check(data):
             fit=pick.of("stretch", "contain", "cover", "none"),
             zoom=pick.seldom(0.5, 2, 1 / 4096, 4096, 1.001, 37.3) or 1,
             pan=pick.seldom((0, 0), (1, 1), (0.99, 0.3), (-0.1, 1.1)) or (0.5, 0.5),
+            levels=pick.seldom("auto", (200, 3), (100, 101), (-1e20, 1e20), (0, 1e-19)),
+            colormap=pick.seldom([(0, 0, 255), (255, 9, 0)]),
+            contrast=pick.seldom(0.5, 3, 7, 100) or 1,
+            saturation=pick.seldom(0.5, 2, 100) or 1,
+            gamma=pick.seldom(0.1, 2.2) or 1,
         )
     except yk.Error:
         return
@@ -99,6 +105,7 @@ def check(data):
         cpu.paint(quads, images[-1], order, threads)
     core.set_tier(before)
     assert np.array_equal(images[0], images[-1])
+    _check_deinterlacing(frame.replace(field_order=pick.of("tff", "bff")))
     for component in frame.format.components:
         codes = frame.component(component.name)
         target = np.empty(codes.shape, codes.dtype)
@@ -113,10 +120,27 @@ def check(data):
         assert np.array_equal(staged, plane)
 
 
+def _check_deinterlacing(frame):
+    """A copy upside down is the frame before, so that something moves."""
+    from yuvkit import core
+
+    before, results = core.tier(), []
+    earlier = frame.copy()
+    for plane in earlier.planes:
+        plane[...] = plane[::-1]
+    for tier in core.TIERS:
+        core.set_tier(tier)
+        fields = list(yk.deinterlaced([earlier, frame]))[2:]
+        results.append([plane.tobytes() for field in fields for plane in field.planes])
+    core.set_tier(before)
+    assert results[0] == results[-1]
+
+
 def use_core(path):
     """Before yuvkit draws anything."""
     spec = spec_from_file_location("yuvkit.core._core", path)
     sys.modules[spec.name] = module_from_spec(spec)
+    spec.loader.exec_module(sys.modules[spec.name])
 
 
 def _fuzz_sanitized_core():

@@ -151,8 +151,9 @@ def rolled_off(nits, peak):
     knee = knee_nits(peak)
 
     def shoulder(x):
-        part, room = (np.clip(x, knee, peak) - knee) / (peak - knee), (203 - knee) / (peak - knee)
-        return np.minimum(x, knee) + (203 - knee) * part / (part + room * (1 - part))
+        part, slope = (np.clip(x, knee, peak) - knee) / (peak - knee), (peak - knee) / (203 - knee)
+        mobius = part / (part + (1 - part) * 0.7 / (slope - 0.3))
+        return np.minimum(x, knee) + (203 - knee) * (0.3 * part + 0.7 * mobius)
 
     largest = np.maximum(nits.max(axis=-1, keepdims=True), 1e-9)
     return (shoulder(nits) + nits * shoulder(largest) / largest) / 2

@@ -260,8 +260,6 @@ typedef __m256i Ints;
 #define least _mm256_min_ps
 #define greatest _mm256_max_ps
 #define to_ints _mm256_cvttps_epi32
-#define as_floats _mm256_castsi256_ps
-#define look_up(table, index) _mm256_i32gather_epi32((const int *)(table), index, 4)
 
 INLINE AVX2 Ints to_pixels(Ints first, Ints green, Ints last)
 {

@@ -178,6 +178,7 @@ typedef struct {
     float numbers[12];
     uint32_t *table; /* floats' bits, or a colour map's pixels */
     int last;        /* its last index */
+    uint8_t *levels; /* the table in 8 bits, if this is a root curve and the last stage */
 } Stage;
 
 /* How chroma at half of luma's width is doubled. */

@@ -87,10 +87,10 @@ typedef struct {
 
 enum { STAGE_BLOCK = 256 };
 
-/* Part of a row on its way through the stages. Loops run on to the end of their last vector. */
+/* Part of a row on its way through the stages. Loops run on to the end of their last group. */
 typedef struct {
     float planes[4][STAGE_BLOCK];
-    uint32_t pixels[STAGE_BLOCK];
+    uint32_t indices[3][STAGE_BLOCK], pixels[STAGE_BLOCK];
 } Block;
 
 /* Samples `from` to `from + count` of the weighed rows. */

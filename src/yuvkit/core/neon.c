@@ -142,15 +142,6 @@ typedef uint32x4_t Ints;
 #define least vminnmq_f32
 #define greatest vmaxnmq_f32
 #define to_ints vcvtq_u32_f32
-#define as_floats vreinterpretq_f32_u32
-
-INLINE Ints look_up(const uint32_t *table, Ints index)
-{
-    Ints found = vld1q_dup_u32(table + vgetq_lane_u32(index, 0));
-    found = vld1q_lane_u32(table + vgetq_lane_u32(index, 1), found, 1);
-    found = vld1q_lane_u32(table + vgetq_lane_u32(index, 2), found, 2);
-    return vld1q_lane_u32(table + vgetq_lane_u32(index, 3), found, 3);
-}
 
 INLINE Ints to_pixels(Ints first, Ints green, Ints last)
 {

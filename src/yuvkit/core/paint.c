@@ -7,7 +7,8 @@ enum {
     TILE_WIDTH = 1024, /* a transposed quad is made in tiles, which stay in cache until they are turned */
     TILE_STRIDE = 4 * TILE_WIDTH + 64, /* not a power of two, which would crowd a few cache sets */
     WORK_A_THREAD = 1 << 17,           /* in pixels: less does not repay waking one */
-    BANDS_A_THREAD = 12
+    BANDS_A_THREAD = 12,
+    CACHED_BAND_BYTES = 1 << 18
 };
 
 typedef struct {
@@ -253,7 +254,7 @@ static int64_t work_of(const Quad *quad)
 const char *yk_paint(const Quad *quads, size_t count, const Grid *image, int threads)
 {
     Job job = {.kernels = yk_tier, .quads = quads, .count = count, .image = image};
-    int64_t work[2] = {0, 0}, pixels = 0;
+    int64_t work[2] = {0, 0}, pixels = 0, blended = 0;
     size_t strip_bytes = 0;
     if (!count)
         return NULL;
@@ -263,6 +264,8 @@ const char *yk_paint(const Quad *quads, size_t count, const Grid *image, int thr
         /* A store that misses the cache costs far more when it walks down the image. */
         if (!program->blend)
             pixels += (int64_t)quad->rect.width * quad->rect.height * (program->transposed ? 4 : 1);
+        else
+            blended += (int64_t)quad->rect.width * quad->rect.height;
         strip_bytes = MAX(strip_bytes, yk_strip_bytes(program));
         if (program->transposed)
             job.tile_bytes = TILE_HEIGHT * TILE_STRIDE;
@@ -274,7 +277,13 @@ const char *yk_paint(const Quad *quads, size_t count, const Grid *image, int thr
     job.upright = work[1] > work[0];
 
     const int length = (int)(job.upright ? image->columns : image->rows);
-    const int bands = threads == 1 ? 1 : threads * BANDS_A_THREAD, unit = job.upright ? TILE_HEIGHT : 4;
+    const int unit = job.upright ? TILE_HEIGHT : 4;
+    int bands = threads == 1 ? 1 : threads * BANDS_A_THREAD;
+    /* Blending reads back what was stored, so with much of it each band is finished while it is in cache. */
+    if (job.stream && !job.upright && blended > pixels / 16) {
+        job.stream = false;
+        bands = (int)MAX(bands, MIN(length, pixels * image->item_bytes / CACHED_BAND_BYTES));
+    }
     job.band_size = (length + bands * unit - 1) / (bands * unit) * unit;
     job.line_bytes = (size_t)(MIN(MAX(image->columns, TILE_HEIGHT), STRIP) + 15) / 16 * 64;
     job.seat_bytes = 2 * job.line_bytes + job.tile_bytes + strip_bytes;

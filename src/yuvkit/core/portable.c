@@ -275,7 +275,6 @@ typedef uint32_t Ints;
 #define quotient(a, b) ((a) / (b))
 #define root sqrtf
 #define to_ints(x) ((uint32_t)(int32_t)(x))
-#define look_up(table, index) ((table)[index])
 #define to_pixels(first, green, last) ((first) | (green) << 8 | (last) << 16 | 0xff000000u)
 
 INLINE float least(float a, float b)
@@ -286,13 +285,6 @@ INLINE float least(float a, float b)
 INLINE float greatest(float a, float b)
 {
     return a > b ? a : b;
-}
-
-INLINE float as_floats(uint32_t bits)
-{
-    float x;
-    memcpy(&x, &bits, sizeof x);
-    return x;
 }
 
 #include "stage_loops.h"

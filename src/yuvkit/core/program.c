@@ -123,6 +123,18 @@ static bool stays_gray(const Program *program)
     return gray;
 }
 
+static const char *find_levels(Stage *stage)
+{
+    if (!(stage->levels = malloc((size_t)stage->last + 1)))
+        return yk_no_memory;
+    for (int i = 0; i <= stage->last; i++) {
+        float x;
+        memcpy(&x, stage->table + i, sizeof x);
+        stage->levels[i] = (uint8_t)((x > 0 ? MIN(x, 1) : 0) * 255 + 0.5f);
+    }
+    return NULL;
+}
+
 /* Whether `chroma` has exactly the weights that `shade_doubled` applies. */
 static bool doubles(const Axis *luma, const Axis *chroma, Doubling doubling)
 {
@@ -192,6 +204,8 @@ const char *yk_finish_program(Program *program)
     if (program->stage_count ? !channels[0].x : program->precise)
         return "stages need a colour channel, and a precise program needs stages";
     program->stays_gray = stays_gray(program);
+    if (!why && program->stage_count && program->stages[program->stage_count - 1].kind == STAGE_ROOT_CURVE)
+        why = find_levels(&program->stages[program->stage_count - 1]);
     for (int c = 0; c < 4 && !why; c++) {
         if (!channels[c].x)
             continue;
@@ -224,6 +238,8 @@ void yk_free_program(Program *program)
         free(program->windows[c].coarse);
         free(program->windows[c].fine);
     }
-    for (int i = 0; i < program->stage_count; i++)
+    for (int i = 0; i < program->stage_count; i++) {
         free(program->stages[i].table);
+        free(program->stages[i].levels);
+    }
 }

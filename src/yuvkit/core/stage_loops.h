@@ -4,7 +4,15 @@
  * the operations below. Each is one IEEE operation, and none is fused, so all tiers give the same bits.
  */
 
+#include <string.h>
+
 #define EACH_VECTOR(i, count) for (int i = 0; i < (count); i += LANES)
+
+#ifdef __GNUC__
+#define KEEP_SCALAR(x) __asm__("" : "+r"(x))
+#else
+#define KEEP_SCALAR(x)
+#endif
 
 /* NaN gives zero. */
 INLINE TARGET Floats clipped(Floats x, float top)
@@ -12,10 +20,15 @@ INLINE TARGET Floats clipped(Floats x, float top)
     return least(greatest(x, splat(0)), splat(top));
 }
 
-/* The nearest whole number to x * scale, for x from 0 to 1. */
+/* The nearest whole number to x * scale. */
+INLINE TARGET Ints scaled_up(Floats x, float scale)
+{
+    return to_ints(sum(product(x, splat(scale)), splat(0.5f)));
+}
+
 INLINE TARGET Ints rounded(Floats x, float scale)
 {
-    return to_ints(sum(product(clipped(x, 1), splat(scale)), splat(0.5f)));
+    return scaled_up(clipped(x, 1), scale);
 }
 
 INLINE TARGET Floats weighed(const Block *block, int i, const float weights[3])
@@ -27,14 +40,14 @@ INLINE TARGET Floats weighed(const Block *block, int i, const float weights[3])
 
 static TARGET void widen_line(float *out, Line line, int from, int count)
 {
+    count = padded(count);
     const Floats center = splat(SAMPLE_CENTER), share = splat((float)line.share / (1 << WEIGHT_BITS));
     if (!line.share) {
         EACH_VECTOR(i, count)
-        store_floats(out + i, sum(load_samples(line.above + from + i), center));
+            store_floats(out + i, sum(load_samples(line.above + from + i), center));
         return;
     }
-    EACH_VECTOR(i, count)
-    {
+    EACH_VECTOR(i, count) {
         const Floats above = load_samples(line.above + from + i), below = load_samples(line.below + from + i);
         store_floats(out + i, sum(sum(above, center), product(difference(below, above), share)));
     }
@@ -46,12 +59,11 @@ INLINE TARGET void affine(Block *block, Stage stage, bool gray, int count)
     if (gray) {
         const Floats gain = splat(n[0] + n[1] + n[2]);
         EACH_VECTOR(i, count)
-        store_floats(block->planes[0] + i,
-                     sum(product(load_floats(block->planes[0] + i), gain), splat(n[3])));
+            store_floats(block->planes[0] + i,
+                         sum(product(load_floats(block->planes[0] + i), gain), splat(n[3])));
         return;
     }
-    EACH_VECTOR(i, count)
-    {
+    EACH_VECTOR(i, count) {
         Floats results[3];
         for (int c = 0; c < 3; c++)
             results[c] = sum(weighed(block, i, n + 4 * c), splat(n[4 * c + 3]));
@@ -60,39 +72,81 @@ INLINE TARGET void affine(Block *block, Stage stage, bool gray, int count)
     }
 }
 
-INLINE TARGET void curve(float *plane, Stage stage, bool by_root, int count)
+/* Plain loads, in a loop of their own: a vector gather is slower on AMD's processors, and on Intel's that are
+ * patched against Downfall. */
+INLINE void look_up(void *out, const uint32_t *table, const uint32_t *indices, int count)
 {
-    EACH_VECTOR(i, count)
-    {
-        const Floats x = by_root ? root(clipped(load_floats(plane + i), 1)) : load_floats(plane + i);
-        store_floats(plane + i, as_floats(look_up(stage.table, rounded(x, (float)stage.last))));
+    for (int i = 0; i < count; i += 8) {
+        for (int k = i; k < i + 8; k++) {
+            uint32_t entry = table[indices[k]];
+            KEEP_SCALAR(entry);
+            memcpy((uint32_t *)out + k, &entry, sizeof entry);
+        }
+    }
+}
+
+INLINE TARGET void find_indices(Block *block, Stage stage, bool by_root, int planes, int count)
+{
+    for (int c = 0; c < planes; c++) {
+        EACH_VECTOR(i, count) {
+            const Floats x = clipped(load_floats(block->planes[c] + i), 1);
+            store_ints(block->indices[c] + i, scaled_up(by_root ? root(x) : x, (float)stage.last));
+        }
+    }
+}
+
+INLINE TARGET void curve(Block *block, Stage stage, bool by_root, int planes, int count)
+{
+    find_indices(block, stage, by_root, planes, count);
+    for (int c = 0; c < planes; c++)
+        look_up(block->planes[c], stage.table, block->indices[c], count);
+}
+
+/* A last curve and `pack` at once. */
+INLINE TARGET void curve_to_pixels(Block *block, Stage stage, bool gray, bool blue_first, int count)
+{
+    const uint32_t *first = block->indices[gray || !blue_first ? 0 : 2],
+                   *green = block->indices[gray ? 0 : 1];
+    const uint32_t *last = block->indices[gray || blue_first ? 0 : 2];
+    const uint8_t *levels = stage.levels;
+    find_indices(block, stage, true, gray ? 1 : 3, count);
+    for (int i = 0; i < count; i += 8) {
+        for (int k = i; k < i + 8; k++) {
+            uint32_t pixel = levels[first[k]] | levels[green[k]] << 8 | levels[last[k]] << 16 | 0xff000000u;
+            KEEP_SCALAR(pixel);
+            block->pixels[k] = pixel;
+        }
     }
 }
 
 INLINE TARGET void gain(Block *block, Stage stage, int count)
 {
-    EACH_VECTOR(i, count)
-    {
-        const Ints index = rounded(root(clipped(weighed(block, i, stage.numbers), 1)), (float)stage.last);
-        const Floats factor = as_floats(look_up(stage.table, index));
-        for (int c = 0; c < 3; c++)
-            store_floats(block->planes[c] + i, product(load_floats(block->planes[c] + i), factor));
+    float factors[STAGE_BLOCK];
+    EACH_VECTOR(i, count) {
+        const Floats x = root(clipped(weighed(block, i, stage.numbers), 1));
+        store_ints(block->indices[0] + i, scaled_up(x, (float)stage.last));
     }
+    look_up(factors, stage.table, block->indices[0], count);
+    EACH_VECTOR(i, count)
+        for (int c = 0; c < 3; c++)
+            store_floats(block->planes[c] + i,
+                         product(load_floats(block->planes[c] + i), load_floats(factors + i)));
 }
 
 INLINE TARGET void roll_off(Block *block, Stage stage, int count)
 {
     const Floats knee = splat(stage.numbers[0]), bend = splat(stage.numbers[2]);
+    const Floats linear = splat(stage.numbers[4]), curved = splat(1 - stage.numbers[4]);
     const Floats own_share = splat(stage.numbers[3]), common_share = splat(1 - stage.numbers[3]);
-    EACH_VECTOR(i, count)
-    {
+    EACH_VECTOR(i, count) {
         Floats in[3], out[3];
         for (int c = 0; c < 3; c++)
             in[c] = load_floats(block->planes[c] + i);
         const Floats largest = greatest(greatest(in[0], in[1]), in[2]);
         for (int c = 0; c < 3; c++) {
             const Floats over = clipped(difference(in[c], knee), stage.numbers[1]);
-            out[c] = sum(least(in[c], knee), quotient(over, sum(product(over, bend), splat(1))));
+            const Floats slope = sum(linear, quotient(curved, sum(product(over, bend), splat(1))));
+            out[c] = sum(least(in[c], knee), product(over, slope));
         }
         const Floats ratio =
             quotient(greatest(greatest(out[0], out[1]), out[2]), greatest(largest, splat(1e-20f)));
@@ -106,12 +160,12 @@ INLINE TARGET void color_map(Block *block, Stage stage, bool gray, int count)
 {
     for (int c = 0; !gray && c < 3; c++)
         EACH_VECTOR(i, count)
-    store_floats(block->planes[c] + i, clipped(load_floats(block->planes[c] + i), 1));
-    EACH_VECTOR(i, count)
-    {
+            store_floats(block->planes[c] + i, clipped(load_floats(block->planes[c] + i), 1));
+    EACH_VECTOR(i, count) {
         const Floats luma = gray ? load_floats(block->planes[0] + i) : weighed(block, i, stage.numbers);
-        store_ints(block->pixels + i, look_up(stage.table, rounded(luma, (float)stage.last)));
+        store_ints(block->indices[0] + i, rounded(luma, (float)stage.last));
     }
+    look_up(block->pixels, stage.table, block->indices[0], count);
 }
 
 INLINE TARGET void pack(Block *block, bool gray, bool blue_first, int count)
@@ -119,27 +173,30 @@ INLINE TARGET void pack(Block *block, bool gray, bool blue_first, int count)
     const float *first = block->planes[gray || !blue_first ? 0 : 2], *green = block->planes[gray ? 0 : 1];
     const float *last = block->planes[gray || blue_first ? 0 : 2];
     EACH_VECTOR(i, count)
-    store_ints(block->pixels + i,
-               to_pixels(rounded(load_floats(first + i), 255), rounded(load_floats(green + i), 255),
-                         rounded(load_floats(last + i), 255)));
+        store_ints(block->pixels + i,
+                   to_pixels(rounded(load_floats(first + i), 255), rounded(load_floats(green + i), 255),
+                             rounded(load_floats(last + i), 255)));
 }
 
 /* Stages are passed by value, so that the compiler knows that no store to the block can change them. */
 static TARGET void run_stages(Block *block, const Program *program, int count)
 {
     const bool gray = program->stays_gray;
+    count = padded(count);
     for (const Stage *stage = program->stages; stage < program->stages + program->stage_count; stage++) {
         switch (stage->kind) {
         case STAGE_AFFINE:
             affine(block, *stage, gray, count);
             break;
         case STAGE_CURVE:
-            for (int c = 0; c < (gray ? 1 : 3); c++)
-                curve(block->planes[c], *stage, false, count);
+            curve(block, *stage, false, gray ? 1 : 3, count);
             break;
         case STAGE_ROOT_CURVE:
-            for (int c = 0; c < (gray ? 1 : 3); c++)
-                curve(block->planes[c], *stage, true, count);
+            if (stage->levels) {
+                curve_to_pixels(block, *stage, gray, program->blue_first, count);
+                return;
+            }
+            curve(block, *stage, true, gray ? 1 : 3, count);
             break;
         case STAGE_GAIN:
             gain(block, *stage, count);

@@ -147,7 +147,7 @@ void yk_make_staged_row(const Strip *strip, const Line lines[4], int row, Output
     const Program *program = strip->quad->program;
     const bool has_alpha = program->channels[ALPHA].x, gray = !program->channels[1].x;
     bool holes[4] = {false};
-    Block block;
+    _Alignas(64) Block block;
     for (int c = 0; c < 4 && !lines; c++) {
         if (program->channels[c].x) {
             holes[c] = resample_floats(strip->floats.rows[c], strip, c, row);

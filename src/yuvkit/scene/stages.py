@@ -18,7 +18,7 @@ class StageKind(IntEnum):
     CURVE = 1  # each channel looks itself up
     ROOT_CURVE = 2  # each channel looks up its square root, which suits a curve that is steep near zero
     GAIN = 3  # numbers: weights. All channels are multiplied by the entry for the root of their weighted sum
-    ROLL_OFF = 4  # numbers: knee, the most by which a value may pass it, bend, share of the per-channel form
+    ROLL_OFF = 4  # numbers: knee, the most that counts above it, bend, per-channel share, linear share
     COLOR_MAP = 5  # numbers: weights. The weighted sum of the clipped channels looks up R, G, B, A bytes
 
 
@@ -30,7 +30,7 @@ class Table:
 
     def look_up(self, inputs: NDArray[Any]) -> NDArray[Any]:
         index = _clipped(inputs) * (len(self.entries) - 1) + 0.5
-        return self.entries.take(index.astype(np.intp))
+        return np.asarray(self.entries.take(index.astype(np.intp)))
 
 
 NO_TABLE = Table(np.empty(0, np.float32))
@@ -65,9 +65,9 @@ def apply_stages(rgb: NDArray[Any], stages: Iterable[Stage]) -> NDArray[Any]:
             case StageKind.GAIN:
                 rgb = rgb * table.look_up(np.sqrt(_clipped(_weighed(rgb, numbers))))
             case StageKind.ROLL_OFF:
-                knee, most, bend, own_share = numbers
+                knee, most, bend, own_share, linear = numbers
                 over = np.clip(rgb - knee, 0, most)
-                own = np.minimum(rgb, knee) + over / (1 + bend * over)
+                own = np.minimum(rgb, knee) + over * (linear + (1 - linear) / (1 + bend * over))
                 common = rgb * (own.max(axis=0) / np.maximum(rgb.max(axis=0), 1e-20))
                 rgb = own_share * own + (1 - own_share) * common
             case StageKind.COLOR_MAP:

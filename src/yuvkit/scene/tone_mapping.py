@@ -22,6 +22,7 @@ _CURVE_ENTRIES = 1 << 14  # the gamut matrix subtracts bright channels, which ma
 _ROOT_ENTRIES = 1 << 12
 # One gain for all channels keeps a highlight's hue, and a curve on each lets it fade to white.
 _PER_CHANNEL_SHARE = 0.5
+_LINEAR_RISE = 0.3  # of the way from the knee to white; without it, bright clouds lose their detail
 
 _PQ_M1, _PQ_M2 = 2610 / 16384, 2523 / 32
 _PQ_C1, _PQ_C2, _PQ_C3 = 3424 / 4096, 2413 / 128, 2392 / 128
@@ -98,13 +99,15 @@ def _hlg_gain(luminance: Floats) -> Floats:
 
 
 def _roll_off(peak: float) -> Stage:
-    """A Möbius curve that leaves BT.2390's knee with a slope of one, and reaches white at the peak."""
+    """A Möbius curve plus a line, from BT.2390's knee at a slope of one, to white at the peak."""
     if peak <= 1:
-        return Stage(StageKind.ROLL_OFF, (1, 0, 0, 1))  # each channel is only clipped
+        return Stage(StageKind.ROLL_OFF, (1, 0, 0, 1, 0))  # each channel is only clipped
     white_signal, peak_signal = light_to_pq(np.array([1, peak], np.float64))
     knee = float(pq_to_light(1.5 * white_signal - 0.5 * peak_signal))
-    bend = 1 / (1 - knee) - 1 / (peak - knee)
-    return Stage(StageKind.ROLL_OFF, (knee, peak - knee, bend, _PER_CHANNEL_SHARE))
+    most, rise = peak - knee, 1 - knee
+    linear = _LINEAR_RISE * rise / most
+    bend = (1 - linear) / ((1 - _LINEAR_RISE) * rise) - 1 / most
+    return Stage(StageKind.ROLL_OFF, (knee, most, bend, _PER_CHANNEL_SHARE, linear))
 
 
 @cache

@@ -15,7 +15,7 @@ PROGRAM = """
     fuzzer, dice = runpy.run_path(sys.argv[1]), random.Random(0)
     fuzzer["use_core"](sys.argv[2])
     for _ in range(500):
-        fuzzer["check"](dice.randbytes(48))
+        fuzzer["check"](dice.randbytes(64))
 
     from yuvkit import core
 

@@ -156,7 +156,8 @@ def _call_of_main(code: str) -> str:
         return f"({kind})yk_{meaning}"
 
     parameters = re.search(r"\bMain\s*\(([^()]*)\)", code)
-    statements, names = [], []
+    statements: list[str] = []
+    names: list[str] = []
     for kind, _, semantic in re.findall(
         r"(\w+)\s+(\w+)\s*(?::\s*(\w+)\s*)?(?:,|$)", parameters[1] if parameters else ""
     ):

@@ -203,7 +203,8 @@ vec3 staged(vec3 start) {
             rgb *= uintBitsToFloat(look_up(stage, sqrt(clamp(dot(numbers.xyz, rgb), 0.0, 1.0))));
         } else if (stage.x == ROLL_OFF) {
             vec3 over = clamp(rgb - numbers.x, 0.0, numbers.y);
-            vec3 own = min(rgb, numbers.x) + over / (1.0 + numbers.z * over);
+            float straight = intBitsToFloat(constants[at + 2].x);
+            vec3 own = min(rgb, numbers.x) + over * (straight + (1.0 - straight) / (1.0 + numbers.z * over));
             rgb = mix(rgb * (largest(own) / max(largest(rgb), 1e-20)), own, numbers.w);
         } else {
             uint color = look_up(stage, dot(numbers.xyz, clamp(rgb, 0.0, 1.0)));

@@ -9,8 +9,8 @@
 #include "deinterlace/deinterlace.h"
 #include "kernels.h"
 
-const Kernels yk_portable = {.name = "portable"}, *yk_tier;
-static const Kernels vector = {.name = "vector"};
+const Kernels yk_portable = {.name = "portable"}, yk_avx2 = {.name = "avx2"}, *yk_tier;
+static const Kernels simd128 = {.name = "SSE2 or NEON"};
 
 enum { ROOM = 1 << 16, CASES = 3000 };
 
@@ -26,6 +26,12 @@ static uint8_t *guarded_room(void)
 int main(void)
 {
     static uint8_t expected[ROOM];
+    const Kernels *const tiers[] = {&yk_portable, &simd128, &yk_avx2};
+#ifdef YK_AVX2
+    const int passes = __builtin_cpu_supports("avx2") ? 3 : 2;
+#else
+    const int passes = 2;
+#endif
     uint8_t *rooms[FIELD_PLANES];
     for (int i = 0; i < FIELD_PLANES; i++)
         rooms[i] = guarded_room();
@@ -43,12 +49,12 @@ int main(void)
             planes[i] = rand() % 2 ? (Grid){starts[i], rows, columns, pitch, bytes, bytes, false}
                                    : (Grid){starts[i] + length - pitch, rows, columns, -pitch, bytes, bytes, false};
         }
-        for (int pass = 0; pass < 2; pass++) {
-            yk_tier = pass ? &vector : &yk_portable;
+        for (int pass = 0; pass < passes; pass++) {
+            yk_tier = tiers[pass];
             memcpy(expected, starts[TARGET_PLANE], (size_t)length);
             memset(starts[TARGET_PLANE], pass, (size_t)length);
             if (yk_deinterlace(planes, &field) || (pass && memcmp(expected, starts[TARGET_PLANE], (size_t)length))) {
-                printf("case %d fails\n", n);
+                printf("case %d fails on %s\n", n, yk_tier->name);
                 return 1;
             }
         }

@@ -219,8 +219,6 @@ def test_the_core_refuses_planes_that_it_would_overrun():
     ids=["sanitizers", "neon"],
 )
 def test_tiers_agree_between_guard_pages(tmp_path, compiler, flags, emulator):
-    if not emulator and needs.module("yuvkit.core").TIERS == ("portable",):
-        needs.missing("a processor with AVX2 or NEON")
     sources = [path for path in (cpu_cases.CORE / "deinterlace").glob("*.c") if path.name != "module.c"]
     command = [needs.program(compiler), "-O1", "-Wall", "-Wextra", "-Werror", f"-I{cpu_cases.CORE}", *flags]
     program = Path(__file__).with_name("deinterlace_tiers.c")

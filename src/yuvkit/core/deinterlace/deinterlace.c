@@ -8,7 +8,7 @@ static FillRow *loop_for(const Grid *plane)
     FillRow *const *loops = yk_portable_fill_row;
     if (yk_tier != &yk_portable && plane->columns * plane->item_bytes >= WIDEST_VECTOR) {
 #if defined(YK_AVX2)
-        loops = yk_avx2_fill_row;
+        loops = yk_tier == &yk_avx2 ? yk_avx2_fill_row : yk_sse2_fill_row;
 #elif defined(YK_NEON)
         loops = yk_neon_fill_row;
 #endif
@@ -45,18 +45,17 @@ const char *yk_deinterlace(const Grid planes[FIELD_PLANES], const Field *field)
     if (bytes == 1 ? depth != 8 || shift : bytes != 2 || depth < 1 || shift < 0 || depth > 16 - shift)
         return "a code must be a byte, or lie within a 16-bit word";
     FillRow *fill = loop_for(target);
-    for (ptrdiff_t y = 0; y < target->rows; y++) {
-        if ((y & 1) == field->parity) {
-            memcpy(row_at(target, y), row_at(frame, y), (size_t)(target->columns * bytes));
-            continue;
-        }
+    if (field->parity == 0) /* the other kept rows are each copied with the missing row above */
+        memcpy(target->data, frame->data, (size_t)(target->columns * bytes));
+    for (ptrdiff_t y = !field->parity; y < target->rows; y += 2) {
         const Rows rows = {
             {row_at(frame, y - 3), row_at(frame, y - 1), row_at(frame, y + 1), row_at(frame, y + 3)},
             {row_at(kept_was, y - 1), row_at(kept_was, y + 1)},
             {row_at(frame, y - 2), row_at(frame, y), row_at(frame, y + 2)},
             {row_at(other_was, y - 2), row_at(other_was, y), row_at(other_was, y + 2)},
+            row_at(target, y + 1),
             {row_at(frame, y + 4), row_at(frame, y + 5), row_at(kept_was, y + 3),
-             row_at(other_was, y + (field->second ? 2 : 4)), row_at(target, y + 1), row_at(target, y + 2)},
+             row_at(other_was, y + (field->second ? 2 : 4)), row_at(target, y + 2), row_at(target, y + 3)},
         };
         fill(row_at(target, y), &rows, target->columns, field);
     }

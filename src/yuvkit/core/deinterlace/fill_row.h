@@ -21,6 +21,7 @@ static TARGET void JOIN(fill_, BITS)(void *out, const Rows *rows, ptrdiff_t widt
     {
         for (int i = 0; i < NEXT_ROWS; i++) /* rows are too short for the processor to find them in time */
             PREFETCH((const Word *)in.next[i] + x);
+        STORE((Word *)in.copy + x, WORDS(kept[2]));
         const Vector above = CODES(kept[1]), below = CODES(kept[2]);
         const Vector now = CODES(other[1]), was = CODES(other_was[1]);
         Vector temporal = now, around = MEAN(CODES(other[0]), CODES(other[2]));

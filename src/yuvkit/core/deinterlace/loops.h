@@ -18,6 +18,7 @@ typedef struct {
     const void *kept_was[2]; /* the nearer two of those in the previous frame */
     const void *other[3];    /* the frame's other field: 2 rows above, at the row, and 2 below */
     const void *other_was[3];
+    void *copy;                  /* where kept[2] goes, while it is at hand */
     const void *next[NEXT_ROWS]; /* what the next missing row is the first to read or write */
 } Rows;
 
@@ -25,6 +26,7 @@ typedef void FillRow(void *out, const Rows *rows, ptrdiff_t width, const Field *
 
 /* For bytes and for 16-bit words. The vector loops need rows of WIDEST_VECTOR bytes. */
 enum { WIDEST_VECTOR = 32 };
-extern FillRow *const yk_portable_fill_row[2], *const yk_avx2_fill_row[2], *const yk_neon_fill_row[2];
+extern FillRow *const yk_portable_fill_row[2], *const yk_sse2_fill_row[2], *const yk_avx2_fill_row[2],
+    *const yk_neon_fill_row[2];
 
 #endif

@@ -1,5 +1,6 @@
 import threading
 
+import numpy as np
 import pytest
 
 import yuvkit as yk
@@ -36,6 +37,19 @@ def test_the_last_frame_stays_until_escape(screen, tmp_path, kind):
     show_and_escape(
         screen, source, lambda pixels: pixels.shape == (184, 320, 3) and shows(pixels, PICTURES[-1])
     )
+
+
+def test_interlaced_frames_play_as_fields_until_d_is_pressed(screen):
+    luma = np.tile(np.uint8([[200], [40]]), (90, 320))
+    window, seen = Program(screen, None, "^shown$"), []
+
+    def ends_on_the_later_field_and_then_weaves(pixels):
+        if not seen and (pixels == 40).all():
+            seen.append(window.press("d"))
+        return bool(seen) and (pixels == luma[..., None]).all()
+
+    frame = yk.Frame.from_array(luma, field_order="tff")
+    show_and_escape(screen, [frame], ends_on_the_later_field_and_then_weaves, fps=2)
 
 
 def test_escape_does_not_wait_for_the_next_frame(screen):

@@ -110,6 +110,11 @@ class Paced(Iterator[_T]):
             self._sleep(early)
         return frame
 
+    @property
+    def interval(self) -> float:
+        """The seconds that a frame is expected to last."""
+        return self._schedule.interval
+
     def _start_now(self) -> None:
         """Time what follows as if the frame last yielded were due now."""
         self._schedule.due = self._clock()

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from yuvkit.display.loop import loop
@@ -10,6 +11,9 @@ from yuvkit.display.native import desktop
 from yuvkit.display.pacing import Paced
 from yuvkit.display.window import Window
 from yuvkit.errors import OptionError
+from yuvkit.picture.coerce import as_frame, is_frame_like
+from yuvkit.picture.deinterlace import Deinterlacer
+from yuvkit.picture.frame import Frame, owns_memory, spec_of
 from yuvkit.picture.pixel_format import Size, divide_up
 from yuvkit.scene.overlay import Overlay
 from yuvkit.scene.plan import natural_size
@@ -30,12 +34,47 @@ def show_in_window(
     due = Paced(frames, fps, 1, True, time.perf_counter, lambda seconds: _stay_open(window, seconds))
     first = first_frame(due)
     with _open_window(first, title or _title_of(frames), backend) as window:
-        window.draw(first, view=view, overlays=overlays)
+        playback = _Playback(window, view, overlays)
+        playback.draw(first)
         due._start_now()  # opening the window must not cost the opening frames
+        playback.draw_later_field(due.interval / 2)
         for frame in due:
-            if not window.draw(frame, view=view, overlays=overlays):
+            halfway = time.perf_counter() + due.interval / 2
+            if not playback.draw(frame):
                 return
+            playback.draw_later_field(halfway - time.perf_counter())
         window.run()
+
+
+class _Playback:
+    """Draws what it is given, and an interlaced frame one field after the other."""
+
+    def __init__(self, window: Window, view: View, overlays: Iterable[Overlay] | None) -> None:
+        self._window, self._draw = window, partial(window.draw, view=view, overlays=overlays)
+        self._deinterlacer: Deinterlacer | None = Deinterlacer()
+        self._woven: Frame | None = None
+        self._later_fields: list[Frame] = []
+        window.on("key", lambda event: self._toggle() if event.key == "d" else None)
+
+    def draw(self, content: Any) -> bool:
+        content = as_frame(content) if is_frame_like(content) else content
+        self._woven, self._later_fields = None, []
+        if isinstance(content, Frame) and spec_of(content).interlaced:
+            self._woven = content if owns_memory(content) else content.copy()
+            if self._deinterlacer:
+                content, *self._later_fields = self._deinterlacer.fields(self._woven)
+        return self._draw(content)
+
+    def draw_later_field(self, wait: float) -> None:
+        if self._later_fields and wait > 0:
+            _stay_open(self._window, wait)
+            if self._later_fields:
+                self._draw(self._later_fields.pop())
+
+    def _toggle(self) -> None:
+        self._deinterlacer = None if self._deinterlacer else Deinterlacer()
+        if self._woven:
+            self.draw(self._woven)
 
 
 def first_frame(frames: Iterator[Any]) -> Any:

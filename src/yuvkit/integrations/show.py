@@ -30,8 +30,8 @@ def show(
 ) -> None:
     """Show a frame, or play a path or any iterable of frames, and return when the window is closed.
 
-    The last frame stays on screen. Esc closes the window too. In a notebook it shows in the cell instead, if
-    `inline` is true or no window can open.
+    The last frame stays on screen. Esc closes the window too, and D turns deinterlacing off and on. In a
+    notebook it shows in the cell instead, if `inline` is true or no window can open.
     """
     overlays, view = check_overlays(overlays), check_view(view) or _NO_SHIMMER
     in_cell = _wants_cell(inline)

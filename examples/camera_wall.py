@@ -1,59 +1,47 @@
-"""Sixteen cameras in one window, each on its own thread. A click shows one alone; Esc ends it.
+"""A small recorder: python camera_wall.py [URL ...]. The wheel zooms, a drag pans, a double click solos."""
 
-With URLs as arguments, it shows those cameras instead of made-up ones.
-"""
-
-import itertools
 import sys
 import threading
 import time
 
-import numpy as np
+from PySide6.QtWidgets import QApplication, QMainWindow
 
 import yuvkit as yk
+from yuvkit.qt import VideoWidget
 
-WIDTH, HEIGHT = 640, 360
-URLS = sys.argv[1:]
-
-
-def camera(number):
-    """Made-up NV12 frames, 25 a second, all in the same memory. Camera 7 soon fails."""
-    memory = np.empty((HEIGHT * 3 // 2, WIDTH), np.uint8)
-    memory[HEIGHT:] = np.tile([96 + 20 * (number % 4), 96 + 20 * (number // 4)], WIDTH // 2)
-    for count in range(50) if number == 7 else itertools.count():
-        memory[:HEIGHT] = 100 + 40 * np.sin(np.arange(WIDTH) / 60 + count / 10 + number)
-        yield yk.Frame.from_array(memory, "nv12")
-        time.sleep(1 / 25)
+MADE_UP = [f"lavfi:testsrc2=size=320x180,hue=h={40 * n},realtime" for n in range(8)] + ["lavfi:unplugged"]
 
 
-def label(number, live):
-    caption = yk.Text(f"CAM {number}", (8, 8), size=14, background=True)
-    banner = yk.Text("NO SIGNAL", anchor="center", background="red")
-    window.submit(None, number, overlays=[caption] if live else [caption, banner])
+def watch(number, url):
+    def on_state(state):
+        overlays = [yk.Text(f"CAM {number + 1}", anchor="bottomleft", size=14, background=True)]
+        if state != "live":
+            wall.clear(number)
+            overlays.append(yk.Text("NO SIGNAL", anchor="center", background="red"))
+        wall.submit(None, number, overlays=overlays)
+
+    with yk.open(url, reconnect=True, latest=True, on_state=on_state) as camera:
+        for frame in camera:
+            if not wall.submit(frame, number, copy=False):
+                break
 
 
-def watch(number):
-    label(number, True)
-    if URLS:
-        frames = yk.open(
-            URLS[number], reconnect=True, latest=True, on_state=lambda state: label(number, state == "live")
-        )
-    else:
-        frames = camera(number)
-    for frame in frames:
-        if not window.submit(frame, number):
-            return
-    label(number, False)
+def record(pressed):
+    if pressed:
+        recordings.append(wall.record(time.strftime("wall_%Y%m%d_%H%M%S.mp4")))
+    elif recordings:
+        recordings.pop().close()
 
 
-def enlarge(event):
-    if event.action == "press" and event.stream is not None:
-        window.layout = None if window.layout else {event.stream: (0, 0, *window.size)}
-
-
-with yk.Window("Camera wall", size=(1280, 720)) as window:
-    window.on("mouse", enlarge)
-    window.on("key", lambda event: event.key == "escape" and window.close())
-    for number in range(len(URLS) or 16):
-        threading.Thread(target=watch, args=[number], daemon=True).start()
-    window.run()
+app = QApplication([])
+window, wall, recordings = QMainWindow(windowTitle="Camera wall"), VideoWidget(zoomable=True), []
+window.setCentralWidget(wall)
+button = window.addToolBar("Controls").addAction("Record")
+button.setCheckable(True)
+button.toggled.connect(record)
+window.resize(960, 570)
+window.show()
+for number, url in enumerate(sys.argv[1:] or MADE_UP):
+    threading.Thread(target=watch, args=[number, url], daemon=True).start()
+app.exec()
+record(False)

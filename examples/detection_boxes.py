@@ -1,4 +1,4 @@
-"""Draw a detector's boxes over a video: python detection_boxes.py clip.y4m"""
+"""From frames to a model, and its results to a video: python detection_boxes.py clip.y4m [out.mp4]"""
 
 import sys
 
@@ -6,22 +6,40 @@ import numpy as np
 
 import yuvkit as yk
 
-
-def detect(rgb):
-    """Stands in for a model: finds each primary colour, as (x1, y1, x2, y2) in the pixels it was given."""
-    for channel, name in enumerate(["red", "green", "blue"]):
-        rows, columns = np.nonzero(rgb[..., channel] > 0.6 * rgb.sum(axis=2) + 20)
-        if len(rows):
-            corners = (columns.min(), rows.min(), columns.max() + 1, rows.max() + 1)
-            yield corners, name, rgb[rows, columns, channel].mean() / 255
+SIDE, STRIDE, NAMES = 320, 4, ["red", "green", "blue"]
+EDGES = [(0, 1), (1, 2), (2, 3), (3, 0)]
 
 
-with yk.open(sys.argv[1]) as clip, yk.Window("Detections") as window:
-    for frame in yk.paced(clip):
-        place = yk.placement(frame, (320, 320))  # the model sees a letterboxed square
-        boxes = [
-            yk.Box.from_xyxy(place.to_picture(corners), label=f"{name} {score:.2f}", color="yellow")
-            for corners, name, score in detect(yk.to_rgb(frame, (320, 320), fit="contain"))
-        ]
-        if not window.draw(frame, overlays=[*boxes, yk.Text(f"{len(boxes)} found", anchor="bottomleft")]):
+def model(tensor):
+    """Stands in for a network: finds each primary colour, and answers in the pixels of its input."""
+    rgb, boxes, masks, keypoints = tensor[:, ::STRIDE, ::STRIDE], [], [], []
+    for kind, mask in enumerate(rgb > 0.5 * rgb.sum(axis=0) + 0.05):
+        if mask.any():
+            xy = STRIDE * (np.argwhere(mask)[:, ::-1] + 0.5)
+            boxes.append([*xy.min(axis=0), *xy.max(axis=0), rgb[kind][mask].mean(), kind])
+            masks.append(mask)
+            keypoints.append(xy[[*xy.argmin(axis=0), *xy.argmax(axis=0)]])  # left, top, right, bottom
+    return np.array(boxes), np.array(masks), np.array(keypoints)
+
+
+def overlays_for(frame):
+    boxes, masks, keypoints = model(yk.to_tensor(frame, (SIDE, SIDE)))
+    place = yk.placement(frame, (SIDE, SIDE))  # where the picture lies in the letterboxed input
+    left, top, right, bottom = place.to_picture((0, 0, SIDE, SIDE))
+    return [
+        yk.Mask(masks, rect=(left, top, right - left, bottom - top)),
+        yk.Points(place.keypoints_to_picture(keypoints), "white", edges=EDGES),
+        *(
+            yk.Box.from_xyxy(corners, label=f"{NAMES[int(kind)]} {score:.2f}", color="yellow")
+            for *corners, score, kind in place.boxes_to_picture(boxes)
+        ),
+    ]
+
+
+source, target = [*sys.argv[1:], "detections.mp4"][:2]
+with yk.open(source) as clip, yk.Writer(target, clip.fps) as writer, yk.Window("Detections") as window:
+    for frame in yk.paced(clip, drop=False):
+        overlays = overlays_for(frame)
+        writer.write(frame, overlays=overlays)
+        if not window.draw(frame, overlays=overlays):
             break

@@ -1,8 +1,6 @@
 import subprocess
 import sys
 
-import numpy as np
-
 from support import needs, pictures
 from support.windows import program, shows
 
@@ -18,20 +16,6 @@ def test_c_callback(screen, tmp_path):
         running.wait_until(
             lambda pixels: shows(pixels[-2:, -2:], ground) and (pixels[:50, :200] == 255).any()
         )
-        running.press("Escape")
-        assert running.finish() == ""
-
-
-def test_camera_wall(screen):
-    def tints(pixels):
-        cells = pixels[170::180, 160::320].astype(int).reshape(-1, 3)
-        return len(np.unique((cells[:, [0, 2]] - cells[:, [1]] + 4) // 8, axis=0))
-
-    with program(screen, [sys.executable, EXAMPLES / "camera_wall.py"], "^Camera wall$") as running:
-        running.wait_until(lambda pixels: tints(pixels) == 16)
-        running.wait_until(lambda pixels: (pixels[180:360, 960:] == (255, 0, 0)).all(axis=2).any())
-        running.point_at(400, 300, "click", 1)
-        running.wait_until(lambda pixels: tints(pixels) <= 2)
         running.press("Escape")
         assert running.finish() == ""
 

@@ -22,7 +22,7 @@ from yuvkit.scene.view import View
 from yuvkit.signals import signals_deferred
 
 if TYPE_CHECKING:
-    from yuvkit.output.recording import Recording  # type: ignore[import-untyped, unused-ignore]
+    from yuvkit.output.recording import Recording
 
 RETRY_S = 0.05  # between tries to show a picture that the display refused
 _UNSEEN_RATE = 240  # frames a second, at most, that are taken for nobody to see when vsync is off
@@ -184,7 +184,7 @@ class Presenter:
         self._wake()
 
     def record(self, path: str | os.PathLike[str], fps: float, **options: Any) -> "Recording":
-        from yuvkit.output.recording import Recording  # type: ignore[import-untyped, unused-ignore]
+        from yuvkit.output.recording import Recording
 
         recording = Recording(path, Frame.from_array(self.read_pixels(), "rgb0"), fps, **options)
         self._recordings.append(recording)

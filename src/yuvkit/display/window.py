@@ -26,7 +26,7 @@ from yuvkit.scene.view import View
 from yuvkit.signals import signals_deferred
 
 if TYPE_CHECKING:
-    from yuvkit.output.recording import Recording  # type: ignore[import-untyped, unused-ignore]
+    from yuvkit.output.recording import Recording
 
 
 class Window:

@@ -19,7 +19,7 @@ from yuvkit.scene.overlay import Overlay
 from yuvkit.scene.view import View
 
 if TYPE_CHECKING:
-    from yuvkit.output.recording import Recording  # type: ignore[import-untyped, unused-ignore]
+    from yuvkit.output.recording import Recording
 
 _log = logging.getLogger("yuvkit")
 

@@ -37,7 +37,7 @@ class _Submission(NamedTuple):
 
 
 @dataclass(slots=True)
-class _Stream:
+class _StreamState:
     waiting: _Submission | None = None  # submitted, and not yet taken
     taken: _Submission | None = None  # the drawing thread may be reading it
     view: View | None = None
@@ -63,7 +63,7 @@ class Mailbox:
         self._drops_counted = 0
         self._wake = wake
         self._lock = threading.RLock()  # a signal handler or finalizer may call in while its thread holds it
-        self._streams: dict[Hashable, _Stream] = {}
+        self._streams: dict[Hashable, _StreamState] = {}
         self._layout: dict[Hashable, LogicalRect | None] = {}
 
     def submit(
@@ -87,7 +87,7 @@ class Mailbox:
         with self._lock:
             if self.closed:
                 return False
-            state = self._streams.get(stream) or self._streams.setdefault(stream, _Stream())
+            state = self._streams.get(stream) or self._streams.setdefault(stream, _StreamState())
             if submission is not None:
                 self.dropped += state.waiting is not None
                 state.recycle(state.waiting)
@@ -96,7 +96,7 @@ class Mailbox:
             if new_overlays is not None:
                 state.overlays = new_overlays
             state.tile = None
-        self._announce()
+        self._signal_change()
         return True
 
     def remove(self, stream: Hashable) -> None:
@@ -105,15 +105,15 @@ class Mailbox:
         with self._lock:
             removed = self._streams.pop(stream, None)
         if removed is not None:
-            self._announce()
+            self._signal_change()
 
     def clear(self, stream: Hashable) -> None:
         """Drop a stream's frame and overlays. It keeps its place and its view."""
         check_stream(stream)
         with self._lock:
             if not self.closed:
-                self._streams[stream] = _Stream(view=self._streams.get(stream, _Stream()).view)
-        self._announce()
+                self._streams[stream] = _StreamState(view=self._streams.get(stream, _StreamState()).view)
+        self._signal_change()
 
     @property
     def layout(self) -> StreamLayout:
@@ -135,7 +135,7 @@ class Mailbox:
             self._layout = rects
             for state in self._streams.values():
                 state.tile = None
-        self._announce()
+        self._signal_change()
 
     def drop(self) -> None:
         """Count a frame that was taken or drawn, and then never shown."""
@@ -183,10 +183,10 @@ class Mailbox:
             copy_plane(target, source)
         return Frame(spec_of(frame), spare.planes, frame.time, False)
 
-    def _announce(self) -> None:
+    def _signal_change(self) -> None:
         with self._lock:
-            announced, self.changed = self.changed, True
-        if not announced and not self.closed:
+            signalled, self.changed = self.changed, True
+        if not signalled and not self.closed:
             self._wake()
 
     def _in_drawing_order(self) -> list[Hashable]:

@@ -28,7 +28,7 @@ RETRY_S = 0.05  # between tries to show a picture that the display refused
 _UNSEEN_RATE = 240  # frames a second, at most, that are taken for nobody to see when vsync is off
 _SLOW_REFUSAL_S = 0.1  # longer than this, the driver waited for an image until its timeout
 _PAUSE_PER_WAIT = 9  # so that such waits take a tenth of the thread's time
-_GATHERING_S = 1 / 120
+_SHORTEST_INTERVAL_S = 1 / 120
 
 
 class Drawable(Surface, Protocol):
@@ -105,7 +105,7 @@ class Presenter:
                 scene.keep_copies()
             self._replace(scene, shown)
         if self._timer_vsync or not shown:
-            self._wait_for_turn()
+            self._limit_rate()
 
     def refresh(self) -> bool:
         """Show what was submitted, damaged or refused, and say whether anything reached the screen."""
@@ -141,7 +141,7 @@ class Presenter:
                 return False
             self._stale, self._ever_shown = False, True
         if self._timer_vsync:
-            self._wait_for_turn()
+            self._limit_rate()
         return True
 
     def read_pixels(self) -> Image:
@@ -193,7 +193,7 @@ class Presenter:
     def wait_for_more_streams(self) -> None:
         """A present for each frame of each camera would be hundreds a second, more than a screen shows."""
         if len(self.scene.streams) > 2:
-            time.sleep(max(0.0, self._collected_at + _GATHERING_S - time.perf_counter()))
+            time.sleep(max(0.0, self._collected_at + _SHORTEST_INTERVAL_S - time.perf_counter()))
 
     def suspend(self) -> None:
         """Call it before the toolkit destroys the native window. The picture comes back on the next one."""
@@ -271,7 +271,7 @@ class Presenter:
         self.refused = not shown
         return shown
 
-    def _wait_for_turn(self) -> None:
+    def _limit_rate(self) -> None:
         """Hold frames to the display's rate where the driver does not. Slower ones never wait."""
         now, rate = time.perf_counter(), self._drawable.refresh_rate if self._vsync else _UNSEEN_RATE
         self._next_frame_at = max(self._next_frame_at + 1 / rate, now)

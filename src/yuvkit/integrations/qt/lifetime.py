@@ -11,13 +11,13 @@ from yuvkit.display.presenter import RETRY_S, Presenter
 from yuvkit.integrations.qt.binding import Qt, QtCore, QtWidgets, Signal
 from yuvkit.integrations.qt.surface import WidgetSurface
 
-_living: "weakref.WeakSet[WidgetState]" = weakref.WeakSet()
+_states: "weakref.WeakSet[WidgetState]" = weakref.WeakSet()
 
 
 @atexit.register  # after the binding's own exit handler, so it runs while the windows still exist
 def _end_all() -> None:
     """PySide deletes child windows at exit even where their containers stay, and Qt then crashes on those."""
-    for state in list(_living):
+    for state in list(_states):
         state.end()
         state.surface.delete_windows()
 
@@ -29,7 +29,7 @@ class _Waker(QtCore.QObject):
 class WidgetState:
     """Has the widget's `refresh` slot called on the GUI thread when there is something new to show.
 
-    It is called again and again from then on, until `settle`, in case it fails or the display refuses.
+    It is called again and again from then on, until `stop_retrying`, in case it fails or the display refuses.
     """
 
     def __init__(
@@ -55,7 +55,7 @@ class WidgetState:
             raise
         self.surface.on_loss = self.presenter.suspend
         widget.destroyed.connect(lambda: self.end())  # a bound method would not keep us alive
-        _living.add(self)
+        _states.add(self)
 
     def wake(self) -> None:
         # The binding raises once Qt has begun to delete the widget, which is just before `end`.
@@ -63,7 +63,7 @@ class WidgetState:
             if not self._ended:
                 self._waker.woken.emit()
 
-    def settle(self) -> None:
+    def stop_retrying(self) -> None:
         self._retry.stop()
 
     def end(self) -> None:

@@ -56,7 +56,7 @@ def handles(window: ChildWindow) -> NativeWindow:
     platform, handle = QtGui.QGuiApplication.platformName(), int(window.winId())
     if platform != "xcb":
         return NativeWindow("cocoa" if platform == "cocoa" else "windows", handle)
-    settle()
+    wait_for_server()
     return _x11().native_window(handle)
 
 
@@ -72,7 +72,7 @@ def composited() -> bool:
         return False
 
 
-def settle() -> None:
+def wait_for_server() -> None:
     """Wait until the X server has made or resized our windows, which drivers see on another connection."""
     if on_x11():
         QtGui.QCursor.pos()  # a round trip that, unlike QGuiApplication.sync, delivers no events

@@ -117,7 +117,7 @@ class WidgetSurface:
     def follow_size(self) -> None:
         if self._container is not None:
             self._container.setGeometry(self._widget.rect())
-            native.settle()
+            native.wait_for_server()
 
     def paint(self, painter: QtGui.QPainter, area: QtCore.QRect) -> None:
         density = self.density

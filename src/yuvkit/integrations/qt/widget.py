@@ -57,7 +57,7 @@ class VideoWidget(QtWidgets.QWidget):
         self._gui_thread = threading.get_ident()
         self._sizes: dict[Hashable, Size] = {}
         self._failure = ""
-        self._dismissed = False
+        self._stopped = False
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setSizePolicy(*[QtWidgets.QSizePolicy.Policy.Expanding] * 2)
         try:
@@ -68,7 +68,7 @@ class VideoWidget(QtWidgets.QWidget):
             self.setParent(None)
             raise
         self._presenter, self._surface = self._state.presenter, self._state.surface
-        application.aboutToQuit.connect(self._dismiss)
+        application.aboutToQuit.connect(self._stop_taking_frames)
 
     def submit(
         self,
@@ -80,7 +80,7 @@ class VideoWidget(QtWidgets.QWidget):
         copy: bool = True,
     ) -> bool:
         """Hand over a stream's newest frame from any thread. None keeps its last; False once closed."""
-        return not self._dismissed and self._presenter.mailbox.submit(frame, stream, view, overlays, copy)
+        return not self._stopped and self._presenter.mailbox.submit(frame, stream, view, overlays, copy)
 
     def remove(self, stream: Hashable) -> None:
         self._presenter.mailbox.remove(stream)
@@ -127,14 +127,14 @@ class VideoWidget(QtWidgets.QWidget):
         self._presenter.draw(scene)
         if self._presenter.refused:
             self._state.wake()
-        self._announce()
+        self._emit_frame_signals()
         return True
 
     def read_pixels(self) -> Image:
         """The newest picture as RGBA of (height, width, 4) in device pixels, even while hidden."""
         self._check_usable("read_pixels")
         pixels = self._presenter.read_pixels()
-        self._announce()
+        self._emit_frame_signals()
         return pixels
 
     def record(
@@ -155,7 +155,7 @@ class VideoWidget(QtWidgets.QWidget):
     @property
     def closed(self) -> bool:
         """True once deleted, and from `close` or the application's end until it is shown again."""
-        return self._dismissed or self._presenter.mailbox.closed
+        return self._stopped or self._presenter.mailbox.closed
 
     @property
     def backend(self) -> Backend:
@@ -177,11 +177,11 @@ class VideoWidget(QtWidgets.QWidget):
         return QtCore.QSize(640, 360)
 
     def showEvent(self, event: QtGui.QShowEvent) -> None:
-        self._dismissed = False
+        self._stopped = False
         self._surface.damage()
 
     def closeEvent(self, event: QtGui.QCloseEvent) -> None:
-        self._dismiss()
+        self._stop_taking_frames()
 
     def resizeEvent(self, event: QtGui.QResizeEvent) -> None:
         self._surface.follow_size()
@@ -225,8 +225,8 @@ class VideoWidget(QtWidgets.QWidget):
             Event(type="mouse", action=action, button=button, clicks=clicks, position=_position(event))
         )
 
-    def _dismiss(self) -> None:
-        self._dismissed = True
+    def _stop_taking_frames(self) -> None:
+        self._stopped = True
 
     def _check_usable(self, what: str) -> None:
         if self._presenter.mailbox.closed:
@@ -240,8 +240,8 @@ class VideoWidget(QtWidgets.QWidget):
             presenter.collect()  # even while hidden, for the signals
             self._reporting_failure(presenter.refresh)
             if not (presenter.refused and self._surface.visible):
-                self._state.settle()
-            self._announce()
+                self._state.stop_retrying()
+            self._emit_frame_signals()
 
     def _reporting_failure(self, present: Callable[[], object]) -> None:
         """For slots and events, where PyQt6 answers an exception by aborting."""
@@ -254,7 +254,7 @@ class VideoWidget(QtWidgets.QWidget):
                 _log.error("a VideoWidget cannot draw: %s", why)
                 self.failed.emit(self._failure)
 
-    def _announce(self) -> None:
+    def _emit_frame_signals(self) -> None:
         scene, before = self._presenter.scene, self._sizes
         tiles = scene.tiles
         self._sizes = sizes = {

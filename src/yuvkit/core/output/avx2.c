@@ -210,26 +210,57 @@ INLINE VECTOR Words two_gains(int16_t low, int16_t high)
     return same_words((uint16_t)low | (uint32_t)(uint16_t)high << 16);
 }
 
-INLINE VECTOR uint32_t luma_spaced(uint8_t *out, const uint8_t *in, int step, const int16_t gains[4],
-                                   int32_t bias, int count, ptrdiff_t ahead)
+/* Four vectors of 32-bit values, clipped to bytes, in their order. */
+INLINE VECTOR Words quarters_to_bytes(const Words values[4])
 {
-    const Words even = two_gains(gains[0], gains[2]), odd = two_gains(gains[1], gains[3]);
-    const Words order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7), offset = same_words(bias);
+    const Words bytes = _mm256_packus_epi16(_mm256_packs_epi32(values[0], values[1]),
+                                            _mm256_packs_epi32(values[2], values[3]));
+    return _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+}
+
+static VECTOR void scale_bytes(uint8_t *out, const uint8_t *const rows[2], const uint16_t weights[2],
+                               const Pairs *pairs, int count, ptrdiff_t ahead)
+{
+    const Words above = _mm256_set1_epi16((short)weights[0]), below = _mm256_set1_epi16((short)weights[1]);
+    const uint8_t *upper = rows[0], *lower = rows[1];
+    const Pairs tables = *pairs;
+    for (ptrdiff_t i = 0; i < count; i += 32) {
+        const int32_t *starts = tables.starts + i / 4;
+        Words sums[4];
+        prefetch(upper + starts[0], ahead);
+        prefetch(lower + starts[0], ahead);
+        for (int k = 0; k < 4; k++) {
+            const ptrdiff_t low = starts[2 * k], high = starts[2 * k + 1];
+            const Words order = load32(tables.joined + 4 * (i + 8 * k));
+            const Words taps = _mm256_add_epi16(
+                _mm256_mulhi_epu16(shuffle(load_halves(upper + low, upper + high), order), above),
+                _mm256_mulhi_epu16(shuffle(load_halves(lower + low, lower + high), order), below));
+            const Words sum = _mm256_madd_epi16(taps, load32(tables.factors + 2 * (i + 8 * k)));
+            sums[k] =
+                _mm256_srli_epi32(_mm256_add_epi32(sum, same_words(1 << (WEIGHT_BITS + 6))), WEIGHT_BITS + 7);
+        }
+        store_words(out + i, quarters_to_bytes(sums));
+    }
+}
+
+INLINE VECTOR uint32_t luma_spaced(uint8_t *out, const uint8_t *in, int step, const LumaGains *gains,
+                                   int count, ptrdiff_t ahead)
+{
+    uint32_t bytes;
+    memcpy(&bytes, gains->small, sizeof bytes);
+    const Words small = same_words(bytes), large = two_gains(gains->large[0], gains->large[1]);
+    const Words bias = same_words(gains->bias);
     Words set = same_words(UINT32_MAX);
     FOR_BLOCKS(i, count, 32) {
         Words sums[4];
-        prefetch(in + i * step, ahead);
-        prefetch(in + i * step + 64, ahead);
+        prefetch(in + i * step, ahead); /* `rgb_chroma` fetches the other lines */
         for (int k = 0; k < 4; k++) {
             const Words pixels = load_pixels(in + (i + 8 * k) * step, step);
-            const Words sum = _mm256_add_epi32(_mm256_madd_epi16(low_bytes(pixels), even),
-                                               _mm256_madd_epi16(_mm256_srli_epi16(pixels, 8), odd));
-            sums[k] = _mm256_srai_epi32(_mm256_add_epi32(sum, offset), GAIN_BITS);
+            const Words sum = _mm256_madd_epi16(_mm256_maddubs_epi16(pixels, small), large);
+            sums[k] = _mm256_srai_epi32(_mm256_add_epi32(sum, bias), LUMA_BITS);
             set = step == 4 ? and_words(set, pixels) : set;
         }
-        const Words bytes =
-            _mm256_packus_epi16(_mm256_packs_epi32(sums[0], sums[1]), _mm256_packs_epi32(sums[2], sums[3]));
-        store_words(out + i, _mm256_permutevar8x32_epi32(bytes, order));
+        store_words(out + i, quarters_to_bytes(sums));
     }
     uint32_t words[WIDTH], all = UINT32_MAX;
     store_words(words, set);
@@ -238,82 +269,89 @@ INLINE VECTOR uint32_t luma_spaced(uint8_t *out, const uint8_t *in, int step, co
     return all;
 }
 
-static VECTOR uint32_t rgb_luma(uint8_t *out, const uint8_t *in, int step, const int16_t gains[4],
-                                int32_t bias, int count, ptrdiff_t ahead)
+static VECTOR uint32_t rgb_luma(uint8_t *out, const uint8_t *in, int step, const LumaGains *gains, int count,
+                                ptrdiff_t ahead)
 {
     if (count < 32)
-        return yk_rgb_luma(out, in, step, gains, bias, count, ahead);
-    return step == 3 ? luma_spaced(out, in, 3, gains, bias, count, ahead)
-                     : luma_spaced(out, in, 4, gains, bias, count, ahead);
+        return yk_rgb_luma(out, in, step, gains, count, ahead);
+    return step == 3 ? luma_spaced(out, in, 3, gains, count, ahead)
+                     : luma_spaced(out, in, 4, gains, count, ahead);
 }
 
-INLINE VECTOR void down_spaced(int16_t *out, const Eighths in, int step, int count)
+/* Eight pixels, weighed down and then across: what each two give as an output's first two taps, and as its
+ * last two. `sited` stands for the weights 2, 4, 2, 0, and gives half their sums. */
+INLINE VECTOR void weigh_pixels(Words *first, Words *last, const Eighths *in, ptrdiff_t pixel, int step,
+                                const Words weights[4], bool sited)
 {
-    FOR_BLOCKS(i, count, 8) {
-        Words sums[2], pixels[4];
-        for (int k = 0; k < 4; k++)
-            pixels[k] = load_pixels(in.rows[k] + i * step, step);
-        weigh_four(sums, pixels, in.weights);
-        store_lanes(out + 4 * i, 32, sums[0]);
-        store_lanes(out + 4 * i + 8, 32, sums[1]);
+    Words sums[2], rows[4];
+    for (int k = 0; k < 4; k++)
+        rows[k] = load_pixels(in->rows[k] + pixel * step, step);
+    weigh_four(sums, rows, in->weights);
+    const Words even = _mm256_unpacklo_epi64(sums[0], sums[1]), odd = _mm256_unpackhi_epi64(sums[0], sums[1]);
+    if (sited) {
+        *first = _mm256_add_epi16(even, _mm256_add_epi16(odd, odd));
+        *last = even;
+    } else {
+        *first = _mm256_add_epi16(_mm256_mullo_epi16(even, weights[0]), _mm256_mullo_epi16(odd, weights[1]));
+        *last = _mm256_add_epi16(_mm256_mullo_epi16(even, weights[2]), _mm256_mullo_epi16(odd, weights[3]));
     }
 }
 
-static VECTOR void rgb_down(int16_t *out, const Eighths *in, int step, int count)
+/* Pairs from `from` up to `to`, in whole blocks of 16. */
+INLINE VECTOR void chroma_blocks(uint8_t *out, Eighths in, int step, const uint8_t weights[4],
+                                 const ChromaGains *gains, ptrdiff_t from, ptrdiff_t to, bool sited)
 {
-    if (count < 8)
-        yk_rgb_down(out, in, step, count);
-    else if (step == 3)
-        down_spaced(out, *in, 3, count);
-    else
-        down_spaced(out, *in, 4, count);
-}
-
-INLINE VECTOR Words two_pixels(int16_t first, int16_t second)
-{
-    return _mm256_unpacklo_epi64(_mm256_set1_epi16(first), _mm256_set1_epi16(second));
-}
-
-static VECTOR void rgb_chroma(uint8_t *out, const int16_t *sums, const uint8_t weights[4],
-                              const int16_t gains[2][4], const int32_t biases[2], int count)
-{
-    if (count < 16) {
-        yk_rgb_chroma(out, sums, weights, gains, biases, count);
-        return;
-    }
-    /* A pixel's four sums meet (first gains, second gains) in pairs, once as they lie and once swapped. */
-    const Words left = two_pixels(weights[0], weights[1]), right = two_pixels(weights[2], weights[3]);
-    const Words straight =
-        _mm256_unpacklo_epi32(two_gains(gains[0][0], gains[0][1]), two_gains(gains[1][2], gains[1][3]));
-    const Words crossed =
-        _mm256_unpacklo_epi32(two_gains(gains[0][2], gains[0][3]), two_gains(gains[1][0], gains[1][1]));
-    const Words offset = _mm256_unpacklo_epi32(same_words(biases[0]), same_words(biases[1]));
-    FOR_BLOCKS(i, count, 16) {
+    /* A pixel's four sums meet the two sets of gains in pairs, once as they lie and once swapped. */
+    const int16_t *one = gains->gains[0], *other = gains->gains[1];
+    const Words straight = _mm256_unpacklo_epi32(two_gains(one[0], one[1]), two_gains(other[2], other[3]));
+    const Words crossed = _mm256_unpacklo_epi32(two_gains(one[2], one[3]), two_gains(other[0], other[1]));
+    const Words bias =
+        _mm256_unpacklo_epi32(same_words(gains->biases[0] >> sited), same_words(gains->biases[1] >> sited));
+    Words factors[4], carried, first, last;
+    for (int k = 0; k < 4; k++)
+        factors[k] = _mm256_set1_epi16(weights[k]);
+    weigh_pixels(&carried, &last, &in, 2 * from, step, factors, sited);
+    for (ptrdiff_t i = from; i < to; i += 16) {
         Words pairs[4];
+        prefetch(in.rows[1] + 2 * i * step + 64, in.ahead);
+        prefetch(in.rows[2] + 2 * i * step + 64, in.ahead);
         for (int k = 0; k < 4; k++) {
-            Words halves[2]; /* each lane is one pair's, and its halves are yet to be added */
-            for (int n = 0; n < 2; n++) {
-                const int16_t *at = sums + 8 * (i + 4 * k + 2 * n);
-                halves[n] = _mm256_add_epi16(_mm256_mullo_epi16(load32(at), left),
-                                             _mm256_mullo_epi16(load32(at + 8), right));
-            }
-            const Words mean = _mm256_add_epi16(_mm256_unpacklo_epi64(halves[0], halves[1]),
-                                                _mm256_unpackhi_epi64(halves[0], halves[1]));
+            weigh_pixels(&first, &last, &in, 2 * (i + 4 * k + 1), step, factors, sited);
+            first = _mm256_permute4x64_epi64(first, 0x93); /* each to the next pair's place */
+            const Words mean = _mm256_add_epi16(_mm256_blend_epi32(first, carried, 3), last);
             const Words sum = _mm256_add_epi32(_mm256_madd_epi16(mean, straight),
                                                _mm256_madd_epi16(_mm256_shuffle_epi32(mean, 0xb1), crossed));
-            pairs[k] = _mm256_srai_epi32(_mm256_add_epi32(sum, offset), GAIN_BITS + SUM_BITS);
+            pairs[k] = _mm256_srai_epi32(_mm256_add_epi32(sum, bias), GAIN_BITS + SUM_BITS - sited);
+            carried = first;
         }
-        /* The low lane has the even pairs, and the high lane the odd ones. */
-        const Words bytes = _mm256_packus_epi16(_mm256_packs_epi32(pairs[0], pairs[1]),
-                                                _mm256_packs_epi32(pairs[2], pairs[3]));
-        const __m128i even = _mm256_castsi256_si128(bytes), odd = _mm256_extracti128_si256(bytes, 1);
-        _mm_storeu_si128((__m128i *)(out + 2 * i), _mm_unpacklo_epi16(even, odd));
-        _mm_storeu_si128((__m128i *)(out + 2 * i + 16), _mm_unpackhi_epi16(even, odd));
+        store_words(out + 2 * i, quarters_to_bytes(pairs));
+    }
+}
+
+static VECTOR void rgb_chroma(uint8_t *out, const Eighths *in, int step, const uint8_t weights[4],
+                              const ChromaGains *gains, int count)
+{
+    const bool sited = !memcmp(weights, (const uint8_t[4]){2, 4, 2, 0}, 4);
+    if (count < 16) {
+        yk_rgb_chroma(out, in, step, weights, gains, count);
+        return;
+    }
+    for (int from = 0, to = count / 16 * 16;; from = count - 16, to = count) { /* the last block overlaps */
+        if (step == 3 && sited)
+            chroma_blocks(out, *in, 3, weights, gains, from, to, true);
+        else if (step == 3)
+            chroma_blocks(out, *in, 3, weights, gains, from, to, false);
+        else if (sited)
+            chroma_blocks(out, *in, 4, weights, gains, from, to, true);
+        else
+            chroma_blocks(out, *in, 4, weights, gains, from, to, false);
+        if (to == count)
+            break;
     }
 }
 
 const OutputKernels yk_output_avx2 = {
-    down,        across, both,       mix,   pack,     to_half,  emit,       finish,
-    weigh_bytes, narrow, interleave, split, rgb_luma, rgb_down, rgb_chroma,
+    down,        across, both,       mix,   pack,        to_half,  emit,       finish,
+    weigh_bytes, narrow, interleave, split, scale_bytes, rgb_luma, rgb_chroma,
 };
 #endif

@@ -1,4 +1,5 @@
-/* The passes to 8 bits that need no floats: moving or narrowing codes, and RGB to Y'CbCr at its own size. */
+/* The passes to 8 bits that need no floats: moving, narrowing or scaling codes, and RGB to Y'CbCr at its own
+ * size. */
 #include "output.h"
 
 enum { ROWS_AHEAD = 2 };
@@ -34,13 +35,13 @@ static bool writes_plain_bytes(Bound *bound)
     return true;
 }
 
-static bool only_moves(Bound *bound)
+static bool keeps_codes(Bound *bound)
 {
     const Pass *pass = bound->pass;
     const Input *inputs = pass->inputs;
     if (pass->input_count != pass->result_count)
         return false;
-    bound->source_paired = pass->input_count == 2 && inputs[0].x == inputs[1].x &&
+    bound->source_paired = pass->input_count == 2 && inputs[0].x->run && inputs[0].x == inputs[1].x &&
                            inputs[0].y == inputs[1].y && are_paired(&bound->sources[0], &bound->sources[1]);
     for (int i = 0; i < pass->input_count; i++) {
         const Source *source = &bound->sources[i];
@@ -50,11 +51,18 @@ static bool only_moves(Bound *bound)
         const bool bytes = source->bytes && (step == 1 || step == 2) && inputs[i].y->eighths;
         const bool words = depth > 8 && depth <= 16 && source->place_count == 1 && step == 2 &&
                            source->places[0].high == offset_of(source) + 1 && inputs[i].y->single;
-        if (!(bytes || words) || !inputs[i].x->run || mix->bias != 0 ||
+        const bool scaled = source->bytes && inputs[i].pairs.joined && pairs_fit(&inputs[i].pairs, source) &&
+                            inputs[i].y->taps <= 2 && inputs[i].y->convex;
+        if (!(inputs[i].x->run ? bytes || words : scaled) || mix->bias != 0 ||
             mix->gains[i] * (float)(1 << (depth - 8)) != 1 || (pass->input_count == 2 && mix->gains[!i] != 0))
             return false;
     }
     return true;
+}
+
+static double magnitude(double value)
+{
+    return MAX(value, -value);
 }
 
 static int32_t fixed_point(double value, int fraction_bits)
@@ -62,7 +70,8 @@ static int32_t fixed_point(double value, int fraction_bits)
     return (int32_t)(value * (1 << fraction_bits) + (value < 0 ? -0.5 : 0.5));
 }
 
-static bool reads_rgb(Bound *bound, int fraction_bits)
+/* If so, `gains` gets each result's for the bytes of a pixel. */
+static bool reads_rgb(const Bound *bound, float gains[2][4])
 {
     const Pass *pass = bound->pass;
     const Source *first = &bound->sources[0];
@@ -78,37 +87,80 @@ static bool reads_rgb(Bound *bound, int fraction_bits)
     }
     for (int result = 0; result < pass->result_count; result++) {
         const Mix *mix = &pass->results[result].mix;
-        const int place = result ^ bound->second_first;
         float total = 0;
-        for (int i = 0; i < 3; i++)
-            total += MAX(mix->gains[i], -mix->gains[i]);
-        if (!(total < 1.5f && mix->bias > -256 && mix->bias < 256))
-            return false;
         for (int i = 0; i < 3; i++) {
-            const int32_t gain = fixed_point(mix->gains[i], GAIN_BITS);
-            if (gain < INT16_MIN || gain > INT16_MAX)
-                return false;
-            bound->gains[place][offset_of(&bound->sources[i])] = (int16_t)gain;
+            gains[result][offset_of(&bound->sources[i])] += mix->gains[i];
+            total += magnitude(mix->gains[i]);
         }
-        bound->biases[place] = fixed_point(mix->bias + 0.5, fraction_bits);
+        if (!(total < 1.5f && magnitude(mix->bias) < 256))
+            return false;
+    }
+    return true;
+}
+
+/* Two gains as two small factors and a large one that they share. False if no such factors are near enough.
+ */
+static bool factorise(int8_t small[2], int16_t *large, const float gains[2])
+{
+    enum { MOST = 128 }; /* for the small ones together, so that their sum of products fits 16 bits */
+    const int major = magnitude(gains[1]) > magnitude(gains[0]);
+    const double ratio = gains[major] != 0 ? (double)gains[!major] / gains[major] : 0;
+    double best = 0.02 / 255;
+    bool found = false;
+    for (int factor = MOST - 1; factor > 0 && !(found && best == 0); factor--) {
+        const int32_t other = fixed_point(ratio * factor, 0),
+                      shared = fixed_point((double)gains[major] / factor, LUMA_BITS);
+        const double unit = (double)shared / (1 << LUMA_BITS);
+        const double error =
+            magnitude(other * unit - gains[!major]) + magnitude(factor * unit - gains[major]);
+        if (magnitude(other) + factor <= MOST && magnitude(shared) <= INT16_MAX && error < best) {
+            small[major] = (int8_t)factor, small[!major] = (int8_t)other, *large = (int16_t)shared;
+            best = error, found = true;
+        }
+    }
+    return found;
+}
+
+static bool makes_luma(Bound *bound)
+{
+    const Pass *pass = bound->pass;
+    LumaGains *luma = &bound->luma;
+    float gains[2][4] = {{0}};
+    if (pass->result_count != 1 || !pass->inputs[0].x->run || !pass->inputs[0].y->single ||
+        !reads_rgb(bound, gains))
+        return false;
+    luma->bias = fixed_point(pass->results[0].mix.bias + 0.5, LUMA_BITS);
+    return factorise(luma->small, luma->large, gains[0]) &&
+           factorise(luma->small + 2, luma->large + 1, gains[0] + 2);
+}
+
+static bool makes_chroma(Bound *bound)
+{
+    const Pass *pass = bound->pass;
+    const Filter *x = pass->inputs[0].x;
+    float gains[2][4] = {{0}};
+    if (pass->result_count != 2 || !x->eighths || !pass->inputs[0].y->eighths ||
+        x->halving_to - x->halving_from < x->count - 4 || !reads_rgb(bound, gains))
+        return false;
+    for (int result = 0; result < 2; result++) {
+        const int place = result ^ bound->second_first;
+        for (int i = 0; i < 4; i++) {
+            if (magnitude(gains[result][i]) > 0.99)
+                return false;
+            bound->chroma.gains[place][i] = (int16_t)fixed_point(gains[result][i], GAIN_BITS);
+        }
+        bound->chroma.biases[place] = fixed_point(pass->results[result].mix.bias + 0.5, GAIN_BITS + SUM_BITS);
     }
     return true;
 }
 
 void yk_choose_method(Bound *bound)
 {
-    const Pass *pass = bound->pass;
-    const Filter *x = pass->inputs[0].x, *y = pass->inputs[0].y;
-    bound->method = BY_FLOATS;
-    if (!pass->input_count || !writes_plain_bytes(bound))
-        return;
-    if (only_moves(bound))
-        bound->method = BY_MOVING;
-    else if (pass->result_count == 1 && x->run && y->single && reads_rgb(bound, GAIN_BITS))
-        bound->method = BY_RGB_LUMA;
-    else if (pass->result_count == 2 && x->eighths && y->eighths &&
-             x->halving_to - x->halving_from >= x->count - 4 && reads_rgb(bound, GAIN_BITS + SUM_BITS))
-        bound->method = BY_RGB_CHROMA;
+    bound->method = !bound->pass->input_count || !writes_plain_bytes(bound) ? BY_FLOATS
+                    : keeps_codes(bound)                                    ? BY_CODES
+                    : makes_luma(bound)                                     ? BY_RGB_LUMA
+                    : makes_chroma(bound)                                   ? BY_RGB_CHROMA
+                                                                            : BY_FLOATS;
 }
 
 static Eighths eighths_of(const Source *source, Rows rows, ptrdiff_t offset)
@@ -143,7 +195,13 @@ static ByteRow read_bytes(const Bound *bound, int y, Scratch *scratch)
         const int count = pass->rect.width << paired, step = (int)source->step >> paired;
         uint8_t *out = (uint8_t *)scratch->inputs[i];
         row.rows[i] = out;
-        if (!source->bytes) {
+        if (!input->x->run) {
+            const uint8_t *top = source->data + rows.first * source->row_stride;
+            const uint8_t *const both[2] = {top, top + (rows.taps - 1) * source->row_stride};
+            const uint16_t upper = (uint16_t)fixed_point(rows.weights[0], 15);
+            const uint16_t weights[2] = {upper, (uint16_t)((1 << 15) - upper)};
+            scratch->kernels->scale_bytes(out, both, weights, &input->pairs, count, 2 * in.ahead);
+        } else if (!source->bytes) {
             const int up = source->places[0].up;
             scratch->kernels->narrow(out, in.rows[0], source->mask >> up, 8 - up, count, in.ahead);
         } else if (step == 1 && rows.taps == 1) {
@@ -187,9 +245,8 @@ static ByteRow luma_of_rgb(const Bound *bound, int y, Scratch *scratch)
     const Rows rows = rows_of(input->y, y - bound->pass->rect.y, bound->source_top);
     const uint8_t *in = source->data + rows.first * source->row_stride + input->x->low * source->step;
     uint8_t *out = (uint8_t *)scratch->inputs[0];
-    const uint32_t set =
-        scratch->kernels->rgb_luma(out, in, (int)source->step, bound->gains[0], bound->biases[0],
-                                   input->x->count, ROWS_AHEAD * source->row_stride);
+    const uint32_t set = scratch->kernels->rgb_luma(out, in, (int)source->step, &bound->luma, input->x->count,
+                                                    ROWS_AHEAD * source->row_stride);
     scratch->translucent |= (set & bound->opaque_bits) != bound->opaque_bits;
     return (ByteRow){.rows = {out}};
 }
@@ -200,24 +257,23 @@ static ByteRow chroma_of_rgb(const Bound *bound, int y, Scratch *scratch)
     const Filter *x = input->x;
     const Source *source = &bound->sources[0];
     const Rows rows = rows_of(input->y, y - bound->pass->rect.y, bound->source_top);
-    const Eighths in = eighths_of(source, rows, x->low * source->step);
-    int16_t *sums = (int16_t *)scratch->wide;
     uint8_t *out = (uint8_t *)scratch->inputs[0];
-    scratch->kernels->rgb_down(sums, &in, (int)source->step, x->high - x->low);
-    for (int i = 0, count; i < x->count; i += count) { /* the edges have weights of their own */
+    /* The edges have weights of their own, and the last may lack a fourth pixel. */
+    const int end = x->halving_to - (x->first[x->halving_to - 1] + 4 > x->high);
+    for (int i = 0, count; i < x->count; i += count) {
+        const Eighths in = eighths_of(source, rows, x->first[i] * source->step);
         uint8_t weights[4];
-        count = i == x->halving_from ? x->halving_to - i : 1;
+        count = i == x->halving_from ? MAX(1, end - i) : 1;
         for (int tap = 0; tap < 4; tap++)
             weights[tap] = (uint8_t)(8 * x->weights[4 * i + tap]);
-        scratch->kernels->rgb_chroma(out + 2 * i, sums + 4 * (x->first[i] - x->low), weights, bound->gains,
-                                     bound->biases, count);
+        scratch->kernels->rgb_chroma(out + 2 * i, &in, (int)source->step, weights, &bound->chroma, count);
     }
     return (ByteRow){.rows = {out}, .paired = true, .second_first = bound->second_first};
 }
 
 void yk_integer_row(const Bound *bound, int y, Scratch *scratch)
 {
-    const ByteRow row = bound->method == BY_MOVING     ? read_bytes(bound, y, scratch)
+    const ByteRow row = bound->method == BY_CODES      ? read_bytes(bound, y, scratch)
                         : bound->method == BY_RGB_LUMA ? luma_of_rgb(bound, y, scratch)
                                                        : chroma_of_rgb(bound, y, scratch);
     write_bytes(bound, y, row, scratch);

@@ -30,8 +30,7 @@ static void sample(float *out, const Bound *bound, int index, int y, Scratch *sc
     const Source *source = &bound->sources[index];
     const Pairs *pairs = &input->pairs;
     const Rows rows = rows_of(input->y, y - pass->rect.y, bound->source_top);
-    if (kernels->both && pairs->starts && rows.taps <= 2 && pairs->step == source->step &&
-        pairs->place.low == source->places[0].low && pairs->place.high == source->places[0].high) {
+    if (kernels->both && rows.taps <= 2 && pairs_fit(pairs, source)) {
         kernels->both(out, source, rows, pairs, pass->rect.width);
         return;
     }

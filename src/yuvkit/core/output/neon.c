@@ -34,7 +34,7 @@ typedef uint32x4_t Words;
 #include "vector_floats.h"
 
 const OutputKernels yk_output_neon = {
-    down,           across,    both,          mix,      pack,        to_half,     yk_emit,       yk_finish,
-    yk_weigh_bytes, yk_narrow, yk_interleave, yk_split, yk_rgb_luma, yk_rgb_down, yk_rgb_chroma,
+    down,           across,    both,          mix,      pack,           to_half,     yk_emit,       yk_finish,
+    yk_weigh_bytes, yk_narrow, yk_interleave, yk_split, yk_scale_bytes, yk_rgb_luma, yk_rgb_chroma,
 };
 #endif

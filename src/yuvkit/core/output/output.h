@@ -17,9 +17,10 @@
 enum {
     MAX_PARTS = 4, /* inputs or outputs of a pass, and planes of a frame */
     FLOAT_DEPTH = 32,
-    BLOCK = 8,   /* float kernels work in whole blocks of this many samples, on scratch rows */
-    SLACK = 64,  /* samples after the end of a scratch row */
-    SUM_BITS = 6 /* the fraction bits of eighths, down and then across */
+    BLOCK = 32,     /* kernels work in whole blocks of this many samples, on scratch rows */
+    SLACK = 64,     /* samples after the end of a scratch row */
+    LUMA_BITS = 21, /* the fraction bits of luma from RGB */
+    SUM_BITS = 6    /* the fraction bits of eighths, down and then across */
 };
 
 /* Programs --------------------------------------------------------------------------------------------- */
@@ -31,6 +32,7 @@ typedef struct {
     int low, high; /* the codes that it touches */
     bool run;      /* sample i is code low + i */
     bool single;   /* each sample is one code */
+    bool convex;   /* each sample's weights are from 0 to 1, and add up to 1 */
     bool eighths;  /* at most four taps, whose weights are whole eighths from 0 to 1 */
     int32_t *first;
     float *weights;
@@ -46,6 +48,10 @@ typedef struct {
     int32_t *starts;      /* [sample / 4]; NULL if there are no such tables */
     uint8_t *shuffles[2]; /* [tap][sample][4] */
     float *weights[2];    /* [tap][sample] */
+
+    /* For bytes, with no weight below zero; otherwise NULL. Each code goes to the top of a word. */
+    uint8_t *joined;  /* [sample][tap][2] */
+    int16_t *factors; /* [sample][tap], in WEIGHT_BITS */
 } Pairs;
 
 typedef struct {
@@ -99,7 +105,22 @@ typedef struct {
     int top; /* the number of their first row; not 0 only for planes that are not subsampled */
 } Strip;
 
-typedef enum { BY_FLOATS, BY_MOVING, BY_RGB_LUMA, BY_RGB_CHROMA } Method;
+/* The gain of a pixel's byte i is small[i] * large[i / 2], in LUMA_BITS: two multiply-adds, with no
+ * unpacking. */
+typedef struct {
+    int8_t small[4];
+    int16_t large[2];
+    int32_t bias;
+} LumaGains;
+
+/* For the first and second byte of a pair: gains for a pixel's bytes in GAIN_BITS, and a bias in SUM_BITS
+ * more. */
+typedef struct {
+    int16_t gains[2][4];
+    int32_t biases[2];
+} ChromaGains;
+
+typedef enum { BY_FLOATS, BY_CODES, BY_RGB_LUMA, BY_RGB_CHROMA } Method;
 
 /* A pass, with its memory. */
 typedef struct {
@@ -114,8 +135,8 @@ typedef struct {
     /* For the integer methods. */
     bool source_paired, target_paired; /* two components alternate in one plane */
     bool second_first;                 /* in the target */
-    int16_t gains[2][4];               /* for the bytes of an RGB pixel, in GAIN_BITS */
-    int32_t biases[2];
+    LumaGains luma;
+    ChromaGains chroma;
     uint32_t opaque_bits; /* those of a pixel that must be set */
 } Bound;
 
@@ -152,14 +173,15 @@ typedef void WeighBytes(uint8_t *out, const Eighths *in, int step, int count);
 typedef void Narrow(uint8_t *out, const uint8_t *in, unsigned mask, int shift, int count, ptrdiff_t ahead);
 typedef void Interleave(uint8_t *out, const uint8_t *even, const uint8_t *odd, int count, ptrdiff_t ahead);
 typedef void Split(uint8_t *even, uint8_t *odd, const uint8_t *in, int count, ptrdiff_t ahead);
+/* Two taps each way. The rows' weights add up to 1 << 15. */
+typedef void ScaleBytes(uint8_t *out, const uint8_t *const rows[2], const uint16_t weights[2],
+                        const Pairs *pairs, int count, ptrdiff_t ahead);
 /* From pixels of 3 or 4 bytes. Returns the bits that are set in every pixel of 4. */
-typedef uint32_t RgbLuma(uint8_t *out, const uint8_t *in, int step, const int16_t gains[4], int32_t bias,
-                         int count, ptrdiff_t ahead);
-/* Four sums for each pixel. */
-typedef void RgbDown(int16_t *out, const Eighths *in, int step, int count);
-/* Pair i, from the sums of pixels 2 * i to 2 * i + 3. */
-typedef void RgbChroma(uint8_t *out, const int16_t *sums, const uint8_t weights[4], const int16_t gains[2][4],
-                       const int32_t biases[2], int count);
+typedef uint32_t RgbLuma(uint8_t *out, const uint8_t *in, int step, const LumaGains *gains, int count,
+                         ptrdiff_t ahead);
+/* Pair i, from pixels 2 * i to 2 * i + 3. A vector tier reads those with no weight too. */
+typedef void RgbChroma(uint8_t *out, const Eighths *in, int step, const uint8_t weights[4],
+                       const ChromaGains *gains, int count);
 
 typedef struct {
     void (*down)(float *out, const Source *source, Rows rows, int from, int count);
@@ -176,8 +198,8 @@ typedef struct {
     Narrow *narrow;
     Interleave *interleave;
     Split *split;
+    ScaleBytes *scale_bytes;
     RgbLuma *rgb_luma;
-    RgbDown *rgb_down;
     RgbChroma *rgb_chroma;
 } OutputKernels;
 
@@ -188,8 +210,8 @@ WeighBytes yk_weigh_bytes;
 Narrow yk_narrow;
 Interleave yk_interleave;
 Split yk_split;
+ScaleBytes yk_scale_bytes;
 RgbLuma yk_rgb_luma;
-RgbDown yk_rgb_down;
 RgbChroma yk_rgb_chroma;
 
 extern const OutputKernels yk_output_portable, yk_output_avx2, yk_output_neon;
@@ -217,6 +239,12 @@ INLINE Rows rows_of(const Filter *filter, int index, int source_top)
     return rows;
 }
 
+INLINE bool pairs_fit(const Pairs *pairs, const Source *source)
+{
+    return pairs->starts && pairs->step == source->step && pairs->place.low == source->places[0].low &&
+           pairs->place.high == source->places[0].high;
+}
+
 /* A source of floats has no mask. */
 INLINE bool holds_floats(const Source *source)
 {
@@ -224,9 +252,9 @@ INLINE bool holds_floats(const Source *source)
 }
 
 /* What the bits of a code, as they lie in `high` : `low`, are multiplied by to give the code. */
-INLINE float code_scale(const Source *source)
+INLINE float code_scale(const Source *source, Place place)
 {
-    const unsigned mask = source->mask >> source->places[0].up;
+    const unsigned mask = source->mask >> place.up;
     return source->bytes || holds_floats(source) ? 1.0f : 1.0f / (float)(mask & (0u - mask));
 }
 

@@ -14,33 +14,41 @@ INLINE uint8_t clip_byte(int32_t value)
     return (uint8_t)MIN(MAX(value, 0), 255);
 }
 
-INLINE float value_at(const uint8_t *at, Place place, unsigned mask, int drop)
+/* `kind` is 1 for a byte, 2 for bits of two bytes, and 4 for a float. */
+INLINE void weigh_row(float *restrict out, ptrdiff_t apart, const uint8_t *row, ptrdiff_t step, Place place,
+                      unsigned mask, float weight, ptrdiff_t count, int kind, bool adding)
 {
-    float value;
-    if (mask)
-        return (float)(read_code(at, place, mask) >> drop);
-    memcpy(&value, at, sizeof value);
-    return value;
+    for (ptrdiff_t i = 0; i < count; i++) {
+        const uint8_t *at = row + i * step;
+        float value = (float)(int)(kind == 1   ? at[place.low]
+                                   : kind == 2 ? (at[place.high] << 8 | at[place.low]) & mask
+                                               : 0);
+        if (kind == 4)
+            memcpy(&value, at, sizeof value);
+        out[i * apart] = adding ? out[i * apart] + value * weight : value * weight;
+    }
 }
 
 static void down(float *out, const Source *source, Rows rows, int from, int count)
 {
     const int period = source->place_count;
-    const unsigned mask = source->mask;
     const ptrdiff_t step = source->step;
-    int drop = 0;
-    while (mask && !(mask >> drop & 1))
-        drop++;
-    for (int tap = 0; tap < rows.taps; tap++) {
-        const uint8_t *row = source->data + (rows.first + tap) * source->row_stride;
-        const float weight = rows.weights[tap];
-        for (int phase = 0; phase < MIN(period, count); phase++) {
-            const Place place = source->places[(from + phase) % period];
-            ptrdiff_t at = (from + phase) / period * step;
-            for (int i = phase; i < count; i += period, at += step) {
-                const float term = value_at(row + at, place, mask, drop) * weight;
-                out[i] = tap ? out[i] + term : term;
-            }
+    for (int phase = 0; phase < MIN(period, count); phase++) {
+        const Place place = source->places[(from + phase) % period];
+        const unsigned mask = source->mask >> place.up;
+        const int samples = (count - phase + period - 1) / period;
+        const uint8_t *row = source->data + rows.first * source->row_stride + (from + phase) / period * step;
+        for (int tap = 0; tap < rows.taps; tap++) {
+            const uint8_t *at = row + tap * source->row_stride;
+            const float weight = rows.weights[tap] * code_scale(source, place);
+            if (source->bytes && !tap)
+                weigh_row(out, 1, at, step, place, mask, weight, samples, 1, false);
+            else if (source->bytes)
+                weigh_row(out, 1, at, step, place, mask, weight, samples, 1, true);
+            else if (holds_floats(source))
+                weigh_row(out, 1, at, step, place, mask, weight, samples, 4, tap > 0);
+            else
+                weigh_row(out + phase, period, at, step, place, mask, weight, samples, 2, tap > 0);
         }
     }
 }
@@ -162,60 +170,86 @@ void yk_split(uint8_t *restrict even, uint8_t *restrict odd, const uint8_t *in, 
     }
 }
 
-INLINE uint32_t luma_spaced(uint8_t *restrict out, const uint8_t *restrict in, int step,
-                            const int16_t gains[4], int32_t bias, ptrdiff_t count)
+void yk_scale_bytes(uint8_t *out, const uint8_t *const rows[2], const uint16_t weights[2], const Pairs *pairs,
+                    int count, ptrdiff_t ahead)
 {
-    const int16_t first = gains[0], second = gains[1], third = gains[2], fourth = gains[3];
+    (void)ahead;
+    for (ptrdiff_t i = 0; i < count; i++) {
+        int32_t sum = 1 << (WEIGHT_BITS + 6);
+        for (int tap = 0; tap < 2; tap++) {
+            const ptrdiff_t at = pairs->starts[i / 4] + pairs->joined[4 * i + 2 * tap + 1];
+            sum += ((rows[0][at] * weights[0] >> 8) + (rows[1][at] * weights[1] >> 8)) *
+                   pairs->factors[2 * i + tap];
+        }
+        out[i] = (uint8_t)(sum >> (WEIGHT_BITS + 7));
+    }
+}
+
+INLINE uint32_t luma_spaced(uint8_t *restrict out, const uint8_t *restrict in, int step,
+                            const LumaGains gains, ptrdiff_t count)
+{
     uint8_t set[4] = {0xff, 0xff, 0xff, 0xff};
     for (ptrdiff_t i = 0; i < count; i++) {
         const uint8_t *pixel = in + i * step;
-        const int32_t sum = pixel[0] * first + pixel[1] * second + pixel[2] * third;
-        out[i] = clip_byte((sum + (step == 4 ? pixel[3] * fourth : 0) + bias) >> GAIN_BITS);
+        const int16_t low = (int16_t)(pixel[0] * gains.small[0] + pixel[1] * gains.small[1]);
+        const int16_t high =
+            (int16_t)(pixel[2] * gains.small[2] + (step == 4 ? pixel[3] * gains.small[3] : 0));
+        out[i] = clip_byte((low * gains.large[0] + high * gains.large[1] + gains.bias) >> LUMA_BITS);
         for (int k = 0; step == 4 && k < 4; k++)
             set[k] &= pixel[k];
     }
     return set[0] | (uint32_t)set[1] << 8 | (uint32_t)set[2] << 16 | (uint32_t)set[3] << 24;
 }
 
-uint32_t yk_rgb_luma(uint8_t *out, const uint8_t *in, int step, const int16_t gains[4], int32_t bias,
-                     int count, ptrdiff_t ahead)
+uint32_t yk_rgb_luma(uint8_t *out, const uint8_t *in, int step, const LumaGains *gains, int count,
+                     ptrdiff_t ahead)
 {
     (void)ahead;
-    return step == 3 ? luma_spaced(out, in, 3, gains, bias, count)
-                     : luma_spaced(out, in, 4, gains, bias, count);
+    return step == 3 ? luma_spaced(out, in, 3, *gains, count) : luma_spaced(out, in, 4, *gains, count);
 }
 
-void yk_rgb_down(int16_t *restrict out, const Eighths *rows, int step, int count)
+INLINE void chroma_spaced(uint8_t *restrict out, const Eighths in, int step, const uint8_t weights[4],
+                          const ChromaGains gains, ptrdiff_t count)
 {
-    const Eighths in = *rows;
-    if (step == 4) {
-        for (ptrdiff_t i = 0; i < 4 * (ptrdiff_t)count; i++)
-            out[i] = weighed(&in, i);
-        return;
-    }
-    for (ptrdiff_t i = 0; i < count; i++)
-        for (int k = 0; k < 4; k++)
-            out[4 * i + k] = k < 3 ? weighed(&in, 3 * i + k) : 0;
-}
-
-void yk_rgb_chroma(uint8_t *restrict out, const int16_t *restrict sums, const uint8_t weights[4],
-                   const int16_t gains[2][4], const int32_t biases[2], int count)
-{
-    for (ptrdiff_t i = 0; i < count; i++) {
-        int32_t first = biases[0], second = biases[1];
-        for (int k = 0; k < 4; k++) {
-            const int16_t *at = sums + 8 * i + k;
-            const int16_t sum =
-                (int16_t)(at[0] * weights[0] + at[4] * weights[1] + at[8] * weights[2] + at[12] * weights[3]);
-            first += sum * gains[0][k];
-            second += sum * gains[1][k];
+    enum { PAIRS = 64 };
+    int16_t sums[4 * (2 * PAIRS + 2)], means[4 * PAIRS];
+    const int16_t factors[4] = {weights[0], weights[1], weights[2], weights[3]};
+    int taps = 4;
+    while (taps > 1 && !weights[taps - 1])
+        taps--;
+    for (ptrdiff_t from = 0; from < count; from += PAIRS) {
+        const ptrdiff_t pairs = MIN(PAIRS, count - from), bytes = (2 * pairs - 2 + taps) * step;
+        for (ptrdiff_t i = 0; i < bytes; i++)
+            sums[i] = weighed(&in, 2 * from * step + i);
+        memset(sums + bytes, 0, (size_t)((4 - taps) * step) * sizeof *sums);
+        for (ptrdiff_t i = 0; i < pairs; i++) {
+            for (int k = 0; k < step; k++) {
+                const int16_t *at = sums + 2 * step * i + k;
+                means[step * i + k] = (int16_t)(at[0] * factors[0] + at[step] * factors[1] +
+                                                at[2 * step] * factors[2] + at[3 * step] * factors[3]);
+            }
         }
-        out[2 * i] = clip_byte(first >> (GAIN_BITS + SUM_BITS));
-        out[2 * i + 1] = clip_byte(second >> (GAIN_BITS + SUM_BITS));
+        for (ptrdiff_t i = 0; i < pairs; i++) {
+            for (int place = 0; place < 2; place++) {
+                int32_t sum = gains.biases[place];
+                for (int k = 0; k < step; k++)
+                    sum += means[step * i + k] * gains.gains[place][k];
+                out[2 * (from + i) + place] = clip_byte(sum >> (GAIN_BITS + SUM_BITS));
+            }
+        }
     }
+}
+
+void yk_rgb_chroma(uint8_t *out, const Eighths *in, int step, const uint8_t weights[4],
+                   const ChromaGains *gains, int count)
+{
+    if (step == 3)
+        chroma_spaced(out, *in, 3, weights, *gains, count);
+    else
+        chroma_spaced(out, *in, 4, weights, *gains, count);
 }
 
 const OutputKernels yk_output_portable = {
-    down,           across,    NULL,          mix,      pack,        to_half,     yk_emit,       yk_finish,
-    yk_weigh_bytes, yk_narrow, yk_interleave, yk_split, yk_rgb_luma, yk_rgb_down, yk_rgb_chroma,
+    down,           across,    NULL,          mix,      pack,           to_half,     yk_emit,       yk_finish,
+    yk_weigh_bytes, yk_narrow, yk_interleave, yk_split, yk_scale_bytes, yk_rgb_luma, yk_rgb_chroma,
 };

@@ -13,16 +13,18 @@ static bool repeats_by_two(const Filter *filter, int from, int to)
 static void classify(Filter *filter)
 {
     filter->run = filter->taps == 1;
-    filter->single = true;
+    filter->single = filter->convex = true;
     filter->eighths = filter->taps <= 4;
     for (int i = 0; i < filter->count; i++) {
         float sum = 0;
         for (int k = 0; k < filter->taps; k++) {
             const float weight = filter->weights[(ptrdiff_t)i * filter->stride + k];
             filter->single &= weight == 0 || weight == 1;
-            filter->eighths &= weight >= 0 && weight <= 1 && 8 * weight == (float)(int)(8 * weight);
+            filter->convex &= weight >= 0 && weight <= 1;
+            filter->eighths &= filter->convex && 8 * weight == (float)(int)(8 * weight);
             sum += weight;
         }
+        filter->convex &= sum > 0.9999f && sum < 1.0001f;
         filter->single &= sum == 1;
         filter->eighths &= sum == 1;
         filter->run &= filter->first[i] == filter->low + i;
@@ -70,11 +72,30 @@ const char *yk_add_filter(Pass *pass, int count, int taps, const int32_t *first,
 static void free_pairs(Pairs *pairs)
 {
     free(pairs->starts);
+    free(pairs->joined);
+    free(pairs->factors);
     for (int tap = 0; tap < 2; tap++) {
         free(pairs->shuffles[tap]);
         free(pairs->weights[tap]);
     }
     *pairs = (Pairs){0};
+}
+
+static const char *join_pairs(Pairs *pairs, size_t length)
+{
+    pairs->joined = malloc(4 * length);
+    pairs->factors = malloc(2 * length * sizeof(int16_t));
+    if (!pairs->joined || !pairs->factors)
+        return yk_no_memory;
+    for (size_t i = 0; i < length; i++) {
+        for (size_t tap = 0; tap < 2; tap++) {
+            pairs->joined[4 * i + 2 * tap] = pairs->shuffles[tap][4 * i + 1];
+            pairs->joined[4 * i + 2 * tap + 1] = pairs->shuffles[tap][4 * i];
+        }
+        pairs->factors[2 * i] = (int16_t)(pairs->weights[0][i] * (1 << WEIGHT_BITS) + 0.5f);
+        pairs->factors[2 * i + 1] = (int16_t)((1 << WEIGHT_BITS) - pairs->factors[2 * i]);
+    }
+    return NULL;
 }
 
 /* For a plane of contiguous little-endian words. No load passes the last code that the filter touches. */
@@ -117,7 +138,7 @@ static const char *lay_out_pairs(Input *input, int word_bytes)
         }
         pairs->starts[i / 4] = (int32_t)start;
     }
-    return NULL;
+    return source.bytes && filter->convex ? join_pairs(pairs, length) : NULL;
 }
 
 const char *yk_finish_pass(Pass *pass, int word_bytes)

@@ -5,7 +5,7 @@
 #include "output.h"
 
 enum {
-    BAND = 4, /* picture rows that every pass makes before the next, so that the source is read only once */
+    BAND = 2, /* picture rows that every pass makes before the next, so that the source is read only once */
     TASKS_A_THREAD = 4,
     ALIGNMENT = 64
 };
@@ -19,7 +19,7 @@ typedef struct {
 static const OutputKernels *kernels(void)
 {
 #if defined(YK_AVX2)
-    return yk_tier == &yk_portable ? &yk_output_portable : &yk_output_avx2;
+    return yk_tier == &yk_avx2 ? &yk_output_avx2 : &yk_output_portable;
 #elif defined(YK_NEON)
     return yk_tier == &yk_portable ? &yk_output_portable : &yk_output_neon;
 #else
@@ -155,10 +155,10 @@ static void run_task(void *context, int index, int seat)
     scratch->kernels->finish();
 }
 
-static const char *run(const Bound *passes, int count, int top, int bottom, int threads, bool *done)
+static const char *run(const Bound *passes, int count, int threads, bool *done)
 {
     enum { WIDE_ROWS = 2, ROWS = 2 * MAX_PARTS + 1 + WIDE_ROWS };
-    int longest = 0;
+    int longest = 0, top = MAX_SIDE, bottom = 0;
     int64_t work = 0;
     for (const Bound *bound = passes; bound < passes + count; bound++) {
         const Pass *pass = bound->pass;
@@ -166,8 +166,10 @@ static const char *run(const Bound *passes, int count, int top, int bottom, int 
         for (int i = 0; i < pass->input_count; i++)
             widest = MAX(widest, pass->inputs[i].x->high - pass->inputs[i].x->low);
         longest = MAX(longest, widest);
+        top = MIN(top, bound->top * pass->lines);
+        bottom = MAX(bottom, bound->bottom * pass->lines);
         work += (int64_t)widest * (bound->bottom - bound->top) * (pass->input_count + pass->result_count) *
-                (bound->method == BY_MOVING ? 1 : 4);
+                (bound->method == BY_CODES ? 1 : 4);
     }
     threads = copying_threads(threads, work / 4);
     const size_t pitch = (size_t)(longest + 2 * SLACK) / SLACK * SLACK + ALIGNMENT / sizeof(float);
@@ -226,7 +228,7 @@ const char *yk_convert(const Conversion *conversion, const Strip *source, const 
     if (!why && conversion->needs_opaque)
         why = check_opacity(conversion, source, passes, count, done);
     if (!why && *done && count)
-        why = run(passes, count, top, bottom, threads, done);
+        why = run(passes, count, threads, done);
     free(passes);
     return why;
 }

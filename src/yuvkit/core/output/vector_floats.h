@@ -18,7 +18,7 @@ INLINE VECTOR void down_kind(float *out, const Source *source, Rows rows, int fr
     const ptrdiff_t step = source->step, stride = source->row_stride;
     const Place place = source->places[0];
     const Words mask = same_words(source->mask >> place.up);
-    const float scale = code_scale(source);
+    const float scale = code_scale(source, source->places[0]);
     uint8_t bytes[16];
     for (int i = 0; i < 16; i++) {
         const ptrdiff_t inside = kind == KIND_FLOATS ? i % 4 : i % 4 ? place.high : place.low;
@@ -98,8 +98,8 @@ INLINE VECTOR void both_kind(float *out, const Source *source, Rows rows, const 
     const Words mask = same_words(source->mask >> source->places[0].up);
     const ptrdiff_t stride = source->row_stride, ahead = 3 * stride;
     const uint8_t *row = source->data + rows.first * stride;
-    const Floats above = same_floats(rows.weights[0] * code_scale(source));
-    const Floats below = same_floats(rows.weights[taps - 1] * code_scale(source));
+    const Floats above = same_floats(rows.weights[0] * code_scale(source, source->places[0]));
+    const Floats below = same_floats(rows.weights[taps - 1] * code_scale(source, source->places[0]));
     const Pairs tables = *pairs;
     const int32_t *starts = tables.starts;
     for (ptrdiff_t i = 0; i < count; i += WIDTH, starts += LANES) {

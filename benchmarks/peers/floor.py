@@ -27,7 +27,7 @@ def _span(array: np.ndarray) -> tuple[ctypes.c_void_p, ctypes.c_size_t]:
     return ctypes.c_void_p(array.ctypes.data), ctypes.c_size_t(array.nbytes)
 
 
-def chains(work: Work) -> dict[str, Binder]:
+def chains(work: Work | None = None) -> dict[str, Binder]:
     def bind(stream: bool, slot: Slot) -> Call:
         return partial(_library().read_and_write, *_span(slot.data), *_span(slot.out), stream)
 

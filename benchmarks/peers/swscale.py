@@ -34,7 +34,9 @@ def _library() -> ctypes.CDLL:
     return library
 
 
-class _Context:
+class Context:
+    """From `work.format` to `work.order`, which may name Y'CbCr too."""
+
     def __init__(self, work: Work, flags: int) -> None:
         library = _library()
         source, target = (int(av.VideoFormat(_FORMATS[name])) for name in (work.format, work.order))
@@ -45,13 +47,13 @@ class _Context:
         )
         weakref.finalize(self, library.sws_freeContext, self._pointer)
 
-    def bind(self, planes: tuple[np.ndarray, ...], out: np.ndarray) -> Call:
+    def bind(self, planes: tuple[np.ndarray, ...], *out: np.ndarray) -> Call:
         def described(*arrays: np.ndarray) -> tuple[ctypes.Array, ctypes.Array]:
             pointers = (ctypes.c_void_p * 4)(*[array.ctypes.data for array in arrays])
             return pointers, (ctypes.c_int * 4)(*[array.strides[0] for array in arrays])
 
         return partial(
-            _library().sws_scale, self._pointer, *described(*planes), 0, self._height, *described(out)
+            _library().sws_scale, self._pointer, *described(*planes), 0, self._height, *described(*out)
         )
 
 
@@ -65,7 +67,7 @@ def chains(work: Work) -> dict[str, Binder]:
         settings = {"full chroma": Interpolation.BILINEAR | exact}
     upright = np.empty((*work.scaled[::-1], 4), np.uint8) if work.rotation else None
 
-    def bind(context: _Context, slot: Slot) -> Call:
+    def bind(context: Context, slot: Slot) -> Call:
         if upright is None:
             return context.bind(slot.planes, slot.out)
         turn = libyuv.call(
@@ -73,4 +75,4 @@ def chains(work: Work) -> dict[str, Binder]:
         )  # it has no turn of its own
         return in_turn(context.bind(slot.planes, upright), turn)
 
-    return {name: partial(bind, _Context(work, flags)) for name, flags in settings.items()}
+    return {name: partial(bind, Context(work, flags)) for name, flags in settings.items()}

@@ -128,9 +128,13 @@ def to_yuv(work: Work, source: tuple[np.ndarray, ...], target: tuple[np.ndarray,
         return call("I420Scale", *source, *size, *target, *work.scaled, _BILINEAR)
     if work.format == "p010":  # the scale keeps the top 8 of 16 bits
         planes = zip(source, target, strict=True)
-        return in_turn(*(call("Convert16To8Plane", words, out, 256, *out.shape[::-1]) for words, out in planes))
+        return in_turn(
+            *(call("Convert16To8Plane", words, out, 256, *out.shape[::-1]) for words, out in planes)
+        )
     if (work.format, work.order) == ("rgb", "nv12"):
         _, u, v = _i420(size)
         merge = call("MergeUVPlane", u, v, target[1], *u.shape[::-1])
         return in_turn(call("RAWToI420", *source, target[0], u, v, *size), merge)
-    return call(f"{names.get(work.format, work.format.upper())}To{work.order.upper()}", *source, *target, *size)
+    return call(
+        f"{names.get(work.format, work.format.upper())}To{work.order.upper()}", *source, *target, *size
+    )

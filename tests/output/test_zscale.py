@@ -62,7 +62,8 @@ def test_every_target_agrees():
     """One run of FFmpeg serves all the layouts of the same samples. It has no RGB of under 8 bits."""
     frame, theirs = legal_noise("gbrp"), {}
     for format in FORMATS:
-        if is_target_format(format) and format.depth >= 8 and not format.limits:
+        deep_440 = format.subsampling == (1, 2) and format.depth > 8  # which zscale leaves to swscale
+        if is_target_format(format) and format.depth >= 8 and not format.limits and not deep_440:
             siting = "center" if 4 in format.subsampling else "left"  # its "left" is always half a pixel
             result = yk.convert(
                 frame, format, range="full" if format.model == "rgb" else "limited", siting=siting

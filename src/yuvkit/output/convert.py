@@ -148,7 +148,7 @@ def make_job(spec: FrameSpec, target: Target, view: View, rect: Rect) -> Job:
         inside = [component for component in format.components if component.plane == index]
         used = sum(component.size(spec.size)[0] * component.depth for component in inside)
         whole_words = len({c.subsampling for c in inside}) == 1 and not inside[0].bit_packed
-        rewritten = whole_words and inside[0].step * format.word.itemsize <= 4
+        rewritten = whole_words and inside[0].step * format.word.itemsize <= 4 and format.word != ">u4"
         if used < 8 * shape[1] * format.word.itemsize and not rewritten:
             padded.append(index)
     return Job(spec, target, view, rect, tuple(padded))

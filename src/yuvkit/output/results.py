@@ -8,7 +8,6 @@ import numpy as np
 
 from yuvkit.errors import FormatError, FrameError
 from yuvkit.picture.baking import chroma_problem, is_plain
-from yuvkit.picture.decode import decoded_spec
 from yuvkit.picture.format_names import find_format
 from yuvkit.picture.pixel_format import PixelFormat, Size
 from yuvkit.picture.spec import FrameSpec, check_size, describe
@@ -50,7 +49,7 @@ def result_spec(
 def is_target_format(format: PixelFormat) -> bool:
     """Regular codes, or native floats of 16 or 32 bits."""
     floats = format.word in (np.dtype(np.float16), np.dtype(np.float32))
-    return floats or decoded_spec(describe(format, (8, 8))).format == format
+    return floats or (all(c.places and c.name != "raw" for c in format.components) and not format.limits)
 
 
 def check_target_format(name: str | PixelFormat) -> PixelFormat:

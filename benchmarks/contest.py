@@ -25,6 +25,7 @@ def contest(
     others: Mapping[str, Binder] | None = None,
     with_floor: bool = True,
     then_read: bool = False,
+    only: str | None = None,
 ) -> Row:
     ring = Ring(work)
     offers = {
@@ -35,6 +36,8 @@ def contest(
         "OpenCV": opencv.chains(work),
         "floor": in_bands(work, floor.chains) if with_floor else {},
     }
+    if only:
+        offers = {name: offers[name] for name in ("yuvkit", only)}
     if then_read:
         offers = {
             name: {how: floor.then_read(b) for how, b in chains.items()} for name, chains in offers.items()

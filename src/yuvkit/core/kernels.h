@@ -6,8 +6,10 @@
 
 #if defined(__x86_64__) || (defined(_M_X64) && !defined(_M_ARM64EC))
 #define YK_AVX2 1
+#define YK_SIMD128 1
 #elif defined(__aarch64__) || defined(_M_ARM64)
 #define YK_NEON 1
+#define YK_SIMD128 1
 #endif
 
 /* Rows of samples are scratch memory, with this many readable samples of any value after their end. */
@@ -141,8 +143,8 @@ extern const Kernels yk_portable;
 #ifdef YK_AVX2
 extern const Kernels yk_avx2;
 #endif
-#ifdef YK_NEON
-extern const Kernels yk_neon;
+#ifdef YK_SIMD128
+extern const Kernels yk_simd128;
 #endif
 
 /* tiers.c: those that this processor runs, the fastest last, then NULL. */

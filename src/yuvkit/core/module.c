@@ -295,7 +295,10 @@ static PyObject *tiers(PyObject *module, PyObject *unused)
 {
     const Kernels *const *all = yk_tiers();
     (void)module, (void)unused;
-    return all[1] ? Py_BuildValue("(ss)", all[0]->name, all[1]->name) : Py_BuildValue("(s)", all[0]->name);
+    return Py_BuildValue(!all[1]   ? "(s)"
+                         : !all[2] ? "(ss)"
+                                   : "(sss)",
+                         all[0]->name, all[1] ? all[1]->name : NULL, all[1] && all[2] ? all[2]->name : NULL);
 }
 
 static PyObject *configure(PyObject *module, PyObject *args)

@@ -83,9 +83,10 @@ def replay(command, cases, expected):
 
 
 def test_the_built_tiers_agree(cpu, core, set_tier, cases, expected):
-    set_tier(core.TIERS[-1])
-    for case, image in zip(cases, expected, strict=True):
-        assert np.array_equal(painted(cpu, case), image), case.name
+    for tier in core.TIERS[1:]:
+        set_tier(tier)
+        for case, image in zip(cases, expected, strict=True):
+            assert np.array_equal(painted(cpu, case), image), f"{tier}: {case.name}"
 
 
 @on_linux
@@ -105,7 +106,17 @@ def test_neon_agrees_under_emulation(cases, expected, tmp_path):
 @on_linux
 def test_the_fastest_tier_is_found(core):
     features = Path("/proc/cpuinfo").read_text().split()
-    assert core.TIERS[-1] == ("avx2" if "avx2" in features else "neon" if "asimd" in features else "portable")
+    tiers = {"sse4_1": "sse41", "avx2": "avx2", "asimd": "neon"}
+    assert list(core.TIERS) == ["portable", *(tier for flag, tier in tiers.items() if flag in features)]
+
+
+@on_linux
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="emulates an older x86 processor")
+def test_the_installed_core_runs_with_no_avx(core):
+    program = Path(__file__).with_name("use_every_loop.py")
+    runs = [[], [needs.program("qemu-x86_64-static"), "-cpu", "Nehalem"]]
+    native, emulated = (subprocess.check_output([*run, sys.executable, program], text=True).split() for run in runs)
+    assert emulated == ["sse41", *native[1:]]
 
 
 def test_a_tier_can_be_forced(set_tier):

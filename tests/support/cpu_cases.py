@@ -11,6 +11,7 @@ import numpy as np
 import yuvkit as yk
 from support import needs
 from support.pictures import frame_of, noise, pack
+from yuvkit.picture.decode import decoded
 from yuvkit.scene.plan import frame_area, frame_quads
 from yuvkit.scene.quad import Axis, Channel, Pixels, Quad
 from yuvkit.scene.shading import solid_shading
@@ -54,7 +55,7 @@ def build(compiler, output, flags, sources):
 def picture_quad(frame, size, filter, blend=False, **look):
     target = (0, 0, *size)
     framing = frame_area(frame._spec, yk.View(fit="stretch", filter=filter, **look), target, target, blend)
-    return frame_quads(framing, frame, (0, None))[-1]
+    return frame_quads(framing, decoded(frame), (0, None))[-1]
 
 
 def part_of(quad, pick):

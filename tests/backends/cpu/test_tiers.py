@@ -115,7 +115,9 @@ def test_the_fastest_tier_is_found(core):
 def test_the_installed_core_runs_with_no_avx(core):
     program = Path(__file__).with_name("use_every_loop.py")
     runs = [[], [needs.program("qemu-x86_64-static"), "-cpu", "Nehalem"]]
-    native, emulated = (subprocess.check_output([*run, sys.executable, program], text=True).split() for run in runs)
+    native, emulated = (
+        subprocess.check_output([*run, sys.executable, program], text=True).split() for run in runs
+    )
     assert emulated == ["sse41", *native[1:]]
 
 

@@ -69,7 +69,8 @@ def test_every_shader_is_valid(dialect, tmp_path):
 def test_only_deep_formats_with_alpha_need_more_uniforms_than_es_2_promises():
     steps = passes(GpuProfile("legacy", (1, 2, 3, 4)), [("bilinear", (0, 0, 5, 5))])
     variants = {legacy.variant(step) for step in steps}
-    assert {variant.lanes for variant in variants if variant.switches()["VECTORS"] > 16} == {(2, 2, 2, 2)}
+    lanes = {variant.lanes for variant in variants if variant.switches()["VECTORS"] > 16}
+    assert {(2, 2, 2, 2)} <= lanes <= {(2, 2, 2, 2), (2, 2, 2, 1)}  # the second has two bits of alpha
 
 
 @pytest.mark.parametrize(

@@ -78,25 +78,32 @@ INLINE TARGET Vector to_alpha(Vector low, Vector high, const Matrix *matrix)
     return least_bytes(bytes, all_bytes(matrix->opacity));
 }
 
+INLINE TARGET void put_vectors(uint8_t *at, const Vector *vectors, int count, bool stream)
+{
+    if (stream && (uintptr_t)at % 16 == 0) {
+        for (int k = 0; k < count; k++)
+            store_past_cache(at + 16 * k, vectors[k]);
+    } else {
+        for (int k = 0; k < count; k++)
+            store(at + 16 * k, vectors[k]);
+    }
+}
+
 /* Sixteen pixels of four bytes, of which the output may take three. */
 INLINE TARGET void put_pixels(Output out, ptrdiff_t i, const Vector pixels[4])
 {
-    static const uint8_t WITHOUT_ALPHA[] = {ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO,
-                                            ZERO, ZERO, ZERO, 0,    1,    2,    4,    5,    6,
-                                            8,    9,    10,   12,   13,   14,   ZERO, ZERO, ZERO,
-                                            ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO};
-    uint8_t *at = out.pixels + i * out.bytes;
-    Vector packed[4] = {pixels[0], pixels[1], pixels[2], pixels[3]};
-    for (int k = 0; out.bytes == 3 && k < 3; k++)
+    static const uint8_t WITHOUT_ALPHA[] = {ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO,
+                                            0,    1,    2,    4,    5,    6,    8,    9,    10,   12,   13,   14,
+                                            ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO};
+    if (out.bytes == 4) {
+        put_vectors(out.pixels + 4 * i, pixels, 4, out.stream);
+        return;
+    }
+    Vector packed[3];
+    for (int k = 0; k < 3; k++)
         packed[k] = or_bits(shuffle(pixels[k], load(WITHOUT_ALPHA + 12 + 4 * k)),
                             shuffle(pixels[k + 1], load(WITHOUT_ALPHA + 4 * k)));
-    if (out.stream && (uintptr_t)at % 16 == 0) {
-        for (int k = 0; k < (out.bytes == 3 ? 3 : 4); k++)
-            store_past_cache(at + 16 * k, packed[k]);
-    } else {
-        for (int k = 0; k < (out.bytes == 3 ? 3 : 4); k++)
-            store(at + 16 * k, packed[k]);
-    }
+    put_vectors(out.pixels + 3 * i, packed, 3, out.stream);
 }
 
 /* The same from sixteen bytes of each channel. */

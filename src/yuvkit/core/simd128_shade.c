@@ -223,6 +223,8 @@ static TARGET void shade_doubled(Output out, const Doubled *in, const Matrix *ma
     const bool crossed = matrix->shape == MATRIX_CROSSED;
     if (in->luma->step == 1 && crossed)
         shade_doubled_by(out, in, matrix, count, 1, true);
+    else if (in->luma->step == 1 && out.bytes == 4)
+        shade_doubled_by(with_bytes(out, 4), in, matrix, count, 1, false);
     else if (in->luma->step == 1)
         shade_doubled_by(out, in, matrix, count, 1, false);
     else if (crossed)
@@ -288,8 +290,10 @@ TARGET void yk_simd128_shade_repeated(Output out, ptrdiff_t out_stride, const Re
 {
     if (matrix->shape == MATRIX_CROSSED)
         shade_repeated_by(out, out_stride, in, matrix, count, true);
+    else if (out.bytes == 4)
+        shade_repeated_by(with_bytes(out, 4), out_stride, in, matrix, count, false);
     else
-        shade_repeated_by(out, out_stride, in, matrix, count, false);
+        shade_repeated_by(with_bytes(out, 3), out_stride, in, matrix, count, false);
 }
 
 #endif

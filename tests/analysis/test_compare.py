@@ -1,134 +1,134 @@
-import dataclasses
-import math
-import re
+import io
 import subprocess
+import warnings
 
 import numpy as np
 import pytest
 
 import yuvkit as yk
-from support import needs, pictures
-from yuvkit.analysis.compare import Mismatch, compare, overall
-from yuvkit.analysis.difference import difference, subtract
-from yuvkit.analysis.probe import probe
-from yuvkit.picture.format_names import find_format
+from support import needs
+
+pytestmark = pytest.mark.filterwarnings("error::yuvkit.Notice")
 
 
-def stored_as(picture, format, **options):
-    return pictures.frame_of(dataclasses.replace(picture, format=find_format(format), options=options), 2)
+def gray(codes, **options):
+    return yk.Frame.from_array(np.asarray(codes, np.uint8), **options)
 
 
-def degraded(picture, strength, seed=0):
-    random, codes = np.random.default_rng(seed), {}
-    for component in picture.format.components:
-        plane, top = picture.codes[component.name], 2**component.depth - 1
-        codes[component.name] = np.clip(plane + random.normal(0, strength * top, plane.shape), 0, top)
-    return dataclasses.replace(picture, codes={name: plane.astype(int) for name, plane in codes.items()})
-
-
-def shaded(format, size, seed):
-    """Dark and smooth in places, where SSIM's constants matter."""
-    picture = pictures.noise(format, size, seed)
-    for plane in picture.codes.values():
-        plane[...] = plane * np.linspace(0, 1, plane.shape[1]) ** 3
-    return picture
-
-
-@pytest.mark.parametrize(
-    ("format", "size"),
-    [
-        ("yuv420p", (67, 45)),
-        ("yuv422p10le", (64, 48)),
-        ("yuv444p12le", (24, 20)),
-        ("yuv420p16le", (40, 32)),
-        ("gray", (700, 402)),
-        ("gbrp", (32, 24)),
-    ],
-)
-def test_scores_agree_with_ffmpeg(format, size, tmp_path):
-    sources = [shaded(format, size, seed) for seed in range(3)]
-    clips = [
-        sources,
-        [degraded(p, strength) for p, strength in zip(sources, (0.002, 0.03, 0.6), strict=True)],
+def encoded(folder, name, source, *options):
+    command = [
+        needs.program("ffmpeg"),
+        "-v",
+        "error",
+        *source,
+        *options,
+        "-pix_fmt",
+        "yuv420p",
+        folder / name,
     ]
-    command = [needs.program("ffmpeg"), "-cpuflags", "0"]  # its vector SSIM reads past odd widths
-    in_storage_order = sorted(sources[0].format.components, key=lambda component: component.plane)
-    for name, clip in zip("ab", clips, strict=True):
-        planes = [p.codes[part.name].astype(p.format.word) for p in clip for part in in_storage_order]
-        (tmp_path / name).write_bytes(b"".join(plane.tobytes() for plane in planes))
-        command += ["-f", "rawvideo", "-pix_fmt", format, "-s", "{}x{}".format(*size), "-i", name]
-    command += ["-lavfi", "[0][1]psnr=stats_file=psnr.log;[0][1]ssim", "-f", "null", "-"]
-    log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
+    subprocess.run(command, check=True)
+    return folder / name
 
-    def figures(line):
-        found = {name.lower(): float(value) for name, value in re.findall(r"(\w+):([\d.]+)", line)}
-        return {"all": found.get("average", found.get("psnr_avg")), **found}
 
-    frames = [compare(*map(pictures.frame_of, pair)) for pair in zip(*clips, strict=True)]
-    psnr, ssim = (figures(re.search(rf"\] {metric} (.*)", log)[1]) for metric in ("PSNR", "SSIM"))
-    for name, score in overall(frames).items():
-        assert score.psnr == pytest.approx(psnr[name], abs=0.001)
-        assert score.ssim == pytest.approx(ssim[name], abs=1e-4)
-    for frame, line in zip(frames, (tmp_path / "psnr.log").read_text().splitlines(), strict=True):
-        expected = figures(line)
-        for name, score in frame.scores.items():
-            assert score.psnr == pytest.approx(expected.get(f"psnr_{name}", expected["all"]), abs=0.01)
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    pattern = ["-f", "lavfi", "-i", "testsrc2=size=160x96:duration=2"]
+    return encoded(tmp_path_factory.mktemp("compare"), "source.y4m", pattern)
+
+
+@pytest.fixture(scope="module")
+def encode(source):
+    return encoded(source.parent, "encode.mp4", ["-i", source], "-crf", "30")
+
+
+def test_two_frames():
+    result = yk.compare(gray(np.full((8, 8), 10)), np.full((8, 8), 12, np.uint8))
+    assert (result.equal, result.frames_compared, result.overall["mse"]) == (False, 1, {"y": 4, "all": 4})
+    assert result.first_difference == {"frame": 0, "component": "y", "position": (0, 0), "a": 10, "b": 12}
+    assert repr(result) == "<Comparison of 1 frame: 42.11 dB>"
+
+
+def test_the_mean_of_each_frames_psnr_leaves_out_equal_frames():
+    a, b = ([gray(np.full((8, 8), code)) for code in codes] for codes in ((0, 0, 0), (1, 10, 0)))
+    figures = yk.compare(a, iter(b)).overall
+    assert figures["mean_psnr"]["y"] == pytest.approx(20 * np.log10(255) - 10)
+    assert figures["psnr"]["y"] == pytest.approx(10 * np.log10(255**2 / (101 / 3)))
+
+
+def test_paths_clips_and_several_encodes(source, encode):
+    with yk.open(source) as clip:
+        lossy, same = yk.compare(clip, encode, source)
+        assert clip[0].size == (160, 96)  # it is still open
+    assert same.equal and not lossy.equal
+    assert (lossy.frames_compared, lossy.found_offset, lossy.b["name"]) == (50, 0, str(encode))
 
 
 @pytest.mark.parametrize(
-    ("one", "other"), [("i420", "nv21"), ("yuv420p10le", "p010"), ("yuv422p10be", "v210"), ("gbrp", "bgr0")]
+    ("part", "offset"),
+    [(np.s_[:, 2:], -2), (np.s_[1:, :], 1), (np.s_[:, 30:40], -30), (np.s_[20:, :-5], 20)],
 )
-def test_one_picture_in_two_layouts_is_equal(one, other):
-    picture = pictures.noise(one, (18, 16))
-    result = compare(stored_as(picture, one), stored_as(picture, other))
-    assert result.first is None
-    assert {(score.psnr, score.ssim, score.differing) for score in result.scores.values()} == {
-        (math.inf, 1, 0)
-    }
+def test_a_frame_offset_is_found_and_can_be_applied(source, encode, part, offset):
+    with yk.open(source) as a, yk.open(encode) as b:
+        in_step = [frame["psnr"]["all"] for frame in yk.compare(a, b).frames]
+        with pytest.warns(yk.Notice, match="out of step"):
+            assert yk.compare(a[part[0]], b[part[1]]).found_offset == offset
+        for how in ("auto", offset):
+            result = yk.compare(a[part[0]], b[part[1]], frame_offset=how)
+            expected = in_step[abs(offset) :][: result.frames_compared]
+            assert (result.frame_offset, [f["psnr"]["all"] for f in result.frames]) == (offset, expected)
 
 
-def test_ten_minus_twelve_reads_minus_two():
-    a = pictures.frame_of(pictures.flat("yuv420p10le", (4, 4), y=10, u=512, v=512))
-    b = pictures.frame_of(pictures.flat("p010", (4, 4), y=12, u=512, v=511))
-    assert subtract(a, b, probe(a, (0, 0)).codes, probe(b, (0, 0)).codes) == {"y": -2, "u": 0, "v": 1}
-    assert probe(difference(a, b, gain=8), (1, 1)).codes == {"y": 112, "u": 128, "v": 136}
-    assert probe(difference(a, b, gain=200), (1, 1)).codes == {"y": 0, "u": 128, "v": 255}
-    score = compare(a, b).scores["y"]
-    assert (score.mse, score.largest, score.differing, score.ssim) == (4, 2, 16, None)
+def test_a_pipes_offset_is_found_without_reading_it_twice(source):
+    class Pipe:
+        read = io.BytesIO(source.read_bytes()).read
+
+    with yk.open(source) as a, yk.open(Pipe()) as b:
+        result = yk.compare(a[3:], b, frame_offset="auto")
+    assert (result.frame_offset, result.equal, result.frames_compared) == (3, True, 47)
 
 
-def test_the_first_difference_is_the_first_in_reading_order_in_any_component():
-    a, b = (pictures.flat("nv12", (16, 16), y=50, u=60, v=70) for _ in range(2))
-    b.codes["y"][9, 1], b.codes["v"][3, 5], b.codes["u"][3, 6] = 51, 75, 0
-    assert compare(pictures.frame_of(a), pictures.frame_of(b)).first == Mismatch("v", (10, 6), 70, 75)
+def test_a_still_scene_whose_encode_improves_is_not_out_of_step():
+    random = np.random.default_rng(0)
+    picture = random.integers(40, 200, (64, 64))
+    still = [gray(picture)] * 30
+    improving = [gray(picture + random.integers(-n, n + 1, picture.shape)) for n in range(30, 0, -1)]
+    assert yk.compare(still, improving).found_offset == yk.compare(improving, still).found_offset == 0
 
 
-def test_flip_crop_and_rotation_are_applied_before_comparing():
-    picture = pictures.noise("i420", (12, 8))
-    turned = {name: np.rot90(np.pad(plane, (0, 2)))[::-1] for name, plane in picture.codes.items()}
-    turned["y"] = np.rot90(np.pad(picture.codes["y"], (0, 4)))[::-1]
-    other = dataclasses.replace(picture, size=(12, 16), codes=turned)
-    a, b = pictures.frame_of(picture), stored_as(other, "nv12", flip=True, crop=(0, 4, 8, 12), rotation=90)
-    assert compare(a, b).first is None
-    assert (yk.to_rgb(difference(b, a, gain=64)) == np.full((8, 12, 3), 128)).all()
+def test_ranges_that_differ_are_warned_of():
+    codes = np.zeros((8, 8))
+    with pytest.warns(yk.Notice, match="'A' is limited range and 'B' full range"):
+        assert len(yk.compare(gray(codes, range="limited"), gray(codes, range="full")).notes) == 1
 
 
-def test_shallower_codes_are_shifted_to_the_deeper():
-    a = pictures.frame_of(pictures.flat("i420", (2, 2), y=235, u=128, v=128))
-    b = pictures.frame_of(pictures.flat("p010", (2, 2), y=940, u=512, v=513))
-    assert compare(a, b).first == Mismatch("v", (0, 0), 512, 513)
+def test_luma_alone_or_scaled_is_never_equal(source):
+    with yk.open(source) as clip, warnings.catch_warnings(action="ignore"):
+        luma = yk.compare(clip[0], clip[0].component("y"))
+        scaled = yk.compare(clip[0], clip[0], scale=(80, 48))
+    assert (luma.luma_only, luma.frames_differing, luma.equal) == (True, 0, False)
+    assert (scaled.scale, scaled.frames_differing, scaled.equal) == ((80, 48), 0, False)
+
+
+def test_a_scaled_comparison_is_close_to_ffmpegs(source):
+    small = encoded(source.parent, "small.y4m", ["-i", source], "-s", "80x48")
+    restored = encoded(source.parent, "restored.y4m", ["-i", small], "-s", "160x96")
+    with pytest.raises(yk.FrameError, match="scale="):
+        yk.compare(source, small)
+    ours, theirs = yk.compare(source, small, scale=(160, 96)), yk.compare(source, restored)
+    assert ours.overall["psnr"]["y"] == pytest.approx(theirs.overall["psnr"]["y"], abs=0.3)
 
 
 @pytest.mark.parametrize(
-    ("format", "size", "crop", "message"),
+    ("b", "options", "message"),
     [
-        ("i444", (4, 4), None, "same subsampling"),
-        ("gray", (4, 4), None, "same components"),
-        ("i420", (6, 4), None, "4x4 and 6x4"),
-        ("i420", (6, 4), (1, 0, 4, 4), "different places"),
+        (b"1234", {}, "describe raw bytes"),
+        (None, {}, "frames, clips or paths"),
+        ([], {}, "no frame to compare"),
+        ([gray([[0]])], {"frame_offset": 5}, "smaller frame_offset"),
+        ([gray([[0]])], {"frame_offset": "soon"}, "frame_offset"),
+        ([gray([[0]])], {"frame_offset": (1, 2)}, "one for each"),
     ],
 )
-def test_frames_that_do_not_pair_up_are_refused(format, size, crop, message):
-    a, b = pictures.noise("i420", (4, 4)), pictures.noise(format, size, crop=crop)
-    with pytest.raises(yk.FrameError, match=message):
-        compare(pictures.frame_of(a), pictures.frame_of(b))
+def test_wrong_arguments(b, options, message):
+    with pytest.raises(yk.Error, match=message):
+        yk.compare(gray([[0]]), b, **options)

@@ -5,7 +5,7 @@ import pytest
 
 import yuvkit as yk
 from support import pictures, reference
-from yuvkit.analysis.probe import cells, probe, upright
+from yuvkit.analysis.probe import cells, probe, upright, upright_position
 
 TURNS = [
     {"rotation": rotation, "mirror": mirror, "flip": flip, "crop": (1, 1, 7, 5)}
@@ -64,3 +64,18 @@ def test_upright_codes_stand_as_the_picture_does(options):
     width, height = picture.display_size
     expected = shown_codes(picture, (0, 0, width, height), np.arange(width), np.arange(height))
     assert np.array_equal(upright(pictures.frame_of(picture), picture.format.components[0]), expected["y"])
+
+
+@pytest.mark.parametrize("flip", [False, True])
+def test_a_row_of_interlaced_video_reads_its_own_fields_chroma(flip):
+    picture = pictures.noise("i420", (2, 8), field_order="tff", flip=flip)
+    chroma = picture.codes["u"][:: -1 if flip else 1, 0]
+    read = [probe(pictures.frame_of(picture), (0.5, y + 0.5)).codes["u"] for y in range(8)]
+    assert read == chroma[[0, 1, 0, 1, 2, 3, 2, 3]].tolist()
+
+
+@pytest.mark.parametrize("options", TURNS)
+def test_a_stored_position_is_found_again_in_the_picture(options):
+    frame = pictures.frame_of(pictures.noise("gray", (9, 7), **options))
+    assert upright_position(frame, probe(frame, (3.5, 1.5)).position) == (3, 1)
+    assert upright_position(frame, (0, 3)) is None

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import yuvkit as yk
 from support import needs
 from support.commands import YUVKIT
 
@@ -66,6 +67,50 @@ def test_a_longer_clip_is_different_unless_the_frames_are_lined_up(yuvkit, clips
     assert yuvkit("compare", "late_32x16.yuv", "dec_32x16.yuv", "--frames-b", "1:")[0] == 0
 
 
+def test_several_encodes(yuvkit):
+    clips = "src_32x16.yuv", "src_32x16.nv12", "dec_32x16.yuv"
+    status, out, _ = yuvkit("compare", *clips, "--csv", "out.csv", "--plot", "plot.png")
+    assert status == 1 and "B: Equal in 4 frames." in out and "V is 10 in A and 12 in C" in out
+    with open("out.csv") as file:
+        rows = [(row["clip"], row["frame"]) for row in csv.DictReader(file) if row["psnr_v"] != "inf"]
+    assert rows == [("C", "2")]
+    found = json.loads(yuvkit("compare", *clips, "--json").out)
+    assert [each["equal"] for each in (found, *found["comparisons"])] == [False, True, False]
+
+
+def test_python_gives_the_fields_of_the_json(yuvkit):
+    printed = json.loads(yuvkit("compare", "src_32x16.yuv", "dec_32x16.yuv", "--json").out)
+    result = yk.compare("src_32x16.yuv", "dec_32x16.yuv")
+    assert json.loads(json.dumps(vars(result)).replace("Infinity", "null")) == printed
+
+
+def test_an_offset_is_reported_and_applied_on_request(yuvkit, clips):
+    clips[1:].tofile("late_32x16.yuv")
+    status, out, notes = yuvkit("compare", "dec_32x16.yuv", "late_32x16.yuv")
+    assert status == 1 and "offset that fits is -1" in out
+    assert "frame 0 of 'late_32x16.yuv' is frame 1 of 'dec_32x16.yuv'" in notes and "--auto-offset" in notes
+    for flags in (["--auto-offset"], ["--frame-offset", "-1"]):
+        assert yuvkit("compare", "dec_32x16.yuv", "late_32x16.yuv", *flags)[0] == 0
+
+
+def test_luma_alone_or_scaled_never_exits_zero(yuvkit, clips):
+    clips[:, :SIZE].tofile("luma_32x16_gray.yuv")
+    for arguments, words in (
+        (["luma_32x16_gray.yuv"], "on luma alone: no difference"),
+        (["src_32x16.nv12", "--scale", "16x8"], "scaled to 16x8: no difference"),
+    ):
+        status, out, _ = yuvkit("compare", "src_32x16.yuv", *arguments)
+        assert status == 1 and words in out
+
+
+def test_notes_name_their_file_and_leave_out_what_plays_no_part(yuvkit):
+    assert yuvkit("compare", "src_32x16.nv12", "dec_32x16.yuv").err.splitlines() == [
+        "yuvkit: For 'src_32x16.nv12', took 32x16 nv12 from the name.",
+        "yuvkit: For 'dec_32x16.yuv', took 32x16 from the name, and assumed yuv420p; pass --format-b to "
+        "change that.",
+    ]
+
+
 def test_a_bare_dump_is_described_by_its_own_flags_or_by_the_other_clip(yuvkit):
     os.rename("src_32x16.nv12", "dump.bin")
     assert yuvkit("compare", "src_32x16.yuv", "dump.bin", "--size", "32x16", "--format-b", "nv12")[0] == 0
@@ -110,8 +155,11 @@ def test_a_name_stays_text(yuvkit):
     ("arguments", "message"),
     [
         (["missing_32x16.yuv"], "cannot"),
-        (["dec_32x16.yuv", "--size-b", "16x32"], "32x16 and 16x32"),
-        (["dec_32x16.yuv", "--format-b", "gray"], "same components"),
+        (
+            ["dec_32x16.yuv", "--size-b", "16x32"],
+            "32x16 and 16x32; check both sizes, crop the larger, or bring them to one size with --scale",
+        ),
+        (["dec_32x16.yuv", "--format-b", "gbrp", "--frames", ":1"], "same components"),
         (["dec_32x16.yuv", "--frames", "9:"], "selects no frame"),
         (["dec_32x16.yuv", "--csv", "dec_32x16.yuv"], "is the input"),
         (["dec_32x16.yuv", "--csv", "--json"], "only one result"),

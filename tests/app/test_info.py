@@ -61,3 +61,10 @@ def test_a_diagnosis_ends_in_a_command_that_mends_the_fault(yuvkit):
     assert "--stride 328" in finding["command"]
     assert finding["command"] in yuvkit("info", path, "--diagnose").out
     assert "No fault found" in yuvkit("info", *shlex.split(finding["command"])[2:], "--diagnose").out
+
+
+def test_hdr_tags_and_field_order_are_shown_and_can_be_changed(yuvkit):
+    flags = (*padded_p010(), "--transfer", "pq")
+    assert "1000 nits (assumed)" in yuvkit("info", *flags).out
+    lines = yuvkit("info", *flags, "--peak", 4000, "--field-order", "bff").out.splitlines()
+    assert {"Transfer   pq", "Peak       4000 nits", "Fields     interlaced, bff"} <= set(lines)

@@ -93,3 +93,70 @@ def test_a_terminal_gets_a_progress_bar(yuvkit, clip, monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     assert "5/5" in yuvkit("render", clip, "-o", "%d.png").err
+
+
+def test_the_colour_flags_are_the_views_options(yuvkit, tmp_path):
+    picture = pictures.noise("p010", (8, 6), transfer="hlg")
+    write(tmp_path / "a_8x6.p010", b"".join(plane.tobytes() for plane in pictures.pack(picture)))
+    command = "render a_8x6.p010 -o a.png --transfer hlg --filter nearest --backend cpu".split()  # noqa: SIM905
+    controls = {"brightness": -0.1, "contrast": 1.2, "saturation": 0.5, "gamma": 0.9}
+    for flags, look in (
+        ([], {}),
+        (["--no-tonemap", "--levels", "-20:0x300"], {"tonemap": False, "levels": (-20, 768)}),
+        ([word for name, value in controls.items() for word in (f"--{name}", value)], controls),
+    ):
+        assert yuvkit(*command, *flags).status == 0
+        assert reference.errors(np.asarray(Image.open("a.png")), picture, filter="nearest", **look).max() <= 2
+
+
+def test_automatic_levels_and_a_colour_map(yuvkit):
+    np.repeat([30000, 30100], 8).astype("<u2").tofile("a_4x4_gray16le.raw")
+    assert (
+        yuvkit(
+            "render", "a_4x4_gray16le.raw", "-o", "a.png", "--levels", "AUTO", "--colormap", "gray_r"
+        ).status
+        == 0
+    )
+    assert np.asarray(Image.open("a.png"))[:, 0, 0].tolist() == [255, 255, 0, 0]
+
+
+def test_an_effect_takes_uniforms_and_its_errors_name_the_line(yuvkit, clip, tmp_path):
+    source = (
+        "uniform float red;\nvoid mainImage(out vec4 color, in vec2 at) {\n color = vec4(%s, 0, 0, 1);\n}"
+    )
+    command = "render", clip, "-o", "a.png", "--effect", "e.glsl", "--uniform", "red=0.2"
+    (tmp_path / "e.glsl").write_text(source % "red")
+    assert (yuvkit(*command).status, level("a.png")) == (0, 51)
+    (tmp_path / "e.glsl").write_text(source % "blue")
+    status, _, notes = yuvkit(*command)
+    assert status == 2 and "error: e.glsl, line 3" in notes
+
+
+def test_deinterlacing_keeps_still_detail_and_drops_combing(yuvkit):
+    frames = np.full((3, 16, 16), 40, np.uint8)
+    frames[:2, 1::2] = 200  # stripes that stand still, and then a cut
+    frames[2, 0::2] = 120
+    frames.tofile("a_16x16_gray.yuv")
+    assert (
+        yuvkit("render", "--deinterlace", "a_16x16_gray.yuv", "--field-order", "tff", "-o", "%d.png").status
+        == 0
+    )
+    still, moving = (np.asarray(Image.open(f"{n}.png"))[:, 8, 0].astype(int) for n in (1, 2))
+    assert np.array_equal(still, frames[1, :, 8]) and np.ptp(moving) < 20
+    assert "not tagged" in yuvkit("render", "a_16x16_gray.yuv", "--deinterlace", "-o", "a.png").err
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("--levels 5", "LOW:HIGH"),
+        ("--levels 5:5", "are the same"),
+        ("--colormap infernal", "inferno"),
+        ("--gamma 0", "gamma"),
+        ("--contrast nan", "contrast"),
+        ("--effect missing.glsl", "missing.glsl"),
+        ("--uniform a=1", "--effect"),
+    ],
+)
+def test_a_wrong_colour_flag_names_its_fix(yuvkit, clip, flags, words):
+    assert words in yuvkit("render", clip, "-o", "a.png", *flags.split()).error

@@ -6,6 +6,7 @@ import pytest
 
 import yuvkit as yk
 from support.screen import wait_for
+from yuvkit.app import terminal
 from yuvkit.app.playback.clip_group import ClipGroup
 from yuvkit.app.playback.transport import Arrival, Transport
 
@@ -121,3 +122,17 @@ def test_clips_keep_step_by_time_and_a_short_one_holds_its_last_frame():
     assert (clips.fps, wait_for(clips.length)) == (20, 50)
     assert [numbers(clips.read(n)) for n in (0, 3, 9, 70)] == [[0, 0, 0], [1, 3, 3], [4, 5, 9], [9, 5, 49]]
     assert clips.read(70).number == 49
+    assert clips.read(9).indices == (4, 5, 9)
+
+
+@pytest.mark.parametrize(("frames", "warned"), [(6, True), (7, False)])
+def test_equally_long_clips_of_different_rates_are_warned_of(capsys, frames, warned):
+    terminal.begin()
+    wait_for(ClipGroup([clip(6, fps=25), clip(frames, fps=30)]).length)
+    assert ("paired by time" in capsys.readouterr().err) == warned
+
+
+def test_an_interlaced_frame_comes_with_the_one_before_it_after_a_seek_too():
+    clips = ClipGroup([yk.open(bytes(range(18)), size=(1, 2), format="gray", field_order="tff")])
+    before = [clips.read(number).previous[0] for number in (5, 6, 2, 0)]
+    assert [frame and int(frame.planes[0][0, 0]) // 2 for frame in before] == [4, 5, 1, None]

@@ -5,92 +5,183 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from yuvkit.picture.decode import decoded, decoded_spec
 from yuvkit.picture.frame import Frame, spec_of
-from yuvkit.picture.pixel_format import Component
+from yuvkit.picture.pixel_format import Component, Size, divide_up
 from yuvkit.picture.samples import read_codes
 from yuvkit.picture.spec import Rect
 from yuvkit.scene.filters import taps
-from yuvkit.scene.quad import Axis
+from yuvkit.scene.look import AS_STORED, PLAIN, Look, color_steps, settled
+from yuvkit.scene.quad import Axis, Shading
 from yuvkit.scene.shading import picture_shading
+from yuvkit.scene.stages import apply_stages
+
+Indices = NDArray[np.intp]
+_Samples = list[tuple[Indices, Indices]]  # the columns and rows of each decoded component, after flip
 
 
 class PixelValues(NamedTuple):
     """One pixel. `position` indexes `frame.component`: it is (column, row) as stored, before any turning."""
 
     position: tuple[int, int]
-    codes: dict[str, int]
+    codes: dict[str, float]  # integers but for floats
     rgb: tuple[int, int, int]
+    site: str = ""  # the colour that a mosaic has there
 
     def __str__(self) -> str:
-        codes = " ".join(f"{name.upper()} {code}" for name, code in self.codes.items())
+        codes = " ".join(f"{(self.site or name).upper()} {code:.7g}" for name, code in self.codes.items())
         return f"{self.position}  {codes}  RGB {self.rgb}"
 
 
 class Cells(NamedTuple):
     """The pixels of an enlarged picture. Cell (row, column) spans from its edges to the next ones."""
 
-    x_edges: NDArray[np.intp]
-    y_edges: NDArray[np.intp]
+    x_edges: Indices
+    y_edges: Indices
     codes: dict[str, NDArray[Any]]
+    columns: Indices  # of each cell, as stored
+    rows: Indices
 
 
-def probe(frame: Frame, point: tuple[float, float]) -> PixelValues | None:
+def probe(frame: Frame, point: tuple[float, float], look: Look = PLAIN) -> PixelValues | None:
     """The pixel that `nearest` shows at a position in `to_rgb(frame)`, or None outside the picture."""
     whole = (0, 0, *frame.display_size)
     if not (0 <= point[0] < whole[2] and 0 <= point[1] < whole[3]):
         return None
-    shading = picture_shading(spec_of(frame), whole, whole, "nearest", 1.0, False)
+    shading = _nearest(frame, whole, whole)
     along, down = point[::-1] if shading.transposed else point
 
-    def index(axis: Axis, position: float) -> NDArray[np.intp]:
+    def index(axis: Axis, position: float) -> Indices:
         return taps("nearest", axis._replace(start=axis.start + (position - 0.5) * axis.step), 1).first
 
-    codes, positions = {}, []
-    for component, x, y in shading.channels:
-        columns, rows = index(x, along), _stored_rows(frame, component, index(y, down))
-        codes[component.name] = int(_read(frame, component, columns, rows)[0, 0])
-        positions.append((int(columns[0]), int(rows[0])))
-    color = [codes[component.name] for component in frame.format.color]
-    levels = np.clip(np.array(shading.transform) @ [*(*color, 0, 0)[:3], 1], 0, 1)
-    red, green, blue = (int(255 * level + 0.5) for level in levels)
-    return PixelValues(positions[0], codes, (red, green, blue))
+    samples = [(index(x, along), index(y, down)) for _, x, y in shading.channels]
+    codes = {name: found.item() for name, found in _stored_codes(frame, samples).items()}
+    column, row = (
+        int(samples[0][0][0]),
+        int(_stored_rows(frame, frame.format.components[0], samples[0][1])[0]),
+    )
+    red, green, blue = _colors(frame, samples, look)[:, 0, 0].tolist()
+    return PixelValues((column, row), codes, (red, green, blue), site_of(frame, column, row))
 
 
 def cells(frame: Frame, rect: Rect, visible: Rect) -> Cells:
     """The pixels in the `visible` part of a picture that `nearest` draws over `rect`, as they lie there."""
-    shading = picture_shading(spec_of(frame), rect, visible, "nearest", 1.0, False)
+    samples, (across, down), transposed = _cell_samples(frame, rect, visible)
+    stored_rows = _stored_rows(frame, frame.format.components[0], samples[0][1])
+    columns, rows = np.meshgrid(samples[0][0], stored_rows)
+    codes = _stored_codes(frame, samples)
+    if transposed:
+        codes, columns, rows = {name: found.T for name, found in codes.items()}, columns.T, rows.T
+    x_edges, y_edges = np.append(across, visible[2]) + visible[0], np.append(down, visible[3]) + visible[1]
+    return Cells(x_edges, y_edges, codes, columns, rows)
+
+
+def cell_colors(frame: Frame, rect: Rect, visible: Rect, look: Look) -> NDArray[np.intp]:
+    """The RGB of each of `cells`, as (3, rows, columns)."""
+    samples, _, transposed = _cell_samples(frame, rect, visible)
+    colors = _colors(frame, samples, look)
+    return colors.transpose(0, 2, 1) if transposed else colors
+
+
+def site_of(frame: Frame, column: int, row: int) -> str:
+    """The colour of a mosaic at a stored position; empty for any other format."""
+    return ""
+
+
+def upright_size(frame: Frame) -> Size:
+    """Samples across and down after crop and rotation, whatever their shape."""
+    width, height = frame.crop[2:]
+    return (height, width) if frame.rotation % 180 else (width, height)
+
+
+def upright(frame: Frame, component: Component) -> NDArray[Any]:
+    """A component's codes after flip, crop, rotation and mirror: a view wherever `frame.component` is one."""
+    return _placed(frame, component.subsampling, frame.component(component.name))
+
+
+def upright_words(frame: Frame, component: Component) -> tuple[NDArray[Any], int]:
+    """As `upright`, but where it saves a copy, the words that hold the codes, and the codes' lowest bit.
+
+    The frame must be `unpacked`.
+    """
+    plane, (word, shift) = frame.planes[component.plane], component.places[0]
+    is_simple = plane.dtype in (np.uint8, np.uint16) and not component.bit_packed
+    if not is_simple or shift + component.depth > 8 * plane.itemsize:
+        return upright(frame, component), 0
+    return _placed(frame, component.subsampling, plane[:, word :: component.step]), shift
+
+
+def stored_axes(frame: Frame) -> tuple[Indices, Indices]:
+    """The stored column or row of each upright sample: along the top edge, and down the left."""
+    (width, height), turned = frame.size, bool(frame.rotation % 180)
+    columns, rows = (
+        _placed(frame, (1, 1), np.broadcast_to(numbers, (height, width)))
+        for numbers in (np.arange(width), np.arange(height)[:, None])
+    )
+    return (rows[0], columns[:, 0]) if turned else (columns[0], rows[:, 0])
+
+
+def upright_position(frame: Frame, stored: tuple[int, int]) -> tuple[int, int] | None:
+    """Where a stored (column, row) is among the upright samples; None if it is not in the picture."""
+    wanted = stored[::-1] if frame.rotation % 180 else stored
+    x, y = (np.flatnonzero(axis == at) for axis, at in zip(stored_axes(frame), wanted, strict=True))
+    return (int(x[0]), int(y[0])) if len(x) and len(y) else None
+
+
+def _nearest(frame: Frame, rect: Rect, visible: Rect) -> Shading:
+    return picture_shading(decoded_spec(spec_of(frame)), rect, visible, "nearest", 1.0, False, AS_STORED)
+
+
+def _cell_samples(frame: Frame, rect: Rect, visible: Rect) -> tuple[_Samples, list[Indices], bool]:
+    """The samples, the output pixels at which cells start across and down, and whether it is transposed."""
+    shading = _nearest(frame, rect, visible)
     counts = visible[2:][::-1] if shading.transposed else visible[2:]
     finest = shading.channels[0]
     starts = [
         np.flatnonzero(np.diff(taps("nearest", axis, count).first, prepend=-1))
         for axis, count in zip((finest.x, finest.y), counts, strict=True)
     ]
+    samples = [
+        (taps("nearest", x, counts[0]).first[starts[0]], taps("nearest", y, counts[1]).first[starts[1]])
+        for _, x, y in shading.channels
+    ]
+    return samples, starts[::-1] if shading.transposed else starts, shading.transposed
+
+
+def _stored_codes(frame: Frame, samples: _Samples) -> dict[str, NDArray[Any]]:
     codes = {}
-    for component, x, y in shading.channels:
-        columns = taps("nearest", x, counts[0]).first[starts[0]]
-        rows = _stored_rows(frame, component, taps("nearest", y, counts[1]).first[starts[1]])
-        stored = _read(frame, component, columns, rows)
-        codes[component.name] = stored.T if shading.transposed else stored
-    across, down = starts[::-1] if shading.transposed else starts
-    return Cells(np.append(across, visible[2]) + visible[0], np.append(down, visible[3]) + visible[1], codes)
+    for component, (columns, rows) in zip(frame.format.components, samples, strict=False):
+        if spec_of(frame).interlaced and (lines := component.subsampling[1]) > 1:
+            # These are luma's rows, and each takes a chroma row of its own field.
+            count = len(frame.planes[component.plane])
+            rows = rows // (2 * lines) * 2 + rows % 2
+            rows = np.maximum(0, np.where(rows < count, rows, rows - 2))
+        codes[component.name] = _read(frame, component, columns, rows)
+    return codes
 
 
-def upright(frame: Frame, component: Component) -> NDArray[Any]:
-    """A component's codes after flip, crop, rotation and mirror: a view wherever `frame.component` is one."""
-    whole = (0, 0, *frame.display_size)
-    shading = picture_shading(spec_of(frame), whole, whole, "nearest", 1.0, False)
-    _, x, y = next(channel for channel in shading.channels if channel.component == component)
-    codes = frame.component(component.name)[:: -1 if frame.flip else 1]
-    codes = codes[y.first : y.last + 1, x.first : x.last + 1]
-    codes = codes[:: 1 if y.step > 0 else -1, :: 1 if x.step > 0 else -1]
-    return codes.T if shading.transposed else codes
+def _colors(frame: Frame, samples: _Samples, look: Look) -> NDArray[np.intp]:
+    regular = decoded(frame)
+    transform, stages = color_steps(spec_of(regular), settled(look, regular))
+    planes = [_read(regular, part, *at) for part, at in zip(regular.format.color, samples, strict=False)]
+    codes = np.nan_to_num(np.array(planes, np.float64), posinf=1e30, neginf=-1e30)
+    matrix = np.array(transform)
+    rgb = np.tensordot(matrix[:, : len(codes)], codes, 1) + matrix[:, 3, None, None]
+    return np.asarray(255 * np.clip(apply_stages(rgb, stages), 0, 1) + 0.5, np.intp)
 
 
-def _stored_rows(frame: Frame, component: Component, rows: NDArray[np.intp]) -> NDArray[np.intp]:
-    return len(frame.planes[component.plane]) - 1 - rows if frame.flip else rows
+def _placed(frame: Frame, subsampling: Size, stored: NDArray[Any]) -> NDArray[Any]:
+    (x, y, width, height), (across, down) = frame.crop, subsampling
+    codes = stored[::-1] if frame.flip else stored
+    codes = codes[y // down : divide_up(y + height, down), x // across : divide_up(x + width, across)]
+    codes = np.rot90(codes, -frame.rotation // 90) if frame.rotation else codes
+    return codes[:, ::-1] if frame.mirror else codes
 
 
-def _read(
-    frame: Frame, component: Component, columns: NDArray[np.intp], rows: NDArray[np.intp]
-) -> NDArray[Any]:
-    return read_codes(frame.planes[component.plane][rows], component, int(columns.max()) + 1)[:, columns]
+def _stored_rows(frame: Frame, component: Component, rows: Indices) -> Indices:
+    return component.size(frame.size)[1] - 1 - rows if frame.flip else rows
+
+
+def _read(frame: Frame, component: Component, columns: Indices, rows: Indices) -> NDArray[Any]:
+    words = frame.planes[component.plane][_stored_rows(frame, component, rows)]
+    return read_codes(words, component, int(columns.max()) + 1)[:, columns]

@@ -128,19 +128,28 @@ def _refuse_misspelt_command(word: str) -> None:
 
 def parse(parser: argparse.ArgumentParser, arguments: list[str]) -> argparse.Namespace:
     """As argparse does, but taking negative values, and passing over the words that only ffplay needs."""
+    from yuvkit.app.flags import DEINTERLACING
+
     end = arguments.index("--") if "--" in arguments else len(arguments)
     words: list[str] = []
+    bare: list[str] = []
     for word in arguments[:end]:
         last = words[-1] if words else ""
-        if re.fullmatch(r"-[0-9][0-9,:.-]*", word) and re.fullmatch(r"--[a-z-]+", last):
+        if re.fullmatch(r"-\.?[0-9][0-9a-fx,:.+-]*", word) and re.fullmatch(r"--[a-z-]+", last):
             words[-1] += f"={word}"
         elif last == "-f" and word in ("rawvideo", "yuv4mpegpipe"):
             words.pop()
         elif word != "-i":
             words.append(word)
+    for index in reversed(range(len(words))):
+        if (
+            words[index] == "--deinterlace"
+            and "".join(words[index + 1 : index + 2]).lower() not in DEINTERLACING
+        ):
+            bare.append(words.pop(index))  # last of all, so that it takes no file for its value
     # Python 3.11 loses a "--" when it parses flags and files intermixed.
     words += [f"./{word}" if word[:1] == "-" and word != "-" else word for word in arguments[end + 1 :]]
-    return parser.parse_intermixed_args(words)
+    return parser.parse_intermixed_args(words + bare)
 
 
 @contextmanager

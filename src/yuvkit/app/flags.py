@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 from yuvkit.app import values
 from yuvkit.picture.color import MATRICES
 
+DEINTERLACING = ("field", "frame", "off")
+
 
 class Flag(NamedTuple):
     names: str  # ours first, then other spellings and FFmpeg's
@@ -54,10 +56,12 @@ INPUT_FLAGS = {
     ),
 }
 
+_OTHER_KEYWORDS = {"scale": "--scale", "frame_offset": "--frame-offset"}
+
 # A quoted or backticked stretch is the user's own text, and is passed over.
 _QUOTED = r"""(?<!\w)'(?:[^'\\]|\\.)*'|"[^"]*"|`[^`]*`"""
 _VALUE = r"\([^()]*\)|-?[0-9]+|'[\w:]+'|True"
-_KEYWORD = re.compile(rf"{_QUOTED}|(?<![\w/-])({'|'.join(INPUT_FLAGS)})=({_VALUE})?")
+_KEYWORD = re.compile(rf"{_QUOTED}|(?<![\w/-])({'|'.join([*INPUT_FLAGS, *_OTHER_KEYWORDS])})=({_VALUE})?")
 
 
 def flag_name(option: str) -> str:
@@ -70,6 +74,8 @@ def in_flag_words(message: str) -> str:
     def as_flag(match: re.Match[str]) -> str:
         if match[1] is None:
             return match[0]
+        if match[1] in _OTHER_KEYWORDS:
+            return "--auto-offset" if match[2] == "'auto'" else _OTHER_KEYWORDS[match[1]]
         try:
             return " ".join(option_flags({match[1]: ast.literal_eval(match[2] or "")}))
         except (ValueError, SyntaxError, TypeError, LookupError):  # no value, or a pattern for one

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from yuvkit import opening
-from yuvkit.app import terminal
+from yuvkit.app import terminal, values
 from yuvkit.app.flags import INPUT_FLAGS, command_line, flag_name, in_flag_words, option_flags
 from yuvkit.errors import LengthError, NoSuchFrameError
 from yuvkit.picture.frame import Frame
@@ -46,6 +46,23 @@ def add_flags_by_side(parser: ArgumentParser, sides: str) -> None:
         for side in sides:
             name = f"{flag_name(option)}-{side}"
             group.add_argument(name, dest=f"{option}_{side}", help=SUPPRESS, **_parsing(option))
+
+
+def add_offset_flags(parser: ArgumentParser) -> None:
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument(
+        "--frame-offset",
+        type=values.per_plane,
+        default=0,
+        metavar="N[,N]",
+        help="set A's frame n against frame n + N of every other clip, or of each",
+    )
+    either.add_argument("--auto-offset", action="store_true", help="find that offset from the pictures")
+
+
+def frame_offset(args: Namespace) -> Any:
+    """As `yuvkit.compare` takes it."""
+    return "auto" if args.auto_offset else args.frame_offset
 
 
 def _parsing(option: str) -> dict[str, Any]:
@@ -91,13 +108,8 @@ def input_options(args: Namespace) -> dict[str, Any]:
 
 def side_options(args: Namespace, side: str) -> dict[str, Any]:
     """The options of `open` for the clip "a", "b" and so on."""
-    own = Namespace(**{option: getattr(args, f"{option}_{side}") for option in INPUT_FLAGS})
+    own = Namespace(**{option: getattr(args, f"{option}_{side}", None) for option in INPUT_FLAGS})
     return input_options(args) | input_options(own)
-
-
-def borrowed_options(described: Clip, known: dict[str, Any]) -> dict[str, Any]:
-    """For a raw file that says too little of itself: a decoder's output is usually shaped as its source."""
-    return {"size": described.size, "format": described.format.name} | known
 
 
 def open_input(path: str | os.PathLike[str], args: Namespace, guess: bool = False) -> Clip:
@@ -108,9 +120,7 @@ def open_input(path: str | os.PathLike[str], args: Namespace, guess: bool = Fals
     """
     options = input_options(args)
     try:
-        clip = opening.open(
-            path, guess=guess, on_state=_retrying if options.get("reconnect") else None, **options
-        )
+        clip = open_quietly(path, guess=guess, **options)
     except LengthError as error:
         if guess and (command := better_reading(path, options)):
             raise LengthError(f"{error}. The best guess from its pixels is `{command}`") from None
@@ -120,6 +130,11 @@ def open_input(path: str | os.PathLike[str], args: Namespace, guess: bool = Fals
     if guess and clip._description.misfit and (command := better_reading(path, options)):
         terminal.note(f"If the picture is wrong, the best guess from its pixels is `{command}`")
     return clip
+
+
+def open_quietly(path: str | os.PathLike[str], **options: Any) -> Clip:
+    """Without printing the clip's notes."""
+    return opening.open(path, on_state=_retrying if options.get("reconnect") else None, **options)
 
 
 def _retrying(state: Any) -> None:

@@ -38,11 +38,25 @@ ROWS = (
     KeyRow("turn clockwise", {"rotation": "T"}),
     KeyRow("one component alone", {f"component_{index}": key for index, key in enumerate("YUVA")}),
     KeyRow("all components", {"all_components": "C"}),
+    KeyRow("tone mapping on or off", {"tonemap": "Shift+T"}),
+    KeyRow("automatic levels", {"levels": "Shift+L"}),
+    KeyRow("next colour map", {"colormap": "Shift+C"}),
+    KeyRow("less, more contrast", {"less_contrast": "2", "more_contrast": "3"}, repeats=True),
+    KeyRow("less, more brightness", {"less_brightness": "4", "more_brightness": "5"}, repeats=True),
+    KeyRow("less, more gamma", {"less_gamma": "6", "more_gamma": "7"}, repeats=True),
+    KeyRow("less, more saturation", {"less_saturation": "8", "more_saturation": "9"}, repeats=True),
+    KeyRow("effect on or off", {"effect": "Shift+X"}),
+    KeyRow("fields woven, or apart", {"fields": "Shift+D"}),
     KeyRow("undo all these changes", {"reset": "Backspace"}),
     KeyRow("values under the pointer", {"values_panel": "P"}, PLAYER),
     KeyRow("statistics", {"statistics": "I"}, PLAYER),
     KeyRow("zoom in to the stored values", {"zoom_to_values": "Z"}, INSPECTOR),
     KeyRow("pixel grid, hexadecimal", {"pixel_grid": "G", "hexadecimal": "Shift+H"}, INSPECTOR),
+    KeyRow("grid of 16 or 64 blocks", {"block_grid": "B"}, INSPECTOR),
+    KeyRow("go to a pixel", {"go_to_pixel": "Ctrl+G"}, INSPECTOR),
+    KeyRow(
+        "choose clip A to D", {f"clip_{side}": f"Ctrl+{n}" for n, side in enumerate("ABCD", 1)}, INSPECTOR
+    ),
     KeyRow("one clip alone, then the next", {"alone": "O"}, INSPECTOR),
     KeyRow(
         "side by side, wipe, difference", {"side_by_side": "S", "wipe": "W", "difference": "D"}, INSPECTOR
@@ -50,7 +64,9 @@ ROWS = (
     KeyRow(
         "less, more gain on the difference", {"less_gain": "Shift+Down", "more_gain": "Shift+Up"}, INSPECTOR
     ),
-    KeyRow("next differing sample", {"next_difference": "J"}, INSPECTOR),
+    KeyRow(
+        "next differing sample, worst frame", {"next_difference": "J", "worst_frame": "Shift+J"}, INSPECTOR
+    ),
     KeyRow("open, open to compare", {"open": "Ctrl+O", "open_encode": "Ctrl+Shift+O"}, INSPECTOR),
     KeyRow("close the compared clip, reload", {"close_encode": "Ctrl+W", "reload": "F5"}, INSPECTOR),
     KeyRow(
@@ -58,11 +74,15 @@ ROWS = (
         {"copy_command": "Ctrl+C", "copy_python": "Ctrl+Shift+C", "copy_frame": "Ctrl+Alt+C"},
         INSPECTOR,
     ),
-    KeyRow("description, analysis panel", {"description_panel": "F7", "analysis_panel": "F8"}, INSPECTOR),
+    KeyRow(
+        "colour controls, description, analysis",
+        {"color_bar": "F6", "description_panel": "F7", "analysis_panel": "F8"},
+        INSPECTOR,
+    ),
     KeyRow("save the frame", {"save_frame": "Ctrl+S"}),
     KeyRow("save the view", {"save_view": "Ctrl+Shift+S"}),
     KeyRow("help", {"help": "H F1 ? /"}),
-    KeyRow("leave the player, or a field", {"leave": "Esc"}),
+    KeyRow("leave the player, a field or a region", {"leave": "Esc"}),
     KeyRow("quit", {"quit": "Q Ctrl+Q"}),
 )
 

@@ -65,6 +65,33 @@ def point(text: str) -> tuple[float, float]:
     return x, y
 
 
+def levels(text: str) -> tuple[float, float] | str:
+    tidy = parsing.folded(text).strip("()[] ")
+    if tidy == "auto":
+        return tidy
+    try:
+        low, high = (
+            int(n, 16) if "0x" in n else float(n) for n in re.split(":" if ":" in tidy else ",", tidy)
+        )
+    except ValueError:
+        raise ArgumentTypeError(
+            f"{text[:60]!r} is not two levels; write the codes of black and white as LOW:HIGH, or auto"
+        ) from None
+    return low, high
+
+
+def numbers(text: str) -> tuple[float, ...]:
+    try:
+        return tuple(map(float, parsing.folded(text).strip("()[] ").split(",")))
+    except ValueError:
+        raise ArgumentTypeError(f"{text[:60]!r} is not a number, or several with commas between") from None
+
+
+def uniform(text: str) -> tuple[str, tuple[float, ...]]:
+    name, value = setting(text)
+    return name, numbers(value)
+
+
 def frames(text: str) -> slice:
     """START:STOP[:STEP] as in Python, or "all"."""
     parts = ["", ""] if text.lower() == "all" else text.split(":")

@@ -1,6 +1,10 @@
 """The inspector, driven as a user would. `test_inspector.py` runs this in a process of its own."""
 
+import contextlib
+import csv
+import json
 import os
+import re
 import shlex
 import subprocess
 import time
@@ -14,11 +18,13 @@ import yuvkit as yk
 from support import backends, needs, pictures, qt, reference
 from support.landscape import landscape
 from yuvkit.app import cli, inputs, keys
+from yuvkit.app.effect_file import EffectFile
 from yuvkit.app.inspector import theme
 from yuvkit.app.inspector.background import BackgroundJobs
 from yuvkit.app.inspector.document import Document
 from yuvkit.app.inspector.window import Inspector
 from yuvkit.integrations.qt.binding import Qt, QtCore, QtGui, QtWidgets
+from yuvkit.picture.format_names import find_format
 
 pytestmark = pytest.mark.filterwarnings("ignore::yuvkit.Notice")
 
@@ -323,20 +329,22 @@ def test_two_clips_side_by_side_and_under_a_wipe(two):
 
 
 def test_the_difference_is_signed_amplified_and_found(two):
-    press(two, "D", "Y", "Shift+Up")
+    press(two, "D", "Y")
     assert (shown(two) == 128).all()
     press(two, "J")
     a = PICTURES[2].codes["y"][20, 30]
     gap = a - (a ^ 2)
     assert (two.timeline.index, readout(two)["x,y"][0], readout(two)["Y"][2]) == (2, "30,20", f"{gap:+}")
     assert ["Y", "76.98", "1.0000", "2"] in two.analysis.scores.rows  # 10 log10(255^2 * 64 * 48 / 4)
-    press(two, "0")
+    assert two.menus.gain == 16  # chosen at the first frame that differs
+    press(two, "0", "Shift+Up")
     assert np.argwhere(shown(two)[..., 0] != 128).tolist() == [[20, 30]]
-    assert shown(two)[20, 30, 0] == 128 + 16 * gap
+    assert shown(two)[20, 30, 0] == 128 + 32 * gap
     press(two, "J")
     assert "No difference" in two.statusBar().currentMessage()
 
-    type_into(two, "format", "gray")
+    type_into(two, "format", "rgb565")
+    press(two, "Home")
     two.menus.actions["all_components"].trigger()
     assert "No difference can be shown" in two.canvas.message
     two.menus.actions["close_encode"].trigger()
@@ -403,3 +411,225 @@ def test_a_folder_and_a_compressed_dump_open_as_clips(one):
     a, b = one.documents.values()
     assert (a.length, b.length, b.name) == (3, 3, "frames")
     assert all(np.array_equal(each.frame(2).component("u"), PICTURES[2].codes["u"]) for each in (a, b))
+
+
+def ffmpeg(*arguments):
+    command = [needs.program("ffmpeg"), "-hide_banner", *arguments]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stderr
+
+
+@pytest.fixture
+def encodes(window):
+    """A source, two qualities of x264, and a half-size encode that lacks the first two frames."""
+    ffmpeg("-f", "lavfi", "-i", "testsrc2=size=128x96:duration=1", "-pix_fmt", "yuv420p", "source.y4m")
+    ffmpeg("-i", "source.y4m", "-crf", "20", "good.mp4", "-crf", "40", "poor.mp4")
+    ffmpeg("-i", "source.y4m", "-vf", "trim=start_frame=2,setpts=PTS-STARTPTS,scale=64:48", "late.mp4")
+    drop(window, "source.y4m", "good.mp4", "poor.mp4", "late.mp4")
+    measured(window)
+    return window
+
+
+def measured(window):
+    settle(window)
+    qt.spin_until(lambda: not window._progress.isActive())
+
+
+def ffmpeg_psnr(encode, crop="iw:ih:0:0"):
+    graph = f"[0]crop={crop}[a];[1]crop={crop}[b];[a][b]psnr=stats_file=psnr.log"
+    log = ffmpeg("-i", "source.y4m", "-i", encode, "-lavfi", graph, "-f", "null", "-")
+    with open("psnr.log") as file:
+        by_frame = [float(value) for value in re.findall(r"psnr_avg:(\S+)", file.read())]
+    return float(re.search(r"average:(\S+)", log)[1]), by_frame
+
+
+def test_whole_clips_are_measured_and_drawn_and_the_worst_frame_is_found(encodes, screen):
+    assert [content.side for content in encodes.canvas.contents] == list("ABCD")
+    for key, side, name in (("Ctrl+2", "B", "good.mp4"), ("Ctrl+3", "C", "poor.mp4")):
+        average, by_frame = ffmpeg_psnr(name)
+        assert encodes.qualities[side].summary().startswith(f"{average:.2f} dB  SSIM 0.")
+        assert encodes.qualities[side].curve("PSNR")[1] == pytest.approx(by_frame, abs=0.01)
+        press(encodes, key, "Shift+J")
+        assert by_frame[encodes.timeline.index] == min(by_frame)
+        color = QtGui.QColor(theme.CLIP_COLORS[side]).getRgb()[:3]
+        curves = qt.screenshot(screen, encodes.graph)[
+            30:130, slice(*map(int, encodes.timeline.track())), :3
+        ].astype(int)
+        assert (np.abs(curves - color).max(axis=2) < 90).any(axis=0).mean() > 0.8
+    press(encodes, "W")
+    assert [content.side for content in encodes.canvas.contents] == list("AC")
+    press(encodes, "O", "O")
+    assert [content.side for content in encodes.canvas.contents] == ["D"]
+
+
+def test_an_encode_that_is_out_of_step_is_lined_up(encodes):
+    panel = encodes.panels["D"]
+    before = encodes.qualities["D"].curve("PSNR")[1].mean()
+    assert (
+        "frame 0 of D is frame 2 of A" in panel.caveats.text()
+        and "scaled" in encodes.qualities["D"].summary()
+    )
+    assert encodes.panels["B"].line_up.isHidden()
+    panel.line_up.click()
+    measured(encodes)
+    numbers, psnr = encodes.qualities["D"].curve("PSNR")
+    assert (panel.offset.value(), numbers[0], panel.line_up.isHidden()) == (-2, 2, True)
+    assert psnr.mean() > before + 1 and "starts 2 later" in encodes.canvas.message
+    encodes.timeline.seek(5)
+    assert encodes.canvas.contents[3].frame.time == pytest.approx(3 / 25)
+
+
+def test_each_frames_type_and_size_are_ffprobes(encodes):
+    entries = ["-show_entries", "frame=pict_type,pkt_size", "-of", "json", "good.mp4"]
+    listed = json.loads(subprocess.check_output([needs.program("ffprobe"), "-v", "error", *entries]))[
+        "frames"
+    ]
+    expected = [(frame["pict_type"], int(frame["pkt_size"])) for frame in listed]
+    assert encodes.documents["B"].coded == expected and {kind for kind, _ in expected} == set("IPB")
+    assert encodes.canvas.contents[1].caption == f"B  good.mp4  I frame, {expected[0][1]:,} bytes"
+
+
+def test_a_region_has_its_own_figures_and_is_what_is_saved(encodes):
+    start, end = (point_at(encodes, *at, pane=1).toPoint() for at in ((33, 17), (94, 63)))
+    shift = Qt.KeyboardModifier.ShiftModifier
+    QTest.mousePress(encodes.canvas, Qt.MouseButton.LeftButton, shift, start)
+    point_at(encodes, 94, 63, pane=1)
+    QTest.mouseRelease(encodes.canvas, Qt.MouseButton.LeftButton, shift, end)
+    press(encodes, "Ctrl+3")
+    measured(encodes)
+    assert str(encodes.canvas.region) == "64x48+32+16"
+    average, by_frame = ffmpeg_psnr("poor.mp4", "64:48:32:16")
+    assert encodes.qualities["C"].summary().startswith(f"{average:.2f} dB")
+    assert encodes.analysis.scores.rows[-1][1] == f"{by_frame[0]:.2f}"
+
+    encodes.exports.save_figures("figures.csv", encodes.selection())
+    encodes.exports.save_frame("region.yuv", encodes.selection())
+    with open("figures.csv") as file:
+        saved = [float(row["psnr_all"]) for row in csv.DictReader(file) if row["clip"] == "C"]
+    assert saved == pytest.approx(by_frame, abs=0.01)
+    ffmpeg("-i", "poor.mp4", "-vf", "crop=64:48:32:16", "-frames:v", "1", "expected.yuv")
+    assert np.array_equal(*(np.fromfile(name, np.uint8) for name in ("region.yuv", "expected.yuv")))
+    encodes.canvas.setFocus()
+    press(encodes, "Esc")
+    assert encodes.canvas.region is None
+
+
+def test_blocks_and_pixels_count_from_the_stored_origin(window, no_guessing):
+    flat = pictures.flat("gray", SIZE, y=0)
+    options = {"size": SIZE, "format": "gray", "crop": (6, 0, 58, 48), "mirror": True}
+    window.load("A", Document(write("flat.bin", [flat]), options))
+    press(window, "G", "B")
+    placement = window.canvas.panes[0].placement
+    row = window.canvas.read_pixels()[int(placement.to_output((0, 5.5))[1]), :, 0]
+    lines = [placement.to_picture((x, 0))[0] for x in np.flatnonzero(row > 60)]
+    assert lines == pytest.approx([16, 32, 48], abs=0.1)  # the stored columns 48, 32 and 16
+
+    window.go_to_pixel("40, 7")
+    settle(window)
+    assert readout(window)["x,y"] == ["40,7"]
+    for text, words in (("3,3", "not in the picture"), ("here", "not a pixel")):
+        window.go_to_pixel(text)
+        assert words in window.statusBar().currentMessage()
+
+
+def test_the_size_shown_follows_the_frame(window):
+    for name, size in (("a.h264", "64x48"), ("b.h264", "32x32")):
+        ffmpeg("-f", "lavfi", "-i", f"testsrc2=size={size}", "-frames:v", "2", name)
+    with open("both.h264", "wb") as file:
+        subprocess.run(["cat", "a.h264", "b.h264"], stdout=file, check=True)
+    drop(window, "both.h264")
+    press(window, "End")
+    assert window.panels["A"].form.fields["size"].placeholderText() == "32x32"
+
+
+def test_a_difference_counts_in_the_deeper_codes(window, no_guessing):
+    window.open("A", write("a_8x8_gray.yuv", [pictures.flat("gray", (8, 8), y=100)]))
+    window.open("B", write("b_8x8_gray10le.yuv", [pictures.flat("gray10le", (8, 8), y=390)]))
+    press(window, "D", "G")
+    point_at(window, 4, 4)
+    assert (readout(window)["Y"], window.analysis.scores.rows[1][3]) == (["100", "390", "+10"], "10")
+    assert window.canvas.contents[0].caption == "A - B  ×2, in 10-bit codes"
+    assert shown(window)[4, 4].tolist() == [148] * 3
+
+
+def test_colour_controls_and_hdr_tags_change_the_picture_and_no_stored_value(window, no_guessing):
+    """The RGB of this PQ colour is worked out in the manual's pixel rules."""
+    picture = pictures.flat("yuv444p10le", (8, 8), y=450, u=480, v=540)
+    window.open("A", write("hdr_8x8_yuv444p10le.yuv", [picture]))
+    form = window.panels["A"].form
+    form.choices["transfer"].setCurrentText("pq")
+    form.choices["transfer"].activated.emit(0)
+    press(window, "G")
+    point_at(window, 4, 4)
+    assert np.abs(shown(window)[4, 4] - np.array([191, 122, 91])).max() <= 2
+    assert (readout(window)["Y"], readout(window)["RGB"]) == (["450"], ["#BF7A5B"])
+    assert form.fields["peak"].isVisible()
+
+    window.color_bar.tonemap.click()
+    window.color_bar.sliders["saturation"].setValue(0)
+    QTest.keyClicks(window.color_bar.levels, "400:500")
+    press(window, "5")
+    look = {"tonemap": False, "saturation": 0, "levels": (400, 500), "brightness": 0.05}
+    tagged = reference.Picture(picture.format, picture.size, picture.codes, {"transfer": "pq"})
+    assert reference.errors(shown(window), tagged, filter="nearest", **look).max() <= 2
+    assert readout(window)["Y"] == ["450"]
+
+
+def test_one_field_is_shown_alone(window, no_guessing):
+    picture = pictures.flat("gray", (8, 8), y=40)
+    picture.codes["y"][1::2] = 200
+    window.load(
+        "A", Document(write("f.bin", [picture]), {"size": (8, 8), "format": "gray", "field_order": "bff"})
+    )
+    press(window, "G")
+    assert window.color_bar.isVisible()
+    for expected in ({200}, {40}, {40, 200}):
+        press(window, "Shift+D")
+        assert set(shown(window).ravel().tolist()) == expected
+
+
+def test_an_effect_is_reloaded_and_a_broken_one_leaves_the_last(screen, tmp_path):
+    def save(color):
+        path.write_text(f"void mainImage(out vec4 color, in vec2 at) {{\n color = vec4({color}, 1);\n}}")
+
+    def middle():
+        return window.canvas.read_pixels()[100, 100, :3].tolist()
+
+    path = tmp_path / "effect.glsl"
+    save("1, 0, 0")
+    qt.application()
+    with contextlib.closing(Inspector(effect=EffectFile(str(path), {}))) as window:
+        window.show()
+        window.load("A", Document(write(str(tmp_path / "a.nv12"), PICTURES), {"size": SIZE}))
+        window.canvas.zoom_to(100)
+        window.menus.actions["pixel_grid"].trigger()
+        qt.spin_until(lambda: middle() == [255, 0, 0])
+        save("0, 1.0, 0")
+        qt.spin_until(lambda: middle() == [0, 255, 0])
+        save("nothing")
+        qt.spin_until(lambda: "line 2" in window.statusBar().currentMessage())
+        assert middle() == [0, 255, 0]
+        window.exports.save_frame(str(tmp_path / "frame.png"), window.selection())
+        assert np.asarray(Image.open(tmp_path / "frame.png"))[0, 0].tolist() == [0, 255, 0]
+
+
+def test_every_kind_of_format_can_be_read_out_compared_and_saved(window, no_guessing):
+    data = np.random.default_rng(0).integers(0, 256, 1 << 17, np.uint8)
+    errors = []
+    window.canvas.failed.connect(errors.append)
+    for format in ("v210", "rgba64be"):
+        length = find_format(format).frame_bytes((64, 64))
+        for side, part in (("A", data[:length]), ("B", data[-length:])):
+            part.tofile(f"{side}{format}.bin")
+            window.load(side, Document(f"{side}{format}.bin", {"size": (64, 64), "format": format}))
+        press(window, "S", "Z", "D")
+        window.go_to_pixel("10,11")
+        settle(window)
+        frame = window.documents["A"].frame(0)
+        name = frame.format.components[0].name
+        assert float(readout(window)[name.upper()][0].split()[-1]) == pytest.approx(
+            frame.component(name)[11, 10], rel=1e-4
+        )
+        assert (errors, window.canvas.message) == ([], "") and window.analysis.scores.isVisible()
+        window.exports.save_frame("saved.raw", window.selection())
+        with yk.open("saved.raw", size=(64, 64), format=format) as saved:
+            assert np.array_equal(saved[0].component(name), frame.component(name), equal_nan=True)

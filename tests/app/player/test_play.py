@@ -90,6 +90,49 @@ def test_the_analysis_keys(screen, clip):
     assert all(flag in advice for flag in ("--format y", "--matrix bt709", "--range full", "--flip"))
 
 
+def test_the_colour_keys_start_from_the_flags(screen, clip):
+    with player(screen, clip, "--paused", "--levels", "40:200", "--contrast", 0.8, setup=QUIET) as running:
+        wait_to_show(running, PICTURES[0], levels=(40, 200), contrast=0.8)
+        running.press("shift+l", "3", "4", "8")
+        wait_to_show(running, PICTURES[0], contrast=0.9, brightness=-0.05, saturation=0.9)
+        running.press("BackSpace")
+        wait_to_show(running, PICTURES[0], levels=(40, 200), contrast=0.8)
+
+
+def test_an_effect_is_reloaded_and_a_broken_one_leaves_the_last(screen, clip):
+    def save(color):
+        path.write_text(f"void mainImage(out vec4 color, in vec2 at) {{\n color = vec4({color}, 1);\n}}")
+
+    def wait_for_color(rgb):
+        running.wait_until(lambda pixels: (pixels == rgb).all())
+
+    path = clip.with_name("effect.glsl")
+    save("1, 0, 0")
+    with player(screen, clip, "--paused", "--effect", path, "--backend", "gles3", setup=QUIET) as running:
+        wait_for_color((255, 0, 0))
+        save("0, 1.0, 0")
+        wait_for_color((0, 255, 0))
+        save("nothing")
+        while b"line 2" not in (line := running.process.stdout.readline()):
+            assert line
+        running.press("shift+x")
+        running.wait_until(lambda pixels: pixels.std(axis=(0, 1)).min() > 10)
+        running.press("shift+x")
+        wait_for_color((0, 255, 0))
+        running.press("q")
+        running.finish()
+
+
+def test_tagged_frames_are_played_field_by_field_until_a_key_turns_that_off(screen, tmp_path):
+    path = tmp_path / "fields.y4m"
+    frame = (bytes([40]) * 320 + bytes([200]) * 320) * 120
+    path.write_bytes(b"YUV4MPEG2 W320 H240 F1:2 It Cmono XCOLORRANGE=FULL\nFRAME\n" + frame)
+    with player(screen, path, "--paused", "--speed", 4, setup=QUIET) as running:
+        for keys, codes in (((), {40}), (("space",), {200}), (("shift+d",), {40, 200})):
+            running.press(*keys) if keys else None
+            running.wait_until(lambda pixels, codes=codes: set(np.unique(pixels)) == codes)
+
+
 def test_zoom_keeps_the_point_under_the_pointer_and_dragging_pans(screen, clip):
     with player(screen, clip, "--paused", "--filter", "bilinear", setup=QUIET) as running:
         wait_to_show(running, PICTURES[0])
@@ -124,7 +167,8 @@ def test_panels_and_messages_come_and_go(screen, clip):
 
 def test_every_key_works_on_a_grid_with_a_pipe(screen, clip):
     keys = "space Left Right Down Up Next Prior Home End bracketleft bracketright l minus equal 0 1 n"
-    keys += " shift+Right x m r shift+e e t y u v a c p i ctrl+s ctrl+shift+s s w h f f BackSpace space"
+    keys += " shift+Right x m r shift+e e t y u v a c shift+t shift+l shift+c shift+x"
+    keys += " shift+d 2 3 4 5 6 7 8 9 p i ctrl+s ctrl+shift+s s w h f f BackSpace space"
     gray = clip.with_name("gray_8x6_gray.yuv")
     gray.write_bytes(bytes(480))
     with player(screen, gray, "-", clip, stdin=subprocess.PIPE, cwd=clip.parent) as running:

@@ -4,12 +4,16 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from yuvkit.app import inputs, terminal, values
 from yuvkit.app.flags import in_flag_words
+from yuvkit.picture.color import HDR_TRANSFERS
 from yuvkit.picture.frame import Frame
 from yuvkit.sources.clip import Clip
 
-_COLOR = ("matrix", "range", "siting", "transfer", "primaries")
+_COLOR = ("matrix", "range", "siting", "transfer", "primaries", "peak", "field_order")
 _FIRST_BYTES = 16
 
 
@@ -65,9 +69,15 @@ def _planes(clip: Clip, frame: Frame) -> Iterator[dict[str, Any]]:
             "stride": plane.strides[0],
             "rows": len(plane),
             "row_bytes": plane[0].nbytes,
-            "values": {name: (int(these.min()), int(these.max())) for name, these in codes.items()},
+            "values": {name: _extremes(these) for name, these in codes.items()},
             "first_bytes": plane[:_FIRST_BYTES, :_FIRST_BYTES].tobytes()[:_FIRST_BYTES].hex(" "),
         }
+
+
+def _extremes(values: NDArray[Any]) -> tuple[float, float]:
+    """NaN only if every sample is."""
+    low, high = (each.reduce(values, axis=None).item() for each in (np.fmin, np.fmax))
+    return low, high
 
 
 def _findings(clip: Clip, frame: Frame, given: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -94,7 +104,9 @@ def _print(facts: dict[str, Any]) -> None:
             "-" if plane["offset"] is None else plane["offset"],
             plane["stride"],
             plane["rows"],
-            ", ".join(f"{name.upper()} {low}..{high}" for name, (low, high) in plane["values"].items()),
+            ", ".join(
+                f"{name.upper()} {low:.10g}..{high:.10g}" for name, (low, high) in plane["values"].items()
+            ),
             plane["first_bytes"],
         )
         for plane in facts["planes"]
@@ -124,8 +136,14 @@ def _summary(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
     )
     yield "Rate", marked("fps", f"{facts['fps']:g} fps")
     for name in _COLOR:
-        if facts[name] is not None:
+        if facts[name] is not None and name not in ("peak", "field_order"):
             yield name.capitalize(), marked(name, facts[name])
+    if facts["transfer"] in HDR_TRANSFERS:
+        stated = facts["peak"] is not None and facts["transfer"] == "pq"
+        why = "HLG is shown for such a display" if facts["transfer"] == "hlg" else "assumed"
+        yield "Peak", f"{facts['peak']:g} nits" if stated else f"1000 nits ({why})"
+    if facts["field_order"] != "progressive":
+        yield "Fields", f"interlaced, {facts['field_order']}"
     geometry = {
         "flipped": facts["flip"],
         "cropped to {2}x{3}+{0}+{1}".format(*facts["crop"]): facts["crop"][2:] != facts["size"],

@@ -5,6 +5,8 @@ from argparse import ArgumentParser, Namespace
 
 from yuvkit.app import drawing, inputs, outputs, terminal, values
 from yuvkit.errors import OptionError
+from yuvkit.picture.deinterlace import deinterlaced_field
+from yuvkit.picture.frame import Frame
 from yuvkit.render import Renderer
 from yuvkit.sources.sequences import has_number, with_number
 
@@ -27,6 +29,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--scale", type=values.size, metavar="WxH", help="image size (default: the frame's)")
     inputs.add_file(parser)
+    drawing.add_deinterlace_flag(parser)
     drawing.add_drawing_flags(parser)
 
 
@@ -35,6 +38,8 @@ def run(args: Namespace) -> int:
     output = _as_pattern(args.output) if is_range else args.output
     outputs.image_type(output)
     view, overlays = drawing.view_from(args), drawing.overlays_from(args)
+    if effect_file := drawing.effect_from(args):
+        view = view.replace(effect=effect_file.effect)
     with (
         inputs.open_input(args.file, args, args.guess) as clip,
         Renderer(**drawing.backend_options(args)) as renderer,
@@ -48,8 +53,14 @@ def run(args: Namespace) -> int:
             frame = clip[index]
             frames = iter([(index + len(clip) if index < 0 else index, frame)])
         names, sources = [], outputs.InputFiles([args.file])
+        previous: dict[int, Frame] = {}
         for index, frame in frames:
-            image = renderer.render(frame, args.scale, view=view, overlays=overlays)
+            drawing.note_if_progressive(frame, args)
+            shown = frame
+            if args.deinterlace != "off" and frame.field_order != "progressive":
+                before = previous.get(index - 1) or (clip[index - 1] if index and clip.seekable else None)
+                shown, previous = deinterlaced_field(frame, before, 0), {index: frame}
+            image = renderer.render(shown, args.scale, view=view, overlays=overlays)
             names.append(with_number(output, index))
             sources.refuse_overwriting(names[-1])
             outputs.save_image(image, names[-1])

@@ -2,13 +2,15 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from yuvkit.analysis.compare import LETTERS, ClipScores
+from yuvkit.analysis.metrics import Score, overall
 from yuvkit.app import terminal
-from yuvkit.app.comparison.report import Result
 from yuvkit.backends.host import host
 from yuvkit.backends.interface import Image
 from yuvkit.picture.spec import Rect
@@ -21,35 +23,54 @@ _SIZE = (1200, 720)
 _PANELS = {"psnr": ("PSNR, dB", (84, 112, 1080, 250)), "ssim": ("SSIM", (84, 424, 1080, 250))}
 _INK, _FAINT, _RULE = "#1f2430", "#667085", "#e4e7ec"
 _COLORS = {"y": _INK, "u": "#2e7de9", "v": "#e5484d", "r": "#e5484d", "g": "#2f9e44", "b": "#2e7de9"}
+_CLIP_COLORS = ("#2e7de9", "#e5484d", "#2f9e44", "#b8860b", "#8e4ec6", "#12a5b8")
 _LONGEST_NAME = 120
 _DOTS_UP_TO = 60
 
 Series = NDArray[np.float64]
 
 
-def plot(result: Result) -> Image:
+class _Curve(NamedTuple):
+    label: str
+    color: str
+    whole: Score
+    frames: dict[int, Score]
+
+
+def plot(results: Sequence[ClipScores]) -> Image:
+    """One encode has a curve for each component; several have one each, of all components together."""
     overlays: list[Overlay] = []
-    for line, (letter, clip) in enumerate(zip("AB", (result.a, result.b), strict=True)):
-        name = terminal.plain(clip.name)[-_LONGEST_NAME:]
-        overlays.append(Text(f"{letter}: {name}", (84, 18 + 24 * line), size=16, color=_INK))
+    clips = [results[0].a, *(result.b for result in results)]
+    columns = math.ceil(len(clips) / 3)
+    for index, (letter, clip) in enumerate(zip(LETTERS, clips, strict=False)):
+        name = terminal.plain(clip.name)[-_LONGEST_NAME // columns :]
+        corner = (84 + 1080 // columns * (index // 3), 12 + 22 * (index % 3))
+        overlays.append(Text(f"{letter}: {name}", corner, size=16, color=_INK))
+    curves = list(_curves(results))
     for figure, (title, rect) in _PANELS.items():
-        overlays += _panel(result, figure, title, rect)
+        overlays += _panel(curves, figure, title, rect)
     overlays.append(Text("frame", (624, 700), size=13, color=_FAINT, anchor="top"))
     image = np.empty((_SIZE[1], _SIZE[0], 3), np.uint8)
     host().paint(plan([], _SIZE, View(background="white"), overlays).quads, image, "rgb", None)
     return image
 
 
-def _panel(result: Result, figure: str, title: str, rect: Rect) -> Iterator[Overlay]:
+def _curves(results: Sequence[ClipScores]) -> Iterator[_Curve]:
+    for letter, color, result in zip(LETTERS[1:], itertools.cycle(_CLIP_COLORS), results, strict=False):
+        for name, whole in overall(frame for _, frame in result.frames).items():
+            frames = {number: frame.scores[name] for number, frame in result.frames if name in frame.scores}
+            if len(results) == 1 and name != "all":
+                yield _Curve(name.upper(), _COLORS.get(name, _FAINT), whole, frames)
+            elif len(results) > 1 and name == "all":
+                yield _Curve(letter, color, whole, frames)
+
+
+def _panel(curves: list[_Curve], figure: str, title: str, rect: Rect) -> Iterator[Overlay]:
     left, top, width, height = rect
-    names = [name for name in result.scores if name != "all"]
-    numbers = np.array(list(result.frames), np.float64)
+    known_numbers = sorted({number for curve in curves for number in curve.frames})
+    numbers = np.array(known_numbers, np.float64)
     series = np.array(
-        [
-            [getattr(frame.scores.get(name), figure, None) for frame in result.frames.values()]
-            for name in names
-        ],
-        np.float64,
+        [[getattr(curve.frames.get(n), figure, None) for n in known_numbers] for curve in curves], np.float64
     )
     finite = series[np.isfinite(series)]
     levels = _ticks(finite.min(), finite.max(), 1e-5) if finite.size else np.array([0.0, 1.0])
@@ -77,12 +98,10 @@ def _panel(result: Result, figure: str, title: str, rect: Rect) -> Iterator[Over
                 color=_FAINT,
                 anchor="top",
             )
-    for index, name in reversed(list(enumerate(names))):
-        color, mean = _COLORS.get(name, _FAINT), getattr(result.scores[name], figure)
-        legend = (
-            f"{name.upper()} {'-' if mean is None else format(mean, '.2f' if figure == 'psnr' else '.4f')}"
-        )
-        corner = (left + width - 110 * (len(names) - 1 - index), top - 14)
+    for index, (label, color, whole, _) in reversed(list(enumerate(curves))):
+        mean = getattr(whole, figure)
+        legend = f"{label} {'-' if mean is None else format(mean, '.2f' if figure == 'psnr' else '.4f')}"
+        corner = (left + width - 110 * (len(curves) - 1 - index), top - 14)
         yield Text(legend, corner, size=15, color=color, anchor="bottomright")
         known = ~np.isnan(series[index])
         points = _thinned(across(numbers[known]), down(series[index][known]))

@@ -1,107 +1,78 @@
-"""A comparison of two clips as text, JSON and CSV."""
+"""Comparisons of clips as text, JSON and CSV."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
-from yuvkit.analysis.compare import SSIM_VARIANT, Comparison, Mismatch, Score, overall
+from yuvkit.analysis.compare import LETTERS, ClipFacts, ClipScores
+from yuvkit.analysis.metrics import SSIM_VARIANT, Score, mean_psnr, overall
 from yuvkit.app import terminal
-from yuvkit.picture.pixel_format import Size
+
+_HEADERS = ("plane", "PSNR dB", "mean PSNR", "SSIM", "max difference", "samples differing")
 
 
-class Input(NamedTuple):
-    name: str
-    format: str
-    size: Size
-    frames: int | None  # None for a pipe
+def as_json(results: Sequence[ClipScores]) -> dict[str, Any]:
+    each = [vars(result.as_comparison()) for result in results]
+    return each[0] if len(each) == 1 else {"equal": all(one["equal"] for one in each), "comparisons": each}
 
 
-@dataclass(frozen=True)
-class Result:
-    a: Input
-    b: Input
-    frames: dict[int, Comparison]  # by A's frame number
-    longer: str | None  # "a" or "b", if that one has frames left over
-
-    @cached_property
-    def scores(self) -> dict[str, Score]:
-        return overall(self.frames.values())
-
-    @cached_property
-    def mismatches(self) -> dict[int, Mismatch]:
-        return {number: frame.first for number, frame in self.frames.items() if frame.first}
-
-    @property
-    def equal(self) -> bool:
-        return not self.mismatches and self.longer is None
-
-
-def as_json(result: Result) -> dict[str, Any]:
-    def figures(scores: dict[str, Score]) -> dict[str, Any]:
-        fields = {
-            "psnr": "psnr",
-            "ssim": "ssim",
-            "mse": "mse",
-            "max_difference": "largest",
-            "differing_samples": "differing",
-        }
-        return {
-            key: {name: getattr(score, field) for name, score in scores.items()}
-            for key, field in fields.items()
-        }
-
-    first = next(({"frame": n, **found._asdict()} for n, found in result.mismatches.items()), None)
-    return {
-        "a": result.a._asdict(),
-        "b": result.b._asdict(),
-        "equal": result.equal,
-        "frames_compared": len(result.frames),
-        "frames_differing": len(result.mismatches),
-        "longer": result.longer,
-        "first_difference": first,
-        "ssim_variant": SSIM_VARIANT,
-        "overall": figures(result.scores),
-        "frames": [{"frame": number, **figures(frame.scores)} for number, frame in result.frames.items()],
-    }
-
-
-def as_csv(result: Result) -> str:
-    """Numbers only: with no file name in it, a spreadsheet has nothing to take for a formula."""
-    headers, rows = _frame_table(result)
+def as_csv(results: Sequence[ClipScores], letters: Sequence[str] = LETTERS[1:]) -> str:
+    """With no file name in it, a spreadsheet has nothing to take for a formula."""
+    headers, rows = _frame_table(results, letters)
     return "".join(",".join(row) + "\n" for row in [headers, *rows])
 
 
-def print_text(result: Result, per_frame: bool) -> None:
-    for letter, (name, format, (width, height), frames) in zip("AB", (result.a, result.b), strict=True):
-        length = "" if frames is None else f", {_frames(frames)}"
-        terminal.say(f"{letter}: {terminal.plain(name)} ({format} {width}x{height}{length})")
+def print_text(results: Sequence[ClipScores], per_frame: bool) -> None:
+    for letter, clip in zip(LETTERS, [results[0].a, *(result.b for result in results)], strict=False):
+        terminal.say(f"{letter}: {_described(clip)}")
     if per_frame:
-        terminal.print_table(*_frame_table(result), title="")
-    rows = [
-        (name.upper() if name != "all" else name, *_cells(score), f"{score.differing / score.samples:.2%}")
-        for name, score in result.scores.items()
-    ]
-    terminal.print_table(("plane", "PSNR dB", "SSIM", "max difference", "samples differing"), rows, title="")
-    terminal.say(f"\nSSIM: {SSIM_VARIANT}.")
-    for sentence in _verdict(result):
-        terminal.say(sentence)
+        terminal.print_table(*_frame_table(results, LETTERS[1:]), title="")
+    lettered, rows = list(zip(LETTERS[1:], results, strict=False)), []
+    for letter, result in lettered:
+        frames = [frame for _, frame in result.frames]
+        means = mean_psnr(frames)
+        for name, score in overall(frames).items():
+            (psnr, *others), share = _cells(score), f"{score.differing / score.samples:.2%}"
+            rows.append(
+                [letter, name if name == "all" else name.upper(), psnr, f"{means[name]:.4f}", *others, share]
+            )
+    skipped = int(len(results) == 1)
+    terminal.print_table(("clip", *_HEADERS)[skipped:], [row[skipped:] for row in rows], title="")
+    terminal.say(f"\nPSNR is of the mean squared error; mean PSNR is over frames. SSIM: {SSIM_VARIANT}.")
+    for letter, result in lettered:
+        for sentence in _verdict(result, letter):
+            terminal.say(sentence if len(results) == 1 else f"{letter}: {sentence}")
 
 
-def _verdict(result: Result) -> list[str]:
+def _described(clip: ClipFacts) -> str:
+    length = "" if clip.frames is None else f", {_frames(clip.frames)}"
+    return f"{terminal.plain(clip.name)} ({clip.format} {clip.size[0]}x{clip.size[1]}{length})"
+
+
+def _verdict(result: ClipScores, letter: str) -> list[str]:
     count, sentences = len(result.frames), []
-    if result.mismatches:
-        number, (component, (x, y), a, b) = next(iter(result.mismatches.items()))
-        worst, frame = min(result.frames.items(), key=lambda item: item[1].scores["all"].psnr)
+    mismatches = [(number, frame.first) for number, frame in result.frames if frame.first]
+    if mismatches:
+        number, (component, (x, y), a, b) = mismatches[0]
+        worst, frame = result.worst
         sentences += [
-            f"First difference: frame {number}, pixel ({x}, {y}), where {component.upper()} is {a} in A "
-            f"and {b} in B (A - B = {a - b}).",
-            f"Different in {len(result.mismatches):,} of {_frames(count)}; the worst is frame {worst}, "
+            f"First difference: frame {number}, pixel ({x}, {y}), where {component.upper()} is {a:.10g} in A "
+            f"and {b:.10g} in {letter} (A - {letter} = {a - b:.10g}).",
+            f"Different in {len(mismatches):,} of {_frames(count)}; the worst is frame {worst}, "
             f"at {frame.scores['all'].psnr:.3f} dB.",
         ]
     if result.longer:
-        same = "" if result.mismatches else ", with no difference"
+        same, longer = "" if mismatches else ", with no difference", "A" if result.longer == "a" else letter
+        sentences.append(f"Different in length: {longer} goes on after {_frames(count)}{same}.")
+    limits = ["on luma alone"] * result.luma_only
+    limits += ["scaled to {}x{}".format(*result.scale)] if result.scale else []
+    if limits:
+        outcome = (
+            "." if sentences else f": no difference in {_frames(count)}, which does not make them equal."
+        )
+        sentences.append(f"Compared {', '.join(limits)}{outcome}")
+    if result.found_offset != result.frame_offset:
         sentences.append(
-            f"Different in length: {result.longer.upper()} goes on after {_frames(count)}{same}."
+            f"Out of step: the frame offset that fits is {result.found_offset:+}; see --auto-offset."
         )
     return sentences or [f"Equal in {_frames(count)}."]
 
@@ -113,13 +84,18 @@ def _frames(count: int) -> str:
 def _cells(score: Score | None) -> tuple[str, str, str]:
     if score is None:
         return "", "", ""
-    return f"{score.psnr:.4f}", "" if score.ssim is None else f"{score.ssim:.6f}", str(score.largest)
+    return f"{score.psnr:.4f}", "" if score.ssim is None else f"{score.ssim:.6f}", f"{score.largest:.10g}"
 
 
-def _frame_table(result: Result) -> tuple[list[str], list[list[str]]]:
-    names, figures = list(result.scores), ("psnr", "ssim", "max_difference")
+def _frame_table(results: Sequence[ClipScores], letters: Sequence[str]) -> tuple[list[str], list[list[str]]]:
+    """Several encodes follow one another, with a first column that says which."""
+    seen = dict.fromkeys(name for result in results for _, frame in result.frames for name in frame.scores)
+    names, figures = sorted(seen, key="all".__eq__), ("psnr", "ssim", "max_difference")
     rows = []
-    for number, frame in result.frames.items():
-        by_figure = zip(*(_cells(frame.scores.get(name)) for name in names), strict=True)
-        rows.append([str(number), *(cell for cells in by_figure for cell in cells)])
-    return ["frame", *(f"{figure}_{name}" for figure in figures for name in names)], rows
+    for letter, result in zip(letters, results, strict=False):
+        for number, frame in result.frames:
+            by_figure = zip(*(_cells(frame.scores.get(name)) for name in names), strict=True)
+            rows.append([letter, str(number), *(cell for cells in by_figure for cell in cells)])
+    headers = ["clip", "frame", *(f"{figure}_{name}" for figure in figures for name in names)]
+    skipped = int(len(results) == 1)
+    return headers[skipped:], [row[skipped:] for row in rows]

@@ -5,6 +5,7 @@ import os
 import re
 from typing import Any
 
+from yuvkit.analysis.compare import MOST_OFFSET, ClipScores, offset_in_words
 from yuvkit.analysis.diagnose import Finding, diagnose
 from yuvkit.app.flags import in_flag_words
 from yuvkit.app.inspector import theme
@@ -13,15 +14,18 @@ from yuvkit.app.inspector.document import Document, simplified
 from yuvkit.app.inspector.form import Form
 from yuvkit.app.inspector.guesses import Guesses
 from yuvkit.integrations.qt.binding import Qt, QtCore, QtWidgets, Signal
-from yuvkit.picture.frame import Frame
+from yuvkit.picture.frame import Frame, spec_of
+from yuvkit.picture.spec import FrameSpec
 
 
 class DescriptionPanel(QtWidgets.QScrollArea):
     changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, side: str) -> None:
         super().__init__()
         self.document: Document | None = None
+        self._side = side
+        self._spec: FrameSpec | None = None  # of the frame that the form follows
         self.form, self.guesses = Form(), Guesses()
         self.name, self.summary = theme.label(), theme.label(color=theme.FAINT)
         self.name.setStyleSheet("font-weight: 600")
@@ -31,7 +35,18 @@ class DescriptionPanel(QtWidgets.QScrollArea):
         self.misfit = theme.label("The file ends in a partial frame.", theme.WARNING)
         self.advice = theme.label(color=theme.WARNING, wrap=True)
         self.apply_fix = QtWidgets.QPushButton("Apply the fix")
-        self._diagnoser, self._counter = BackgroundJobs(self), BackgroundJobs(self)
+        self.offset, self.line_up = QtWidgets.QSpinBox(), QtWidgets.QPushButton()
+        self.offset.setRange(-MOST_OFFSET, MOST_OFFSET)
+        self.offset.setKeyboardTracking(False)
+        self.offset.setToolTip("A's frame n is shown with this clip's frame n + offset")
+        self.caveats = theme.label(color=theme.WARNING, wrap=True)
+        self._offset_row = QtWidgets.QWidget()
+        row = QtWidgets.QHBoxLayout(self._offset_row)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(theme.label("Frame offset", theme.FAINT))
+        row.addWidget(self.offset, stretch=1)
+        self._diagnoser, self._counter, self._lister = (BackgroundJobs(self) for _ in range(3))
+        self._found_offset = 0
         self._fix: dict[str, Any] = {}
         self._diagnosed: Frame | None = None
 
@@ -41,6 +56,9 @@ class DescriptionPanel(QtWidgets.QScrollArea):
         for widget in (
             self.name,
             self.summary,
+            self._offset_row,
+            self.caveats,
+            self.line_up,
             self.form,
             self.problem,
             self.misfit,
@@ -57,6 +75,10 @@ class DescriptionPanel(QtWidgets.QScrollArea):
         self.form.mistyped.connect(lambda why: _say(self.problem, why))
         self.guesses.chosen.connect(self.replace_options)
         self.apply_fix.clicked.connect(lambda: self.replace_options(simplified(self._options() | self._fix)))
+        self.offset.valueChanged.connect(self._set_offset)
+        self.line_up.clicked.connect(lambda: self.offset.setValue(self._found_offset))
+        self._offset_row.setVisible(side != "A")
+        self.show_scores(None, "")
         self.load(None)
 
     def load(self, document: Document | None) -> None:
@@ -68,6 +90,9 @@ class DescriptionPanel(QtWidgets.QScrollArea):
         self._show_state()
         if document is not None:
             self.form.fill(document)
+            with QtCore.QSignalBlocker(self.offset):
+                self.offset.setValue(document.frame_offset)
+            self._lister.run(document.list_coded_frames, lambda _: None)
             if document.is_raw:
                 self.guesses.search(document)
 
@@ -76,8 +101,39 @@ class DescriptionPanel(QtWidgets.QScrollArea):
         if self.document is not None:
             self.form.fill(self.document)
 
-    def examine(self, frame: Frame | None) -> None:
-        """Look for a fault in the frame on show."""
+    def reload(self) -> None:
+        if (document := self.document) is not None:
+            document.forget_contents()
+            self.replace_options(document.options)
+            self._lister.run(document.list_coded_frames, lambda _: None)
+
+    def show_scores(self, scores: ClipScores | None, problem: str) -> None:
+        """What measuring the whole clip against A has brought to light."""
+        notes = [problem] if problem else list(scores.notes if scores else ())
+        is_out_of_step = scores is not None and scores.found_offset != scores.frame_offset
+        if scores and is_out_of_step:
+            self._found_offset = scores.found_offset
+            notes[-1] = f"Out of step: {offset_in_words(scores.found_offset, scores)}."
+            self.line_up.setText(f"Set the offset to {scores.found_offset}")
+        text = "\n\n".join(notes)
+        for facts, letter in zip((scores.a, scores.b), ("A", self._side), strict=True) if scores else ():
+            text = text.replace(repr(facts.name), letter)
+        _say(self.caveats, _for_the_panel(text))
+        self.line_up.setVisible(is_out_of_step)
+
+    def show_frame(self, frame: Frame | None, diagnose: bool) -> None:
+        """A stream's size, format and tags may change from frame to frame."""
+        if self.document is not None and frame is not None and spec_of(frame) is not self._spec:
+            self._spec = spec_of(frame)
+            self.form.follow(self.document, self._spec)
+        self._look_for_fault(frame if diagnose else None)
+
+    def _set_offset(self, offset: int) -> None:
+        if self.document is not None:
+            self.document.frame_offset = offset
+            self.changed.emit()
+
+    def _look_for_fault(self, frame: Frame | None) -> None:
         if frame is not self._diagnosed:
             self._diagnosed = frame
             if frame is not None:
@@ -106,7 +162,7 @@ class DescriptionPanel(QtWidgets.QScrollArea):
         document = self.document
         if document is not None and document.uncounted:
             self._counter.run(document.count, lambda _: self._counted())
-        self._diagnosed = None
+        self._diagnosed = self._spec = None
         self._advise([])
         self.name.setText(document.name if document else "No file")
         tip = [document.name, *map(_for_the_panel, document.notes)] if document else []

@@ -1,17 +1,19 @@
 """One open file and its description, which may for the moment be wrong. No Qt here."""
 
 import os
+import textwrap
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from yuvkit import opening
+from yuvkit.analysis.compare import borrowed_options
 from yuvkit.app import terminal
 from yuvkit.app.flags import command_line
-from yuvkit.app.inputs import borrowed_options
-from yuvkit.errors import Error, FrameError, Notice, SourceError, UndescribedError
+from yuvkit.app.inspector.coded_frames import CodedFrame, coded_frames
+from yuvkit.errors import Error, FrameError, NoSuchFrameError, Notice, SourceError, UndescribedError
 from yuvkit.picture.format_names import find_format
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.layout import plane_spans
@@ -20,7 +22,21 @@ from yuvkit.sources.description import STORAGE_OPTIONS, only
 from yuvkit.sources.files import is_windows_pipe
 from yuvkit.sources.opening import files_of
 
+SIDES = "ABCD"  # the source, and its encodes
+
 _KEPT_FRAMES = 3  # the one on show, the one read ahead, and the one before
+
+
+class ClipAddress(NamedTuple):
+    """Background work opens a clip for itself, so that the timeline can go on seeking meanwhile."""
+
+    path: str
+    options: dict[str, Any]
+    frame_offset: int
+    reloads: int  # so that a file that was read again counts as another
+
+    def open(self) -> Clip:
+        return opening.open(self.path, **self.options)
 
 
 class Document:
@@ -38,6 +54,9 @@ class Document:
         self.options = dict(options)
         self.clip: Clip | None = None  # as last described without a problem
         self.problem = ""
+        self.frame_offset = 0  # its frame n + frame_offset is shown with A's frame n
+        self.coded: list[CodedFrame] = []  # as far as `list_coded_frames` has come
+        self._reloads = 0
         self._read: Callable[[int], Frame] | None = None
         self._counted: int | None = None
         try:
@@ -76,8 +95,23 @@ class Document:
         """The file's length is not a whole number of frames."""
         return self.clip is not None and self.clip._description.misfit
 
-    def forget_count(self) -> None:
-        self._counted = None
+    def forget_contents(self) -> None:
+        """The file may have changed."""
+        self._counted, self.coded = None, []
+        self._reloads += 1
+
+    def address(self) -> ClipAddress:
+        return ClipAddress(self.path, self.options_in_force(), self.frame_offset, self._reloads)
+
+    def list_coded_frames(self) -> None:
+        """For a thread other than the main one. It ends early once `coded` is replaced."""
+        coded = self.coded
+        if self._is_decoded and os.path.isfile(self.path) and not coded:
+            with suppress(Error):  # reading the frames themselves says what is wrong
+                for frame in coded_frames(self.path, self.options_in_force()):
+                    if coded is not self.coded:
+                        return
+                    coded.append(frame)
 
     def count(self) -> None:
         """This reads a container to its end. Any thread may call it."""
@@ -98,6 +132,8 @@ class Document:
             raise FrameError(
                 "it has no description that fits yet; choose a guess, or set its size and format"
             )
+        if index < 0:
+            raise NoSuchFrameError(f"at its frame offset it starts {-index:,} later")
         return read(index)
 
     def as_command(self) -> str:
@@ -109,6 +145,10 @@ class Document:
         return f"import yuvkit as yk\n\nwith {call} as clip:\n    frame = clip[{index}]\n"
 
     def close(self) -> None:
+        self.coded = []
+        self._close_clip()
+
+    def _close_clip(self) -> None:
         clip, self.clip, self._read = self.clip, None, None
         if clip is not None:
             clip.close()
@@ -134,9 +174,21 @@ class Document:
         if not clip.seekable:
             clip.close()
             raise _not_seekable(self.path)
-        self.close()
+        self._close_clip()
         self.clip, self.options, self.problem = clip, simplified(clip.options), ""
         self._read = lru_cache(_KEPT_FRAMES)(lambda index: clip[index])
+
+
+def read_frames(documents: dict[str, Document], index: int) -> tuple[dict[str, Frame], str]:
+    """The frames that go with A's frame `index`, and the reason for any that is missing."""
+    frames, message = {}, ""
+    for side, document in documents.items():
+        try:
+            frames[side] = document.frame(index + document.frame_offset)
+        except Error as why:
+            cause = terminal.plain(str(why).replace(repr(document.path), "it"))
+            message = textwrap.fill(f"{document.name}: {cause}", 60)
+    return frames, message
 
 
 def simplified(options: dict[str, Any]) -> dict[str, Any]:

@@ -4,15 +4,18 @@ import os
 from collections.abc import Callable
 from typing import NamedTuple
 
+from yuvkit.analysis.compare import ClipScores
 from yuvkit.app import outputs
-from yuvkit.app.baking import baked
+from yuvkit.app.comparison import report
+from yuvkit.app.drawing import at_own_size
 from yuvkit.app.inspector import theme
-from yuvkit.app.inspector.content import PaneContent
+from yuvkit.app.inspector.content import PaneContent, Region, within
 from yuvkit.app.inspector.document import Document
 from yuvkit.backends.interface import Image
 from yuvkit.errors import Error
 from yuvkit.integrations.qt.binding import QtCore, QtWidgets, Signal
-from yuvkit.render import to_rgb
+from yuvkit.output.convert import convert, moved
+from yuvkit.scene.view import View
 
 _IMAGES = "Image (*.png *.jpg *.bmp *.tiff *.webp)"
 _RAW = (".yuv", ".raw", ".bin")
@@ -24,6 +27,9 @@ class Selection(NamedTuple):
     document: Document
     number: int
     content: PaneContent | None  # None if the frame cannot be read
+    colors: View
+    region: Region | None
+    scores: dict[str, ClipScores] | None  # of each encode; None until all are measured
     inputs: list[str]  # the open files, which must not be overwritten
 
 
@@ -48,15 +54,31 @@ class Exports(QtCore.QObject):
     def ask_to_save_view(self) -> None:
         self._ask("Save the view", _IMAGES, self.save_view)
 
+    def ask_to_save_figures(self) -> None:
+        if (chosen := self._selection()) and chosen.scores:
+            self._ask("Save the figures", "A row for each frame (*.csv)", self.save_figures, "figures.csv")
+        else:
+            self.failed.emit("The figures can be saved once every encode is measured to its end")
+
     def save_frame(self, path: str, chosen: Selection) -> None:
-        """An image is the picture as shown, at its own size. A raw file is the clip's own samples."""
+        """An image is the picture as shown, at its own size. A raw file is the clip's own samples.
+
+        Either holds only the region, if one is chosen.
+        """
         assert chosen.content is not None
         if not path.lower().endswith(_RAW):
-            outputs.save_image(to_rgb(chosen.content.picture), path, chosen.inputs)
+            outputs.save_image(_image(chosen.content, chosen), path, chosen.inputs)
             return
+        frame = within(chosen.region, chosen.content.frame)
+        packed = moved(frame) or convert(frame, frame.format, tonemap=False)
         with outputs.replacing(path, chosen.inputs) as file:
-            for plane in baked(chosen.content.frame).planes:
-                file.write(plane.tobytes())
+            file.writelines(plane.tobytes() for plane in packed.planes)
+
+    def save_figures(self, path: str, chosen: Selection) -> None:
+        """A row for each frame, as `yuvkit compare --csv` writes."""
+        assert chosen.scores is not None
+        with outputs.replacing(path, chosen.inputs) as file:
+            file.write(report.as_csv(list(chosen.scores.values()), list(chosen.scores)).encode())
 
     def save_view(self, path: str, chosen: Selection) -> None:
         outputs.save_image(self._read_view(), path, chosen.inputs)
@@ -73,14 +95,14 @@ class Exports(QtCore.QObject):
 
     def copy_frame(self) -> None:
         if (chosen := self._selection()) and chosen.content:
-            rgb = to_rgb(chosen.content.picture)
+            rgb = _image(chosen.content, chosen)
             QtWidgets.QApplication.clipboard().setImage(theme.image_over(rgb).copy())
             self.done.emit("Copied the frame")
 
-    def _ask(self, title: str, kinds: str, save: Callable[[str, Selection], None]) -> None:
+    def _ask(self, title: str, kinds: str, save: Callable[[str, Selection], None], ending: str = "") -> None:
         if (chosen := self._selection()) is None or chosen.content is None:
             return
-        name = f"{os.path.splitext(chosen.document.path)[0]}_{chosen.number:04}.png"
+        name = f"{os.path.splitext(chosen.document.path)[0]}_{ending or f'{chosen.number:04}.png'}"
         path, _ = QtWidgets.QFileDialog.getSaveFileName(self._dialog_parent, title, name, kinds)
         if not path:
             return
@@ -89,3 +111,7 @@ class Exports(QtCore.QObject):
             self.done.emit(f"Saved {path}")
         except Error as why:
             self.failed.emit(str(why))
+
+
+def _image(content: PaneContent, chosen: Selection) -> Image:
+    return at_own_size(within(chosen.region, content.picture), content.view(chosen.colors))

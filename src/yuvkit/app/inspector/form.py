@@ -12,6 +12,7 @@ from yuvkit.integrations.qt.binding import Qt, QtCore, QtGui, QtWidgets, Signal
 from yuvkit.picture import color
 from yuvkit.picture.format_names import find_format, with_uv_swapped
 from yuvkit.picture.formats import FORMATS
+from yuvkit.picture.spec import FrameSpec
 from yuvkit.sources.description import STORAGE_OPTIONS
 
 _LABELS = {
@@ -22,6 +23,9 @@ _LABELS = {
     "offset": "Offset",
     "matrix": "Matrix",
     "range": "Range",
+    "transfer": "Transfer",
+    "primaries": "Primaries",
+    "peak": "Peak nits",
     "rotation": "Rotate",
     "frame_bytes": "Frame bytes",
     "plane_offsets": "Plane offsets",
@@ -29,11 +33,15 @@ _LABELS = {
     "crop": "Crop",
     "pixel_aspect": "Pixel aspect",
     "siting": "Siting",
+    "field_order": "Field order",
     "fps": "Frame rate",
 }
 _FIRST_RARE = "frame_bytes"
 _CHOICES: dict[str, tuple[Any, ...]] = {
-    "matrix": tuple(color.LUMA_WEIGHTS),
+    "matrix": color.MATRICES,
+    "transfer": color.TRANSFERS,
+    "primaries": color.PRIMARIES,
+    "field_order": ("progressive", "tff", "bff"),
     "range": color.RANGES,
     "siting": tuple(color.CO_SITED),
     "rotation": (0, 90, 180, 270),
@@ -88,6 +96,8 @@ class Form(QtWidgets.QWidget):
             editor.setToolTip(INPUT_FLAGS[option].help.replace("`", ""))
             self._rows.addRow(theme.label(name, theme.FAINT), editor)
         self._show_more(False)
+        for option in ("peak",):
+            self._rows.setRowVisible(self._editors[option], False)
 
     def fill(self, document: Document) -> None:
         """Show a document's options, in place of whatever was typed."""
@@ -99,12 +109,15 @@ class Form(QtWidgets.QWidget):
             self.more.setChecked(True)
         self.follow(document)
 
-    def follow(self, document: Document) -> None:
-        """Show what is in force, without touching the text that is being typed."""
-        self._in_force = in_force = _in_force(document)
+    def follow(self, document: Document, spec: FrameSpec | None = None) -> None:
+        """Show what is in force, without touching the text that is being typed. `spec` is the frame's."""
+        self._in_force = in_force = _in_force(document, spec)
         self.swap.setEnabled(bool(document.clip and document.clip.format.model == "yuv"))
         for option, editor in self._editors.items():
             editor.setEnabled(document.is_raw or option not in STORAGE_OPTIONS)
+        applies = {"peak": in_force.get("transfer") == "pq"}
+        for option, shown in applies.items():
+            self._rows.setRowVisible(self._editors[option], shown or option in self._options)
         for option, field in self.fields.items():
             field.setPlaceholderText(_as_text(option, in_force.get(option)))
         for option, box in self.choices.items():
@@ -116,7 +129,7 @@ class Form(QtWidgets.QWidget):
 
     def cycle(self, option: str) -> None:
         """Set a choice or a switch to the value after the one in force."""
-        values = _CHOICES.get(option, (False, True))
+        values = [value for value in _CHOICES.get(option, (False, True)) if value != "derived"]
         current = self._in_force.get(option)
         self._set(option, values[(values.index(current) + 1) % len(values) if current in values else 0])
 
@@ -180,7 +193,7 @@ class Form(QtWidgets.QWidget):
             value = INPUT_FLAGS[option].parse(text) if text else None
             if option == "format" and text:
                 value = find_format(text).name
-        except (ArgumentTypeError, Error) as why:
+        except (ArgumentTypeError, Error, ValueError) as why:
             _mark(field, wrong=True)
             self.mistyped.emit(str(why))
             return
@@ -192,13 +205,14 @@ class Form(QtWidgets.QWidget):
         self.edited.emit(self._options)
 
 
-def _in_force(document: Document) -> dict[str, Any]:
+def _in_force(document: Document, spec: FrameSpec | None) -> dict[str, Any]:
     if document.clip is None:
         return {}
     description = document.clip._description
-    spec, layout, options = description.spec, description.layout, description.options
+    spec, layout, options = spec or description.spec, description.layout, description.options
     values = {
-        name: getattr(spec, name) for name in (*_CHOICES, "size", "crop", "pixel_aspect", "flip", "mirror")
+        name: getattr(spec, name)
+        for name in (*_CHOICES, "size", "crop", "pixel_aspect", "flip", "mirror", "peak")
     }
     values |= {"format": spec.format.name, "fps": description.fps}
     if document.is_raw and layout is not None:
@@ -217,4 +231,4 @@ def _as_text(option: str, value: Any) -> str:
 
 
 def _mark(field: QtWidgets.QLineEdit, *, wrong: bool) -> None:
-    field.setStyleSheet(f"color: {theme.WRONG}; border-color: {theme.WRONG}" if wrong else "")
+    field.setStyleSheet(theme.MISTYPED if wrong else "")

@@ -3,8 +3,11 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from yuvkit.app import keys
+from yuvkit.analysis.difference import GAINS
+from yuvkit.app import color_keys, keys
 from yuvkit.app.inspector import theme
+from yuvkit.app.inspector.content import gain_text
+from yuvkit.app.inspector.document import SIDES
 from yuvkit.integrations.qt.binding import Qt, QtCore, QtGui, QtWidgets, Signal
 
 _COMPONENTS = {"all_components": "Color", **{f"component_{n}": c for n, c in enumerate([*"YUV", "Alpha"])}}
@@ -13,7 +16,7 @@ _MODES = {"alone": "Alone", "side_by_side": "Side by side", "wipe": "Wipe", "dif
 _MENUS: dict[str, list[dict[str, str]]] = {
     "&File": [
         {"open": "Open…", "open_encode": "Compare with…", "reload": "Reload", "close_encode": "Close encode"},
-        {"save_frame": "Save frame…", "save_view": "Save view…"},
+        {"save_frame": "Save frame…", "save_view": "Save view…", "save_figures": "Save figures…"},
         {"copy_command": "Copy as a command", "copy_python": "Copy as Python", "copy_frame": "Copy frame"},
         {"quit": "Quit"},
     ],
@@ -21,19 +24,27 @@ _MENUS: dict[str, list[dict[str, str]]] = {
         _COMPONENTS,
         {"fit": "Fit", "actual_size": "1:1", "zoom_to_values": "Values"},
         {"zoom_in": "Zoom in", "zoom_out": "Zoom out", "filter": "Next scaling filter"},
-        {"hexadecimal": "Hex", "pixel_grid": "Pixel grid"},
-        {"description_panel": "Description panel", "analysis_panel": "Analysis panel"},
+        {"hexadecimal": "Hex", "pixel_grid": "Pixel grid", "block_grid": "Blocks"},
+        {"color_bar": "Adjust", "description_panel": "Description panel", "analysis_panel": "Analysis panel"},
         {"fullscreen": "Full screen"},
     ],
     "&Picture": [
         {"swap_uv": "Swap U and V", "matrix": "Next matrix", "range": "Limited or full range"},
         {"mirror": "Mirror", "flip": "Flip", "rotation": "Turn clockwise"},
+        {"tonemap": "Tone mapping", "levels": "Automatic levels", "colormap": "Next colour map"},
+        {
+            f"{way}_{name}": f"{way.capitalize()} {name}"
+            for name in color_keys.CONTROLS
+            for way in ("more", "less")
+        },
+        {"fields": "Next field", "effect": "Effect on or off"},
         {"reset": "As opened"},
     ],
     "&Compare": [
+        {f"clip_{side}": f"Clip {side}" for side in SIDES},
         _MODES,
         {"more_gain": "More gain", "less_gain": "Less gain"},
-        {"next_difference": "Next difference"},
+        {"next_difference": "Next difference", "worst_frame": "Worst frame"},
     ],
     "&Go": [
         {"play": "Play or pause", "previous": "Previous frame", "next": "Next frame"},
@@ -41,22 +52,36 @@ _MENUS: dict[str, list[dict[str, str]]] = {
         {"back_1s": "Back 1 s", "forward_1s": "On 1 s", "back_10s": "Back 10 s", "forward_10s": "On 10 s"},
         {"first": "First frame", "last": "Last frame"},
         {"slower": "Slower", "faster": "Faster", "loop": "Loop"},
-        {"leave": "Back to the picture"},
+        {"go_to_pixel": "Pixel…", "leave": "Leave the field or region"},
     ],
     "&Help": [{"help": "Keys and mouse"}],
 }
 _TOOLBAR = [
     ["open", "open_encode"],
     [*_COMPONENTS],
-    ["fit", "actual_size", "zoom_to_values", "hexadecimal"],
-    [*_MODES, "gain", "next_difference"],
+    ["fit", "actual_size", "zoom_to_values", "hexadecimal", "block_grid", "color_bar"],
+    [*_MODES, "gain", "next_difference", "worst_frame"],
 ]
-_SWITCHES = {"hexadecimal": False, "pixel_grid": True, "description_panel": True, "analysis_panel": True}
-_NEED_A_CLIP = ("reload", "save_frame", "save_view", "copy_command", "copy_python", "copy_frame")
-_NEED_AN_ENCODE = ("close_encode", "next_difference")
-_GAINS = (1, 2, 4, 8, 16, 32, 64, 127)
+_SWITCHES = {
+    "hexadecimal": False,
+    "color_bar": False,
+    "pixel_grid": True,
+    "description_panel": True,
+    "analysis_panel": True,
+}
+_NEED_A_CLIP = (
+    "reload",
+    "save_frame",
+    "save_view",
+    "copy_command",
+    "copy_python",
+    "copy_frame",
+    "go_to_pixel",
+)
+_NEED_AN_ENCODE = ("close_encode", "next_difference", "worst_frame", "save_figures")
 _MOUSE = (
     "Wheel: zoom about the cursor. Drag: pan, or move the wipe's line. Double click: fit or actual size.\n"
+    "Drag with Shift or the right button: choose a region, for the scopes, the figures and saving.\n"
     "In a field of the description, Up and Down step the number at the text cursor, by 16 with Shift."
 )
 
@@ -72,9 +97,9 @@ class Menus(QtCore.QObject):
         self._window = window
         self._modes, self._components = QtGui.QActionGroup(window), QtGui.QActionGroup(window)
         self._gain = QtWidgets.QComboBox()
-        self._gain.addItems([f"×{gain}" for gain in _GAINS])
-        self._gain.setCurrentIndex(_GAINS.index(8))
-        self._gain.setToolTip("Levels shown for one code of difference")
+        self._gain.addItems([gain_text(gain) for gain in GAINS])
+        self._gain.setCurrentIndex(GAINS.index(8))
+        self._gain.setToolTip("Levels shown for a difference of one code, at the greater depth")
         self._gain.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._gain.currentIndexChanged.connect(lambda: self.changed.emit())
         own: dict[str, Callable[[], object]] = {
@@ -104,8 +129,12 @@ class Menus(QtCore.QObject):
         return index - 1 if index else None
 
     @property
-    def gain(self) -> int:
-        return _GAINS[self._gain.currentIndex()]
+    def gain(self) -> float:
+        return GAINS[self._gain.currentIndex()]
+
+    def set_gain(self, gain: float) -> None:
+        with QtCore.QSignalBlocker(self._gain):
+            self._gain.setCurrentIndex(GAINS.index(gain))
 
     def is_on(self, command: str) -> bool:
         return self.actions[command].isChecked()
@@ -116,7 +145,7 @@ class Menus(QtCore.QObject):
             self.actions[name].setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
             picture.addAction(self.actions[name])
 
-    def offer(self, components: list[str], clips: int) -> None:
+    def offer(self, components: list[str], sides: list[str]) -> None:
         """Enable what there is something to act on, and leave no choice that no longer exists."""
         everything, *alone = self._components.actions()
         for index, action in enumerate(alone):
@@ -126,7 +155,9 @@ class Menus(QtCore.QObject):
                 everything.setChecked(True)
             action.setVisible(index < (len(components) or 3))
         self._components.setEnabled(bool(components))
-        if clips < 2:
+        for side in SIDES:
+            self.actions[f"clip_{side}"].setEnabled(side in sides)
+        if (clips := len(sides)) < 2:
             self.actions["alone"].setChecked(True)
         self._modes.setEnabled(clips > 1)
         self._gain.setEnabled(self.mode == "difference")
@@ -160,7 +191,7 @@ class Menus(QtCore.QObject):
                     bar.addAction(self.actions[name])
 
     def _step_gain(self, steps: int) -> None:
-        self._gain.setCurrentIndex(min(max(self._gain.currentIndex() + steps, 0), len(_GAINS) - 1))
+        self._gain.setCurrentIndex(min(max(self._gain.currentIndex() + steps, 0), len(GAINS) - 1))
 
     def _show_help(self) -> None:
         dialog = QtWidgets.QDialog(self._window)

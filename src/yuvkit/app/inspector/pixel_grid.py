@@ -1,24 +1,30 @@
-"""The lines between enlarged pixels, and the stored values inside them, as an overlay."""
+"""The lines between enlarged pixels with the stored values inside them, and those between blocks."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from yuvkit.analysis.probe import Cells, cells
+from yuvkit.analysis.probe import Cells, cell_colors, site_of, stored_axes, upright_size
 from yuvkit.app.inspector import theme
 from yuvkit.app.inspector.content import PaneContent, code_text
 from yuvkit.backends.interface import Image
 from yuvkit.integrations.qt.binding import QtCore, QtGui
-from yuvkit.picture.color import decode_transform
 from yuvkit.picture.frame import Frame
+from yuvkit.picture.spec import Rect
+from yuvkit.scene.look import Look
 from yuvkit.scene.overlay import Overlay, TileGeometry
+from yuvkit.scene.overlays import Box
 from yuvkit.scene.overlays.raster import raster_shading
 from yuvkit.scene.quad import Pixels, Quad
 from yuvkit.scene.rects import intersect
+from yuvkit.scene.view import Placement
 
 _LINES_FROM = 12  # logical pixels to a cell
+_BLOCK_LINE = (255, 214, 0, 130)
+_LEAST_BLOCK = 5  # logical pixels; closer lines would hide the picture
 _LINE = (88, 88, 88, 150)
 _SMALLEST_FONT, _LARGEST_FONT = 10, 13
 _LETTER_WIDTH, _LINE_HEIGHT = 0.62, 1.2  # of the font's size
@@ -27,16 +33,17 @@ _LETTER_WIDTH, _LINE_HEIGHT = 0.62, 1.2  # of the font's size
 class PixelGrid(Overlay):
     """Draws nothing until the cells are large enough. It is for the GUI thread."""
 
-    __slots__ = ("_content", "_hexadecimal", "_slot")
+    __slots__ = ("_content", "_hexadecimal", "_look", "_slot")
 
-    def __init__(self, content: PaneContent, hexadecimal: bool, pane: int) -> None:
+    def __init__(self, content: PaneContent, hexadecimal: bool, look: Look, pane: int) -> None:
+        self._look = look
         self._content, self._hexadecimal, self._slot = content, hexadecimal, (PixelGrid, pane)
 
     def _quads(self, tile: TileGeometry) -> Iterable[Quad]:
         place, picture = tile.picture, self._content.picture
         if place is None or (visible := intersect(place.rect, tile.clip)) is None:
             return []
-        counts = picture.crop[2:][:: -1 if picture.rotation % 180 else 1]
+        counts = upright_size(picture)
         side = min(length / count for length, count in zip(place.rect[2:], counts, strict=True))
         side *= min(picture.format.components[0].subsampling)
         if side < _LINES_FROM * tile.density:
@@ -48,18 +55,19 @@ class PixelGrid(Overlay):
         if (font_size := min(self._font_size(found, side), _LARGEST_FONT * tile.density)) >= (
             _SMALLEST_FONT * tile.density
         ):
-            bright = _bright(picture, cells(picture, place.rect, visible))
+            colors = cell_colors(picture, place.rect, visible, self._look)
+            bright = (np.tensordot((0.3, 0.59, 0.11), colors, 1) > 140).tolist()  # these need dark text
             self._write(bitmap, found, _centers(xs, side), _centers(ys, side), bright, int(font_size))
         pixels = Pixels((bitmap.reshape(len(bitmap), -1),), self._slot)
         return [Quad(visible, visible[:2], raster_shading(visible[2:], None, 1.0), pixels)]
 
-    def _as_text(self, name: str, code: int) -> str:
+    def _as_text(self, name: str, code: float) -> str:
         content = self._content
-        depth, signed = content.frame.format.depth, content.minus is not None
-        digits = len(code_text(2**depth - 1, depth, hexadecimal=self._hexadecimal, signed=signed))
-        return (
-            f"{name.upper()} {code_text(code, depth, hexadecimal=self._hexadecimal, signed=signed):>{digits}}"
+        text = partial(
+            code_text, depth=content.depth, hexadecimal=self._hexadecimal, signed=bool(content.minus)
         )
+        widest = -0.012345 if content.frame.format.sample_type == "float" else 2**content.depth - 1
+        return f"{name.upper()} {text(code):>{len(text(widest))}}"
 
     def _font_size(self, found: Cells, side: float) -> float:
         letters, lines = len(self._as_text("y", 0)), len(found.codes)
@@ -79,16 +87,19 @@ class PixelGrid(Overlay):
         left = metrics.horizontalAdvance(self._as_text("y", 0)) / 2
         first_baseline = metrics.capHeight() / 2 - pitch * (len(found.codes) - 1) / 2
         pens = {True: QtGui.QColor("#101010"), False: QtGui.QColor("#ffffff")}
-        image = theme.image_over(bitmap)
+        image, as_text = theme.image_over(bitmap), cache(self._as_text)
+        stored_columns, stored_rows = found.columns.tolist(), found.rows.tolist()
         with QtGui.QPainter(image) as painter:
             painter.setFont(font)
             for line, (name, codes) in enumerate(found.codes.items()):
-                texts = {code: self._as_text(name, code) for code in np.unique(codes).tolist()}
                 rows = codes.tolist()
                 for (row, y), (column, x) in itertools.product(enumerate(ys), enumerate(xs)):
+                    if not self._content.shows_row(stored_rows[row][column]):
+                        continue
+                    site = site_of(self._content.frame, stored_columns[row][column], stored_rows[row][column])
                     painter.setPen(pens[bright[row][column]])
                     at = QtCore.QPoint(round(x - left), round(y + first_baseline + line * pitch))
-                    painter.drawText(at, texts[rows[row][column]])
+                    painter.drawText(at, as_text(site or name, rows[row][column]))
 
 
 def _centers(edges: NDArray[np.intp], side: float) -> list[float]:
@@ -100,10 +111,17 @@ def _centers(edges: NDArray[np.intp], side: float) -> list[float]:
     return [(low + high) / 2 for low, high in itertools.pairwise(ends)]
 
 
-def _bright(picture: Frame, shown: Cells) -> list[list[bool]]:
-    """Whether each cell needs dark text."""
-    transform = np.array(decode_transform(picture.format, picture.matrix, picture.range))
-    codes = np.stack([shown.codes[component.name] for component in picture.format.color], axis=-1)
-    rgb = np.clip(codes @ transform[:, : codes.shape[-1]].T + transform[:, 3], 0, 1)
-    bright: list[list[bool]] = (rgb @ (0.3, 0.59, 0.11) > 0.55).tolist()
-    return bright
+def block_lines(
+    frame: Frame, block: int, placement: Placement, area: Rect, density: float
+) -> Iterator[Overlay]:
+    """For a tile that covers `area`. Blocks count from the first stored sample, as a codec's do."""
+    if (visible := intersect(placement.rect, area)) is None:
+        return
+    for axis, stored in enumerate(stored_axes(frame)):
+        pitch = placement.rect[2 + axis] / len(stored)
+        edges = placement.rect[axis] + np.round((np.flatnonzero(np.diff(stored // block)) + 1) * pitch)
+        edges = edges[(edges >= visible[axis]) & (edges < visible[axis] + visible[2 + axis])]
+        for edge in edges.tolist() if block * pitch >= _LEAST_BLOCK * density else ():
+            line = [visible[0] - area[0], visible[1] - area[1], *visible[2:]]
+            line[axis], line[2 + axis] = edge - area[axis], max(1, round(density))
+            yield Box([n / density for n in line], thickness=0, fill=_BLOCK_LINE, space="view")

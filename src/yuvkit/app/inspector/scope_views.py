@@ -19,6 +19,8 @@ class ScopeData(NamedTuple):
     components: tuple[Component, ...]
     limited: bool
     counts: dict[str, scopes.Counts]
+    statistics: dict[str, tuple[float, float, float] | None]
+    span: tuple[float, float]  # of the waveform
     waveform: Image
     waveform_of: Component
     vectors: Image
@@ -31,8 +33,10 @@ def measure(frame: Frame, component: int | None) -> ScopeData:
     traced = parts[min(int(frame.format.model == "rgb") if component is None else component, len(parts) - 1)]
     return ScopeData(
         frame.format.color,
-        frame.range == "limited",
+        frame.range == "limited" and not frame.format.limits,
         scopes.histogram(frame),
+        scopes.statistics(frame),
+        scopes.code_span(frame) if frame.format.limits else (0, 2**traced.depth - 1),
         _trace_image(scopes.waveform(frame, traced.name)),
         traced,
         _trace_image(scopes.vectorscope(frame), thicken=True),
@@ -94,30 +98,33 @@ class Histogram(Scope):
                 painter.fillRect(
                     edges[step], floor - height, max(1, edges[step + 1] - edges[step]), height, bar
                 )
-            used, mean = np.flatnonzero(counts), counts @ np.arange(len(counts)) / counts.sum()
             painter.setPen(pen)
             painter.drawText(strip.adjusted(3, -1, 0, 0), Qt.AlignmentFlag.AlignLeft, component.name.upper())
             painter.setPen(QtGui.QColor(theme.FAINT))
-            figures = f"{used[0]} to {used[-1]}, mean {mean:.1f}"
+            found = data.statistics[component.name]
+            figures = "{:.6g} to {:.6g}, mean {:.5g}".format(*found) if found else "no finite sample"
             painter.drawText(strip.adjusted(0, -1, -20, 0), Qt.AlignmentFlag.AlignRight, figures)
 
 
 class Waveform(Scope):
     def _paint(self, painter: QtGui.QPainter, area: QtCore.QRectF, data: ScopeData) -> None:
         component = data.waveform_of
-        top = 2**component.depth - 1
-        margin = painter.fontMetrics().horizontalAdvance(f"{top} ")
+        bottom, top = data.span
+        low, high = scopes.legal_codes(component) if data.limited else data.span
+        marks = (low, (bottom + top + 1) // 2 if isinstance(top, int) else (bottom + top) / 2, high)
+        margin = max(painter.fontMetrics().horizontalAdvance(f"{code:.5g} ") for code in marks)
         area.adjust(margin, 2, 0, -2)
-        low, high = scopes.legal_codes(component) if data.limited else (0, top)
-        for code in (low, (top + 1) // 2, high):
-            y = round(area.bottom() - area.height() * (code + 0.5) / (top + 1))
+        for code in marks:
+            y = round(area.bottom() - area.height() * (code - bottom) / (top - bottom))
             painter.setPen(QtGui.QColor(theme.RULE))
             painter.drawLine(QtCore.QLineF(area.left(), y, area.right(), y))
             painter.setPen(QtGui.QColor(theme.FAINT))
-            painter.drawText(QtCore.QRectF(0, y - 7, margin + 2, 14), Qt.AlignmentFlag.AlignRight, str(code))
+            painter.drawText(
+                QtCore.QRectF(0, y - 7, margin + 2, 14), Qt.AlignmentFlag.AlignRight, f"{code:.5g}"
+            )
         _draw_array(painter, area, data.waveform)
         painter.setPen(QtGui.QColor(theme.COMPONENT_COLORS[component.name]))
-        painter.drawText(QtCore.QPointF(6, area.top() + area.height() / 4 + 8), component.name.upper())
+        painter.drawText(QtCore.QPointF(4, area.top() + area.height() / 4 + 8), component.name.upper())
 
 
 class Vectorscope(Scope):

@@ -21,7 +21,10 @@ COMPONENT_COLORS = {
     "g": "#6fdd8b",
     "b": "#6cb6ff",
     "a": FAINT,
+    "raw": "#f0f0f0",
 }
+CLIP_COLORS = {"B": "#6cb6ff", "C": "#f2b84b", "D": "#6fdd8b"}
+MISTYPED = f"color: {WRONG}; border-color: {WRONG}"  # a field's style
 
 _STYLE = f"""
 QToolBar {{ border: 0; border-bottom: 1px solid {BACKDROP}; padding: 4px 6px; spacing: 2px; }}

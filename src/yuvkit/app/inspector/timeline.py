@@ -3,12 +3,14 @@
 import math
 import time
 from collections.abc import Callable
+from functools import partial
 
 from yuvkit.app.inspector import theme
 from yuvkit.app.playback.clip_group import FrameSet
 from yuvkit.app.playback.transport import FASTEST, SLOWEST, ThreadedFeed, Transport, frames_in
 from yuvkit.integrations.qt.binding import Qt, QtCore, QtGui, QtWidgets, Signal
 
+_HALF_HANDLE = 7
 _MOST_FRAMES = 2**31 - 1  # what Qt's controls count to
 
 
@@ -20,8 +22,7 @@ class _Slider(QtWidgets.QSlider):
 
     def mouseMoveEvent(self, event: QtGui.QMouseEvent) -> None:
         if event.buttons():
-            margin = 7  # half the handle
-            x, span = round(event.position().x()) - margin, self.width() - 2 * margin
+            x, span = round(event.position().x()) - _HALF_HANDLE, self.width() - 2 * _HALF_HANDLE
             self.setValue(QtWidgets.QStyle.sliderValueFromPosition(0, self.maximum(), x, span))
 
 
@@ -79,6 +80,29 @@ class Timeline(QtWidgets.QWidget):
         self._number.valueChanged.connect(self._slider.setValue)
         self._slider.valueChanged.connect(self._on_move)
         self.set_length(0, self._fps)
+
+    def commands(self) -> dict[str, Callable[[], object]]:
+        """Those of `keys.py` that it carries out."""
+        return {
+            "play": self.play.trigger,
+            "previous": partial(self.step, -1),
+            "next": partial(self.step, 1),
+            "back_10": partial(self.step, -10),
+            "forward_10": partial(self.step, 10),
+            "back_1s": partial(self.skip, -1),
+            "forward_1s": partial(self.skip, 1),
+            "back_10s": partial(self.skip, -10),
+            "forward_10s": partial(self.skip, 10),
+            "first": partial(self.seek, 0),
+            "last": lambda: self.seek(self.last),
+            "slower": lambda: self.set_speed(self.speed / 2),
+            "faster": lambda: self.set_speed(self.speed * 2),
+            "loop": lambda: self.set_loop(not self.loop),
+        }
+
+    def track(self) -> tuple[float, float]:
+        """Where the middle of the slider's handle is, across, at the first frame and at the last."""
+        return self._slider.x() + _HALF_HANDLE, self._slider.x() + self._slider.width() - _HALF_HANDLE
 
     @property
     def index(self) -> int:

@@ -4,9 +4,10 @@ import math
 import os
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple, Protocol
 
-from yuvkit.app.terminal import plain
+from yuvkit.app.terminal import note, plain
 from yuvkit.errors import Error
 from yuvkit.picture.frame import Frame
 
@@ -35,6 +36,7 @@ class FrameSet(NamedTuple):
     time: float | None
     frames: tuple[Frame, ...]  # one from each source
     indices: tuple[int, ...] = ()  # each frame's number in its source
+    previous: tuple[Frame | None, ...] = ()  # the frame before each that is interlaced, to tell motion by
 
 
 class _Track:
@@ -42,6 +44,7 @@ class _Track:
         self.source = source
         self.pace = pace  # its frames per frame set
         self._latest: tuple[int, Frame] | None = None
+        self.previous: Frame | None = None
 
     def read(self, number: int) -> tuple[Frame, int | None]:
         """The frame for a set. Past the end: the last frame, and how many sets this clip fills."""
@@ -65,9 +68,15 @@ class _Track:
 
     def _frame(self, index: int) -> Frame:
         if index != (latest := self.index):
-            # A pipe is read frame by frame, so that its last frame is in hand when it ends.
-            for passing in (index,) if self.source.seekable else range(latest + 1, index + 1):
-                self._latest = passing, self.source[passing]
+            if not self.source.seekable:  # frame by frame, so that its last is in hand when it ends
+                start = latest + 1
+            else:
+                was_interlaced = self._latest is None or self._latest[1].field_order != "progressive"
+                start = index - (was_interlaced and index not in (0, latest + 1))
+            for passing in range(start, index + 1):
+                before, self._latest = self._latest, (passing, self.source[passing])
+                is_needed = self._latest[1].field_order != "progressive"
+                self.previous = before[1] if is_needed and before and before[0] == passing - 1 else None
         assert self._latest is not None
         return self._latest[1]
 
@@ -88,7 +97,7 @@ class ClipGroup:
         self.seekable = all(source.seekable for source in sources)
         self._lead = sources.index(lead)
         self._tracks = [_Track(s, s.fps / self.fps if s in stated else 1.0) for s in sources]
-        self._first_count = threading.Thread(target=self._count, name="yuvkit-count", daemon=True)
+        self._first_count = threading.Thread(target=self._count_first, name="yuvkit-count", daemon=True)
 
     def length(self) -> int | None:
         """In frame sets, if it is known yet: the first count reads a whole container, so a thread does it."""
@@ -104,7 +113,23 @@ class ClipGroup:
             number = max(ends) - 1
         lead_has_ended = ends[self._lead] is not None and ends[self._lead] <= number
         time = None if lead_has_ended else frames[self._lead].time
-        return FrameSet(number, time, frames, tuple(track.index for track in self._tracks))
+        indices, previous = zip(*((track.index, track.previous) for track in self._tracks), strict=True)
+        return FrameSet(number, time, frames, indices, previous)
+
+    @property
+    def rates_differ(self) -> bool:
+        return any(not math.isclose(track.pace, 1, rel_tol=1e-6) for track in self._tracks)
+
+    def _count_first(self) -> None:
+        """Equally long clips are most likely one clip and its encode, and one of the rates a mistake."""
+        sources = [track.source for track in self._tracks]
+        with suppress(Error):
+            if len(set(map(len, sources))) == 1 and self.rates_differ:
+                rates = ", ".join(f"{n!r} {s.fps:g} fps" for n, s in zip(self.names, sources, strict=True))
+                note(
+                    f"The clips have {len(sources[0]):,} frames each but different rates ({rates}), and are "
+                    "paired by time; pass --fps to pair them by frame number."
+                )
 
     def _count(self) -> int | None:
         try:

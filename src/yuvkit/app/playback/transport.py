@@ -76,7 +76,7 @@ class Transport:
         self._admitted = False  # the schedule has moved on to it
         self._sought: int | None = None  # requested to be shown at once
         self._wrapping = False  # the request is for the first frame, to follow the last
-        self._schedule.restart(first.time, now)
+        self.restart(now)
         feed.request(first.number + 1)
 
     @property
@@ -91,6 +91,9 @@ class Transport:
     def restart(self, now: float) -> None:
         """Time the next frames as if the one on screen were due now."""
         self._schedule.restart(self.current.time, now)
+        self.halfway = (
+            now + self._schedule.interval / 2
+        )  # through the current frame, where its later field is due
         self._admitted = False
 
     def set_speed(self, speed: float, now: float) -> None:
@@ -144,6 +147,7 @@ class Transport:
             False,
             False,
         )
+        self.halfway = self._schedule.due + self._schedule.interval / 2
         self._feed.request(frames.number + max(1, self._schedule.overdue(now) if self._paced else 1))
         return True
 

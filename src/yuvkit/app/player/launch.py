@@ -5,8 +5,7 @@ import time
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 
-from yuvkit.app import keys, terminal, values
-from yuvkit.app.drawing import add_drawing_flags, backend_options, overlays_from, view_from
+from yuvkit.app import drawing, keys, terminal, values
 from yuvkit.app.playback.clip_group import ClipGroup, Playable
 from yuvkit.app.playback.transport import FASTEST, SLOWEST, ThreadedFeed, Transport
 from yuvkit.app.player.overrides import Overrides
@@ -32,22 +31,25 @@ def add_player_flags(parser: ArgumentParser) -> None:
     group.add_argument("--window", type=values.size, metavar="WxH", help="the window's size")
     group.add_argument("--fullscreen", action="store_true", help="fill the screen")
     group.add_argument("--stats", action="store_true", help="show the statistics, and print them at the end")
-    add_drawing_flags(parser, filter="auto")
+    drawing.add_deinterlace_flag(parser, default="field", bare="field")
+    drawing.add_drawing_flags(parser, filter="auto")
     parser.formatter_class = RawDescriptionHelpFormatter
     parser.epilog = "\n  ".join(["keys:", *keys.help_lines(keys.PLAYER)])
 
 
 def play(sources: Sequence[Playable], args: Namespace) -> Overrides:
     """Play until the window closes, and return how the keys had changed the reading of the frames."""
-    view, captions = view_from(args), overlays_from(args)
+    view, captions, effect = drawing.view_from(args), drawing.overlays_from(args), drawing.effect_from(args)
     speed = number("--speed", args.speed, SLOWEST, FASTEST)
     clips = ClipGroup(sources)
     first = clips.read(args.frame)
     if first.number < args.frame:
         raise OptionError(f"there is no frame {args.frame:,} to start at; the last is {first.number:,}")
+    if clips.rates_differ:
+        clips.length()  # which warns if they are equally long
     _connect_without_compose_table()
     size = args.window or window_size_for(natural_size(first.frames))
-    options = {"fullscreen": args.fullscreen, "vsync": not args.unpaced, **backend_options(args)}
+    options = {"fullscreen": args.fullscreen, "vsync": not args.unpaced, **drawing.backend_options(args)}
     with Window(" | ".join(clips.names) + " - yuvkit", size, **options) as window:
         feed = ThreadedFeed(clips.read, loop.interrupt)
         try:
@@ -55,7 +57,8 @@ def play(sources: Sequence[Playable], args: Namespace) -> Overrides:
             transport = Transport(first, feed, clips.fps, clips.seekable, not args.unpaced, start)
             transport.loop = not args.no_loop
             transport.set_speed(speed, start)
-            player = DesktopPlayer(window, clips, transport, view, captions)
+            player = DesktopPlayer(window, clips, transport, view, captions, effect)
+            player.state.deinterlace = args.deinterlace
             player.state.paused = args.paused
             if args.stats:
                 player.state.toggle_panel("statistics")

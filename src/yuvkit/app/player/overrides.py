@@ -36,7 +36,7 @@ class Overrides:
     def next_matrix(self, frame: Frame) -> str:
         if frame.format.model != "yuv":
             return f"{frame.format} has no matrix"
-        return f"Matrix {self._cycle(frame, 'matrix', tuple(LUMA_WEIGHTS))}"
+        return f"Matrix {self._cycle(frame, 'matrix', (*LUMA_WEIGHTS, 'ycgco'))}"
 
     def next_range(self, frame: Frame) -> str:
         return f"Range {self._cycle(frame, 'range', RANGES)}"
@@ -62,7 +62,8 @@ class Overrides:
         return "All components"
 
     def _cycle(self, frame: Frame, option: str, values: tuple[Any, ...]) -> Any:
-        value = values[(values.index(getattr(self.applied(frame), option)) + 1) % len(values)]
+        current = getattr(self.applied(frame), option)
+        value = values[(values.index(current) + 1) % len(values) if current in values else 0]
         self.options[option] = value
         if value == getattr(frame, option):  # back where it began: let each source have its own again
             del self.options[option]

@@ -49,7 +49,7 @@ class Panels:
                 self._statistics, self._statistics_time = self._measure(frames[0], now), now
             yield self._panel(self._statistics, self._statistics_anchor)
         if state.message and state.message.text:
-            footer.append(state.message.text)
+            footer += state.message.text.split("\n")
         elif state.message:
             footer.append(f"{'Paused at' if state.paused else 'Frame'} {self._position()}")
             yield from self._timeline()
@@ -98,7 +98,7 @@ class Panels:
         recent = [] if state.paused else [then for then in state.show_times if now - then < _RATE_SPAN_S]
         rate = (len(recent) - 1) / (recent[-1] - recent[0]) if recent and recent[-1] > recent[0] else 0.0
         target = self._clips.fps * transport.speed
-        color = " ".join(filter(None, (frame.matrix, frame.range)))
+        color = " ".join(filter(None, (frame.matrix, frame.range, frame.transfer)))
         return [
             f"picture   {frame.format} {frame.size[0]}x{frame.size[1]} {color}",
             f"frame     {self._position()}",

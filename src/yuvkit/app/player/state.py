@@ -16,6 +16,8 @@ class TimedMessage(NamedTuple):
 @dataclass(slots=True)
 class PlayerState:
     paused: bool = False
+    deinterlace: str = "field"  # as the flag has it
+    later_field: bool = False  # is on screen
     open_panels: set[str] = field(default_factory=set)  # of "help", "statistics" and "values"
     message: TimedMessage | None = None
     stale: bool = False  # the window must be drawn again
@@ -23,7 +25,8 @@ class PlayerState:
     show_times: deque[float] = field(default_factory=lambda: deque(maxlen=120))
 
     def show_message(self, text: str | None) -> None:
-        self.message, self.stale = TimedMessage(text, time.perf_counter() + _MESSAGE_S), True
+        seconds = _MESSAGE_S * max(1, len(text or "") / 30)
+        self.message, self.stale = TimedMessage(text, time.perf_counter() + seconds), True
 
     def toggle_panel(self, name: str) -> None:
         self.open_panels ^= {name}

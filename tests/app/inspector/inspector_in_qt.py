@@ -616,7 +616,7 @@ def test_every_kind_of_format_can_be_read_out_compared_and_saved(window, no_gues
     data = np.random.default_rng(0).integers(0, 256, 1 << 17, np.uint8)
     errors = []
     window.canvas.failed.connect(errors.append)
-    for format in ("v210", "rgba64be"):
+    for format in ("v210", "rgb48be"):
         length = find_format(format).frame_bytes((64, 64))
         for side, part in (("A", data[:length]), ("B", data[-length:])):
             part.tofile(f"{side}{format}.bin")

@@ -21,6 +21,7 @@ from yuvkit.errors import (
 from yuvkit.notebook_hooks import displays as _displays
 
 if TYPE_CHECKING:
+    from yuvkit.analysis.compare import compare
     from yuvkit.analysis.diagnose import diagnose
     from yuvkit.analysis.guess import guess
     from yuvkit.display.events import Event
@@ -66,6 +67,7 @@ __all__ = [
     "View",
     "Window",
     "Writer",
+    "compare",
     "convert",
     "deinterlaced",
     "diagnose",

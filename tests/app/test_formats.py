@@ -1,12 +1,12 @@
 import runpy
 
 from support import needs
-from yuvkit.picture.formats import FORMATS
+from yuvkit.picture.format_names import ALL_FORMATS
 
 
 def test_every_format_has_one_whole_line(yuvkit):
     lines = {line.split()[0]: " ".join(line.split()) for line in yuvkit("formats").out.splitlines()[1:]}
-    assert list(lines) == [row.name for row in FORMATS]
+    assert list(lines) == [row.name for row in ALL_FORMATS]
     assert lines["yv12"].startswith("yv12 4:2:0 8 Y, V, U 12 yvu420")
     assert lines["v210"] == "v210 4:2:2 10 UYV 21.33"
     assert [lines[f"yuv{s}p"].split()[1] for s in (444, 440, 411, 410)] == [

@@ -9,7 +9,7 @@ import yuvkit as yk
 from support import needs
 from support.pictures import frame_of, noise
 from yuvkit.options import squash
-from yuvkit.picture.format_names import find_format
+from yuvkit.picture.format_names import ALL_FORMATS, find_format
 from yuvkit.picture.formats import FORMATS
 
 SIZE = (48, 4)
@@ -41,6 +41,24 @@ WRITTEN_OUT = {
     "yuv420p12msble": ((2, 1), words("<u2", 16, 32, 48, 64), YUV),
     "yuv422p12msble": ((2, 1), words("<u2", 16, 32, 48, 64), YUV),
     "yuv444p12msble": ((1, 1), words("<u2", 16, 32, 48), {"y": [1], "u": [2], "v": [3]}),
+    "gbrp10msble": ((1, 1), words("<u2", 64, 128, 192), {"g": [1], "b": [2], "r": [3]}),
+    "gbrp12msble": ((1, 1), words("<u2", 16, 32, 48), {"g": [1], "b": [2], "r": [3]}),
+    "xyuv4444": ((1, 1), words("<u2", 0xF123), {"y": [1], "u": [2], "v": [3]}),
+    "yuv555": ((1, 1), words("<u2", 0b1_10001_00101_00110), {"y": [17], "u": [5], "v": [6]}),
+    "yuv565": ((1, 1), words("<u2", 0b10001_100101_00110), {"y": [17], "u": [37], "v": [6]}),
+    "xyuv32": ((1, 1), bytes([9, 1, 2, 3]), {"y": [1], "u": [2], "v": [3]}),
+    "yuvx32": ((1, 1), bytes([1, 2, 3, 9]), {"y": [1], "u": [2], "v": [3]}),
+    "yuva32": ((1, 1), bytes([1, 2, 3, 9]), {"y": [1], "u": [2], "v": [3], "a": [9]}),
+    "nv20be": ((2, 1), words(">u2", 1, 2, 3, 4), YUV),
+    **{
+        f"{order}{depth}le": (
+            (1, 1),
+            words("<u2", 1, 2, 2**depth - 1),
+            dict(zip(order, ([1], [2], [2**depth - 1]), strict=True)),
+        )
+        for order in ("rgb", "bgr")
+        for depth in (10, 12, 14)
+    },
     "nv15": (
         (4, 2),
         b"".join(
@@ -94,9 +112,20 @@ def planar_twin(format):
     return f"yuv{'j' if format.jpeg else alpha}{sampling}p{depth}", f"yuv{alpha}"
 
 
-@pytest.mark.parametrize(
-    "format", [row for row in FORMATS if row.name not in (*WRITTEN_OUT, "v210")], ids=str
-)
+def packed_by_pyav():
+    """Those of its rows that its converter packs without rounding. test_other_programs.py has the rest."""
+    av = needs.module("av")
+    rows = [row for row in FORMATS if row.name in av.video.format.names and row.name not in WRITTEN_OUT]
+    return [
+        row
+        for row in rows
+        if row.depth >= 8
+        and row.name
+        not in ("ya16le", "ya16be", "x2rgb10be", "x2bgr10be", "nv20be", "y210be", "y212be", "y216be")
+    ]
+
+
+@pytest.mark.parametrize("format", packed_by_pyav(), ids=str)
 def test_row_against_bytes_packed_by_ffmpeg(format):
     av = needs.module("av")
     picture = noise(format, SIZE)
@@ -124,7 +153,7 @@ def test_v210_against_ffmpeg(size, length):
 
 def test_no_name_belongs_to_two_rows():
     owners = {}
-    for row in FORMATS:
+    for row in ALL_FORMATS:
         for name in (row.name, *row.aliases):
             assert owners.setdefault(squash(name), row) is row, name
 

@@ -7,7 +7,7 @@ import pytest
 
 import yuvkit as yk
 from support import needs
-from yuvkit.picture.format_names import known_format
+from yuvkit.picture.format_names import ffmpeg_format
 
 av = needs.module("av")
 
@@ -122,13 +122,14 @@ def test_every_format_that_ffmpeg_can_write_draws():
             want = frame.reformat(format="rgb24").to_ndarray()
         except (ValueError, OSError, RuntimeError):
             continue
-        (in_place if known_format(name) else converted).append(name)
+        (in_place if ffmpeg_format(name) else converted).append(name)
         drawn = yk.to_rgb(frame)
-        if np.abs(drawn.astype(int) - want).max() > 4:  # FFmpeg's own converter is 3 off
+        # FFmpeg's own converter is 3 off, and more where it shifts nibbles or takes floats as limited range.
+        if np.abs(drawn.astype(int) - want).max() > {"444": 15, "f32": 6}.get(name[-5:-2], 4):
             wrong[name] = drawn[0, 0].tolist()
     assert not wrong
-    assert len(in_place) > 80
-    assert len(converted) > 20
+    assert len(in_place) > 170
+    assert "pal8" in converted
 
 
 def test_a_palette_is_converted_when_drawn_and_refused_by_from_av():

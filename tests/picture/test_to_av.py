@@ -5,6 +5,7 @@ import pytest
 
 import yuvkit as yk
 from support import needs
+from support.decoders import random_frame
 from support.pictures import frame_of, noise
 from yuvkit.picture.decode import decoded
 from yuvkit.picture.formats import FORMATS
@@ -23,6 +24,10 @@ def test_every_regular_format_keeps_its_codes(size):
         for frame in (frame_of(picture, padding=4, bottom_up=True), frame_of(picture).copy()):
             back = yk.Frame.from_av(frame.to_av())
             assert back.range == frame.range, format
+            if back.format.samples != format.samples:  # PyAV has only deeper ones
+                assert format.name not in av.video.format.names
+                assert np.abs(nearest(back).astype(int) - nearest(frame)).max() <= 1, format
+                continue
             for name, codes in picture.codes.items():
                 assert np.array_equal(back.component(name), codes), format
 
@@ -63,3 +68,11 @@ def test_tags_go_along(order):
 def test_crop_and_orientation_are_applied(format, options):
     frame = frame_of(noise(format, (12, 12), matrix="bt709", **options))
     assert np.array_equal(nearest(yk.Frame.from_av(frame.to_av())), nearest(frame))
+
+
+@pytest.mark.parametrize(
+    "format", ["mm21", "uyvp", "raw10", "rggb", "srggb12p", "iyu1", "gray:s16", "bgra:s16"]
+)
+def test_other_formats_are_decoded(format):
+    frame = random_frame(format, (24, 10))
+    assert np.abs(nearest(yk.Frame.from_av(frame.to_av())).astype(int) - nearest(frame)).max() <= 1

@@ -2,7 +2,7 @@ import pytest
 
 import yuvkit as yk
 from support.videos import write
-from yuvkit.picture.formats import FORMATS
+from yuvkit.picture.format_names import ALL_FORMATS
 from yuvkit.sources.names import read_name
 
 HD, VGA, CIF = (1920, 1080), (640, 480), (352, 288)
@@ -68,6 +68,7 @@ NAMES = {
     "frame_422_640x480_s01.yuv": {"size": VGA},
     "2024-05-17_12-30-48_640x480.yuv": {"size": VGA},
     "20230825_352_288_0001.yuv": {"size": CIF},
+    "in0w1280-h720-rgba8888.bin": {"size": (1280, 720), "format": "rgba"},
 }
 NO_SIZE = [
     "20230825_143000.yuv",
@@ -93,7 +94,7 @@ def test_dates_and_serial_numbers_are_not_sizes(name):
 
 
 def test_every_name_of_every_format_works_as_a_word_and_as_the_extension():
-    for row in FORMATS:
+    for row in ALL_FORMATS:
         for name in (row.name, *row.aliases):
             for file in (f"/v/a_64x48_{name.upper()}.raw", f"/v/a_64x48.{name}"):
                 assert read_name(file) == {"size": (64, 48), "format": row.name}, file
@@ -107,6 +108,80 @@ def test_an_ambiguous_name_asks_which(tmp_path, word):
     assert yk.to_rgb(yk.open(path, format="nv21")[0])[0, 0].tolist() == pytest.approx([15, 63, 255], abs=1)
 
 
-def test_a_tiled_format_is_refused_and_not_read_as_i420(tmp_path):
-    with pytest.raises(yk.FormatError, match=r"mm21.*tiles"):
-        yk.open(write(tmp_path / "a_64x32.mm21.yuv", bytes(3072)))
+@pytest.mark.parametrize(
+    ("words", "format"),
+    {
+        "NV12_10LE32": "nv12_10le32",
+        "nv12-10le32_0001": "nv12_10le32",
+        "NV12_COL128": "sand128",
+        "NV12_10_COL128": "p030",
+        "NV12_10BE_8L128": "nv12_10be_8l128",
+        "V4L2_PIX_FMT_NV12M_8L128": "nv12_8l128",
+        "NV12_16L32S_to_nv12": "nv12",
+        "GST_VIDEO_FORMAT_RGBP": "rgb_planar",
+        "V4L2_PIX_FMT_YUV444": "xyuv4444",
+        "DRM_FORMAT_BGR888": "rgb24",
+        "XRGB8888": "bgr0",
+        "RGB10A2_LE": "abgr2101010",
+        "ARGB64_BE": "argb64be",
+        "GRAY10_LE32": "gray10_le32",
+        "Y16_BE": "gray16be",
+        "YUV422_8_UYVY": "uyvy422",
+        "yuv422_8": "yuv422p",
+        "yuyv_packed": "yuyv422",
+        "r10_nv12_h264": "nv12",
+        "Mono12Packed": "mono12packed",
+        "mono12_packed": "mono12packed",
+        "12bit_RGGB": "bayer_rggb12le",
+        "bayer_grbg_10bit": "bayer_grbg10le",
+        "bayer_gbrg16be": "bayer_gbrg16be",
+        "bggr_12": "bayer_bggr12le",
+        "BayerRG16": "bayer_rggb16le",
+        "camBayerGB12p": "bayergb12p",
+        "SRGGB10_CSI2P": "srggb10p",
+        "RG10": "bayer_rggb10le",
+        "raw10_bggr": "sbggr10p",
+        "rggb_mipi_raw12": "srggb12p",
+        "rggb10_mipi": "srggb10p",
+        "raw10_unpacked_rggb": "bayer_rggb10le",
+        "raw16_rggb": "bayer_rggb16le",
+        "rggb_to_nv12": "nv12",
+    }.items(),
+)
+def test_a_name_is_read_whole(words, format):
+    assert read_name(f"/v/cam_64x48_{words}.raw") == {"size": (64, 48), "format": format}
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    {
+        "v308": "yuv24.*vyu444",
+        "RGB8": "rgb332.*rgb24",
+        "BGR888": "rgb24.*bgr24",
+        "nv12_to_bgr888": "rgb24.*bgr24",
+        "NV12_10LE40_4L4": "nv12_10le40_4l4",
+        "NV21_32L32": "nv21_32l32",
+        "NV61_10LE32": "nv61_10le32",
+        "nv12_tiled": "nv12_4l4",
+        "nv12_ubwc": "compressed",
+        "yuv420_packed": "yuv420_packed",
+        "SRGGB10ALAW8": "srggb10alaw8",
+        "SRGGB10_IPU3": "srggb10_ipu3",
+        "rggb10p": "srggb10p.*bayerrg10p",
+        "rggb_10bit_packed": "srggb10p.*bayerrg10p",
+        "bayer_12bit": "which of rggb",
+        "mm21_10bit": "mm21 at 10 bits",
+        "pal8": "palette",
+    }.items(),
+)
+def test_a_name_that_cannot_be_read_whole_is_refused(tmp_path, words, message):
+    path = write(tmp_path / f"cam_64x32_{words}.raw", bytes(3072))
+    with pytest.raises(yk.FormatError, match=f"{message}.*format="):
+        yk.open(path)
+    assert len(yk.open(path, format="nv12")) == 1
+
+
+def test_a_name_with_another_meaning_is_noted(tmp_path):
+    clip = yk.open(write(tmp_path / "a_2x2_RGB888.bin", bytes(12)))
+    assert clip.format.name == "rgb24"
+    assert any("libcamera" in note for note in clip.notes)

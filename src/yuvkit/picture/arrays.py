@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yuvkit.errors import ArgumentTypeError, FormatError, FrameError
-from yuvkit.picture.format_names import find_format, with_sample_type
+from yuvkit.picture.format_names import FormatName, find_format, with_sample_type
 from yuvkit.picture.formats import FORMATS
 from yuvkit.picture.layout import buffer_layout
 from yuvkit.picture.memory import view_buffer
@@ -34,7 +34,7 @@ def holds_samples(dtype: np.dtype[Any]) -> bool:
     return 0 < dtype.itemsize <= {"u": 4, "i": 4, "f": 8}.get(dtype.kind, 0)
 
 
-def read_array(source: Any, name: str | PixelFormat | None) -> tuple[list[Any], PixelFormat, Size | None]:
+def read_array(source: Any, name: FormatName | None) -> tuple[list[Any], PixelFormat, Size | None]:
     """The planes, format and (where the planes do not tell) size of an array-like picture."""
     if is_pillow_image(source):
         source = _in_known_mode(source)
@@ -45,6 +45,8 @@ def read_array(source: Any, name: str | PixelFormat | None) -> tuple[list[Any], 
     format = find_format(name or _only_reading(array))
     if array.dtype.kind == "f":  # the name gives only the order of the channels
         format = with_sample_type(format, array.dtype)
+    if format.tiles:
+        raise FrameError(f"{format} is stored in tiles; pass its bytes and its size to Frame.from_buffer")
     if len(format.planes) == 1:
         return _packed(array, format)
     if array.ndim == 3 and format.subsampling == (1, 1):
@@ -102,7 +104,13 @@ def _packed(array: NDArray[Any], format: PixelFormat) -> tuple[list[Any], PixelF
         fits = last_axis * pixels % bits == 0 or pixels > 2
     else:
         fits = bits in (last_axis * pixels, last_axis)  # one pixel along it, or one block of them
-    if array.ndim == 3 and (twin := _planar_twin(format)) and array.itemsize == format.word.itemsize:
+    if (
+        array.ndim == 3
+        and len(format.components) > 1
+        and not format.decoder
+        and (twin := _planar_twin(format))
+        and array.itemsize == format.word.itemsize
+    ):
         # Tensors put channels first, and `image[..., ::-1]` reverses them. Both are planes with strides.
         if fits and array.strides[1:] != (bits // 8, array.itemsize):
             return _as_planes(np.moveaxis(array, 2, 0), format, twin), twin, None

@@ -3,7 +3,7 @@
 A regular plane holds unsigned codes of up to 16 bits where its components' `places` say, or native float32.
 """
 
-from yuvkit.picture.decoders import decoders, run
+from yuvkit.picture.decoders import decoders, run, unpackers
 from yuvkit.picture.frame import Frame, owns_memory, spec_of
 from yuvkit.picture.spec import FrameSpec
 
@@ -25,3 +25,11 @@ def decoded(frame: Frame, threads: int | None = None, *, keep_fields: bool = Fal
     if not steps:
         return frame
     return Frame(*run(steps, spec, frame.planes, threads), frame.time, owns_memory(frame))
+
+
+def unpacked(frame: Frame) -> Frame:
+    """The stored codes, in planes that hold them where `places` say. A mosaic stays one, and so do floats."""
+    steps = unpackers(spec_of(frame))
+    return (
+        Frame(*run(steps, spec_of(frame), frame.planes), frame.time, owns_memory(frame)) if steps else frame
+    )

@@ -6,12 +6,14 @@ from functools import lru_cache
 
 import numpy as np
 
+from yuvkit.picture.bayer import demosaic, demosaiced_format
 from yuvkit.picture.buffers import reused_planes
 from yuvkit.picture.fields import repeat_chroma, with_chroma_on_every_row
 from yuvkit.picture.format_names import with_sample_type
 from yuvkit.picture.memory import Planes
 from yuvkit.picture.pixel_format import PixelFormat
 from yuvkit.picture.spec import FrameSpec, with_format
+from yuvkit.picture.unpacking import unpack_planes, unpacking_of
 
 # Takes planes, their description, the format to give and the most threads to use.
 Decoder = Callable[[Planes, FrameSpec, PixelFormat, int | None], Planes]
@@ -23,8 +25,11 @@ _FLOAT = np.dtype(np.float32)
 @lru_cache(maxsize=256)
 def decoders(spec: FrameSpec, keep_fields: bool = False) -> Steps:
     """With `keep_fields`, chroma rows go on alternating between the fields."""
-    steps: list[tuple[Decoder, FrameSpec]] = []
-    format = spec.format
+    steps = list(unpackers(spec))
+    format = steps[-1][1].format if steps else spec.format
+    if format.mosaic:
+        format = demosaiced_format(spec)
+        steps.append((demosaic, with_format(spec, format)))
     if format.limits and format.word != _FLOAT:
         format = _as_floats(format)
         steps.append((_to_floats, with_format(spec, format)))
@@ -33,12 +38,25 @@ def decoders(spec: FrameSpec, keep_fields: bool = False) -> Steps:
     return tuple(steps)
 
 
+@lru_cache(maxsize=256)
+def unpackers(spec: FrameSpec) -> Steps:
+    """Only as far as planes that hold the stored codes where `places` say."""
+    decoder = unpacking_of(spec.format)
+    return ((_unpack, with_format(spec, decoder.format)),) if decoder else ()
+
+
 def run(
     steps: Steps, spec: FrameSpec, planes: Planes, threads: int | None = None
 ) -> tuple[FrameSpec, Planes]:
     for decoder, result in steps:
         spec, planes = result, decoder(planes, spec, result.format, threads)
     return spec, planes
+
+
+def _unpack(planes: Planes, spec: FrameSpec, format: PixelFormat, threads: int | None) -> Planes:
+    decoder = unpacking_of(spec.format)
+    assert decoder is not None
+    return unpack_planes(planes, decoder, spec.size, threads)
 
 
 def _as_floats(format: PixelFormat) -> PixelFormat:

@@ -1,52 +1,122 @@
 """Finding a pixel format by any of its names, and the variants that read the same memory another way."""
 
 import re
+import warnings
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 
-from yuvkit.errors import FormatError
-from yuvkit.options import squash
+from yuvkit.errors import FormatError, Notice, OptionError
+from yuvkit.options import integer, squash
+from yuvkit.picture.decoded_formats import DECODED_FORMATS
 from yuvkit.picture.formats import FORMATS
 from yuvkit.picture.pixel_format import Component, PixelFormat
+from yuvkit.picture.vendor_names import AMBIGUOUS, OTHER_MEANINGS, REFUSED, SYSTEMS, System
 
-_BY_NAME = {squash(name): row for row in FORMATS for name in (row.name, *row.aliases)}
-_C_PREFIXES = ("v4l2pixfmt", "avpixfmt", "gstvideoformat")
+FormatName = str | int | bytes | PixelFormat  # an integer or bytes is a FourCC
+Meanings = dict[str, str]  # a row's name, for each system that has the name in question
+
+ALL_FORMATS = FORMATS + DECODED_FORMATS
+
+_BY_NAME = {
+    name.replace("_", ""): row for row in ALL_FORMATS for name in (row.name, *row.aliases)
+}  # as `squash` would have them
 _SAMPLE_TYPE = re.compile(r"(f(?:16|32|64)|[su](?:8|16|32))(le|be)?")
-_AMBIGUOUS = {
-    "yuv420sp": "nv12 (U first) or nv21 (V first, as on Android)",
-    "yuv422sp": "nv16 (U first) or nv61 (V first)",
-    "yuv444sp": "nv24 (U first) or nv42 (V first)",
-    "rgb32": "bgra (in FFmpeg) or argb (in V4L2)",
-    "bgr32": "rgba (in FFmpeg) or bgra (in V4L2)",
-}
+
+
+@cache
+def entries_of(system: System) -> tuple[tuple[str, str, str], ...]:
+    """Each name, with its FourCC if it has one, and its row."""
+    parts = re.findall(r"(\w+)(?:/(\S+))?=(\S+)", system.entries)
+    return tuple((name, fourcc.replace("_", " "), row) for name, fourcc, row in parts)
+
+
+@cache
+def _indexes() -> tuple[dict[str, Meanings], dict[str, Meanings]]:
+    """The systems' bare names and FourCCs without their case, and the FourCCs with it."""
+    names: dict[str, Meanings] = {}
+    fourccs: dict[str, Meanings] = {}
+    for system in (system for system in SYSTEMS if system.bare):
+        for name, fourcc, row in entries_of(system):
+            names.setdefault(squash(name), {})[system.title] = row
+            if fourcc:
+                fourccs.setdefault(fourcc, {})[system.title] = row
+                names.setdefault(squash(fourcc), {})[f"{system.title}, as {fourcc.strip()}"] = row
+    return names, fourccs
+
+
+def _one_meaning(name: object, meanings: Meanings) -> PixelFormat:
+    rows = {_variant(row): title for title, row in reversed(meanings.items())}
+    if len(rows) > 1:
+        choices = " or ".join(f"{row} (in {title})" for row, title in reversed(rows.items()))
+        raise FormatError(f"the format name {name!r} can mean {choices}; name the one you have")
+    return next(iter(rows))
 
 
 @lru_cache(maxsize=256)
 def known_format(name: str) -> PixelFormat | None:
-    """The row of that name, or None. A name that could mean two rows is an error that asks which."""
+    """The row of that name, or None. One with two meanings, or of a format that is not read, is an error."""
     key = squash(name)
-    for prefix in _C_PREFIXES:
-        key = key.removeprefix(prefix)
-    if key in _AMBIGUOUS:
-        raise FormatError(f"the format name {name!r} can mean {_AMBIGUOUS[key]}; name the one you have")
-    return _BY_NAME.get(key)
+    for system in SYSTEMS:
+        if prefix := next(filter(key.startswith, system.prefixes), None):
+            key = key.removeprefix(prefix)
+            if row := next((row for each, _, row in entries_of(system) if squash(each) == key), None):
+                return _variant(row)
+            if system.shares_names and key in _BY_NAME:
+                return _BY_NAME[key]
+            break
+    else:
+        if key in _BY_NAME:
+            return _BY_NAME[key]
+        if key not in AMBIGUOUS and (meanings := _indexes()[0].get(key)):
+            told_by_case = name not in (name.lower(), name.upper()) and _indexes()[1].get(name)  # pGAA, pgAA
+            return _one_meaning(name, told_by_case or meanings)
+    if key in AMBIGUOUS:
+        raise FormatError(f"the format name {name!r} can mean {AMBIGUOUS[key]}; name the one you have")
+    if key in REFUSED:
+        raise FormatError(f"the format {name!r} cannot be read: it {REFUSED[key]}")
+    return None
 
 
-def find_format(name: "str | PixelFormat") -> PixelFormat:
+def ffmpeg_format(name: str) -> PixelFormat | None:
+    """The row of one of FFmpeg's or PyAV's names, if there is one."""
+    with suppress(FormatError):
+        return known_format(f"AV_PIX_FMT_{name}")
+    return None
+
+
+def other_meaning(name: str) -> str | None:
+    """A sentence for a name that a much-used system means another format by."""
+    if (other := OTHER_MEANINGS.get(squash(name))) is None:
+        return None
+    return f"{name!r} is read as {known_format(name)}, but {other} by it; name the format that you mean."
+
+
+def find_format(name: FormatName) -> PixelFormat:
     """The format of that name. 'p010:vu' has U and V swapped, and 'bgr24:f32' another sample type."""
     if isinstance(name, PixelFormat):
         return name
     if not isinstance(name, str):
-        raise FormatError(f"the pixel format must be a name such as 'nv12', got {name!r}")
-    stem, _, variant = name.lower().rpartition(":")
-    if variant == "vu" and (row := known_format(stem)):
-        return with_uv_swapped(row)
-    if (typed := _SAMPLE_TYPE.fullmatch(variant)) and (row := known_format(stem)):
+        return _by_fourcc(name)
+    if sentence := other_meaning(name):
+        warnings.warn(sentence, Notice, stacklevel=1)
+    return _variant(name)
+
+
+def _variant(name: str) -> PixelFormat:
+    stem, _, variant = name.rpartition(":")
+    if variant.lower() == "vu" and stem:
+        return with_uv_swapped(_row(stem))
+    if (typed := _SAMPLE_TYPE.fullmatch(variant.lower())) and stem:
         kind, bits = typed[1][0].replace("s", "i"), int(typed[1][1:])
-        return with_sample_type(row, np.dtype(f"{'>' if typed[2] == 'be' else '<'}{kind}{bits // 8}"))
+        return with_sample_type(_row(stem), np.dtype(f"{'>' if typed[2] == 'be' else '<'}{kind}{bits // 8}"))
+    return _row(name)
+
+
+def _row(name: str) -> PixelFormat:
     if row := known_format(name):
         return row
     from difflib import SequenceMatcher
@@ -56,6 +126,22 @@ def find_format(name: "str | PixelFormat") -> PixelFormat:
     close = dict.fromkeys(_BY_NAME[key].name for key in nearest if likeness[key] >= 0.6)
     hint = f"did you mean {' or '.join(close)}? " if close else ""
     raise FormatError(f"unknown pixel format {name!r}; {hint}`yuvkit formats` lists them all")
+
+
+def _by_fourcc(value: Any) -> PixelFormat:
+    """Four bytes, or the little-endian integer that they make, whose top bit marks a big-endian format."""
+    code = b""
+    with suppress(OptionError, OverflowError):
+        code = (
+            value if isinstance(value, bytes) else integer("", value).to_bytes(4, "little", signed=value < 0)
+        )
+    text = (code[:3] + bytes(byte & 127 for byte in code[3:])).decode("latin-1")
+    if not re.fullmatch("[A-Za-z0-9 ]{4}", text):
+        raise FormatError(f"the pixel format must be a name such as 'nv12', or a FourCC, got {value!r}")
+    text += "^" * (code[3] >> 7)
+    if meanings := _indexes()[1].get(text):
+        return _one_meaning(text, meanings)
+    return _row(text)
 
 
 def find_component(format: PixelFormat, name: str) -> Component:
@@ -69,7 +155,7 @@ def find_component(format: PixelFormat, name: str) -> Component:
 def variant_of(format: PixelFormat, suffix: str, **changes: Any) -> PixelFormat:
     """`format` with these fields changed: a row of the table if there is one, or else named by `suffix`."""
     changed = replace(format, name=f"{format.name}:{suffix}", aliases=(), **changes)
-    alike = (row for row in FORMATS if row.components == changed.components)
+    alike = (row for row in ALL_FORMATS if row.components == changed.components)
     return next((row for row in alike if replace(changed, name=row.name) == row), changed)
 
 
@@ -78,6 +164,8 @@ def with_uv_swapped(format: PixelFormat) -> PixelFormat:
     """The format that reads U where `format` reads V: a row of the table if there is one."""
     if format.model != "yuv":
         raise FormatError(f"{format} has no U and V to swap; only Y'CbCr formats do")
+    if decoder := format.decoder:
+        return variant_of(format, "vu", decoder=decoder._replace(format=with_uv_swapped(decoder.format)))
     y, u, v, *alpha = format.components
     return variant_of(format, "vu", components=(y, v._replace(name="u"), u._replace(name="v"), *alpha))
 
@@ -85,26 +173,18 @@ def with_uv_swapped(format: PixelFormat) -> PixelFormat:
 @cache
 def with_sample_type(format: PixelFormat, word: np.dtype[Any]) -> PixelFormat:
     """The gray or RGB format whose channels lie as those of `format` do, each in one such word."""
-    old, new = 8 * format.word.itemsize, 8 * word.itemsize
-    if format.model == "yuv" or any(c.depth != old for c in format.components):
+    fill_words = all(c.depth == 8 * format.word.itemsize for c in format.components)
+    if format.model not in ("gray", "rgb") or not fill_words:
         raise FormatError(
             f"{format} cannot hold {word.name} samples; name a channel order such as 'gray', 'rgb' or 'bgra'"
         )
-    limits = (0, 1) if word.kind == "f" else (int(np.iinfo(word).min), int(np.iinfo(word).max))
-    return variant_of(
-        replace(format, name=format.name.partition(":")[0]),
-        f"{word.kind.replace('i', 's')}{new}{'be' if word.str[0] == '>' else ''}",
-        word=word,
-        planes=tuple(plane._replace(bits=plane.bits // old * new) for plane in format.planes),
-        components=tuple(component._replace(depth=new) for component in format.components),
-        limits=None if word.kind == "u" and new <= 16 else limits,
-    )
+    suffix = f"{word.kind.replace('i', 's')}{8 * word.itemsize}{'be' if word.str[0] == '>' else ''}"
+    return variant_of(replace(format.in_words_of(word), name=format.name.partition(":")[0]), suffix)
 
 
 @cache
 def with_one_component(format: PixelFormat, name: str) -> PixelFormat:
     """The gray format that reads one component of `format`, at the picture's full size."""
     component = find_component(format, name)
-    return replace(
-        format, name=f"{format.name}:{component.name}", aliases=(), components=(component._replace(name="y"),)
-    )
+    gray = (component._replace(name="y"),)
+    return replace(format, name=f"{format.name}:{component.name}", aliases=(), components=gray, mosaic=None)

@@ -12,15 +12,22 @@ from yuvkit.notebook_hooks import displays
 from yuvkit.options import fields, integer, number, remembered, switch
 from yuvkit.picture import memory
 from yuvkit.picture.baking import chroma_problem
-from yuvkit.picture.decoders import decoders, run
+from yuvkit.picture.decoders import decoders, run, unpackers
 from yuvkit.picture.fields import fill_other_field
-from yuvkit.picture.format_names import find_component, find_format, with_one_component, with_uv_swapped
-from yuvkit.picture.layout import Layout, PerPlane, buffer_layout, in_storage_order
+from yuvkit.picture.format_names import (
+    FormatName,
+    find_component,
+    find_format,
+    with_one_component,
+    with_uv_swapped,
+)
+from yuvkit.picture.layout import Align, Layout, PerPlane, buffer_layout, in_storage_order, plane_spans
 from yuvkit.picture.memory import Planes
 from yuvkit.picture.pixel_format import PixelFormat, Size
 from yuvkit.picture.regions import crop_for
 from yuvkit.picture.samples import read_codes, write_codes
 from yuvkit.picture.spec import FrameOptions, FrameSpec, Rect, describe, field_order_from, with_format
+from yuvkit.picture.unpacking import pack_planes
 
 
 class Frame:
@@ -38,7 +45,7 @@ class Frame:
     def from_buffer(
         cls,
         data: Any,
-        format: str | PixelFormat,
+        format: FormatName,
         size: Size,
         *,
         strides: PerPlane = None,
@@ -46,17 +53,19 @@ class Frame:
         offset: int = 0,
         plane_offsets: PerPlane = None,
         pixel_strides: PerPlane = None,
+        align: Align = None,
         **options: Unpack[FrameOptions],
     ) -> "Frame":
         """A frame whose planes share one buffer.
 
         `strides` are bytes from row to row: one for each plane, or the first plane's alone. A negative
         stride reads the same bytes bottom-up. `rows` counts the luma rows stored before the next plane;
-        `plane_offsets` instead gives each plane's lowest byte, counted from `offset`.
+        `plane_offsets` instead gives each plane's lowest byte, counted from `offset`. `align` works the
+        strides out by a rule: "gstreamer", "android", or the bytes that each row is rounded up to.
         """
         time = options.pop("time", None)
         spec, layout = _describe_buffer(
-            format, size, strides, rows, offset, plane_offsets, pixel_strides, **options
+            format, size, strides, rows, offset, plane_offsets, pixel_strides, align, **options
         )
         return cls(spec, memory.view_buffer(data, spec.format, spec.size, layout), time, type(data) is bytes)
 
@@ -64,11 +73,12 @@ class Frame:
     def from_planes(
         cls,
         planes: Sequence[Any] | Mapping[str, Any],
-        format: str | PixelFormat,
+        format: FormatName,
         size: Size | None = None,
         *,
         strides: PerPlane = None,
         pixel_strides: PerPlane = None,
+        align: Align = None,
         **options: Unpack[FrameOptions],
     ) -> "Frame":
         """A frame from a list of planes in storage order, or a dict such as {"y": ..., "uv": ...}.
@@ -80,18 +90,20 @@ class Frame:
         ordered = in_storage_order(format, "planes", planes)
         time = options.pop("time", None)
         spec = describe(format, memory.size_of_planes(format, ordered) if size is None else size, **options)
-        views = memory.view_planes(ordered, format, spec.size, strides, pixel_strides, size is not None)
+        spans = plane_spans(format, spec.size, strides, pixel_strides, align)
+        views = memory.view_planes(ordered, format, spec.size, spans, size is not None)
         return cls(spec, views, time, all(type(plane) is bytes for plane in ordered))
 
     @classmethod
     def from_addresses(
         cls,
         addresses: Sequence[Any] | Mapping[str, Any],
-        format: str | PixelFormat,
+        format: FormatName,
         size: Size,
         *,
         strides: PerPlane = None,
         pixel_strides: PerPlane = None,
+        align: Align = None,
         **options: Unpack[FrameOptions],
     ) -> "Frame":
         """A frame from the address of each plane's top row, as integers or ctypes pointers.
@@ -100,16 +112,12 @@ class Frame:
         """
         time = options.pop("time", None)
         spec = describe(format, size, **options)
-        return cls(
-            spec,
-            memory.view_addresses(addresses, spec.format, spec.size, strides, pixel_strides),
-            time,
-            False,
-        )
+        spans = plane_spans(spec.format, spec.size, strides, pixel_strides, align)
+        return cls(spec, memory.view_addresses(addresses, spec.format, spans), time, False)
 
     @classmethod
     def from_array(
-        cls, array: Any, format: str | PixelFormat | None = None, **options: Unpack[FrameOptions]
+        cls, array: Any, format: FormatName | None = None, **options: Unpack[FrameOptions]
     ) -> "Frame":
         """A frame from a NumPy array in one of OpenCV's shapes, a CPU tensor, or a Pillow image."""
         from yuvkit.picture.arrays import read_array
@@ -140,19 +148,27 @@ class Frame:
             target[...] = source
         return copy
 
-    def repack(self, format: str | PixelFormat) -> "Frame":
+    def repack(self, format: FormatName) -> "Frame":
         """A tightly packed copy in another layout of the same components, subsampling and depth."""
         format = find_format(format)
-        if (self.format.samples, self.format.limits) != (format.samples, format.limits):
+        if any(
+            getattr(self.format, name) != getattr(format, name) for name in ("samples", "limits", "mosaic")
+        ):
             raise FormatError(
                 f"{self.format} cannot become {format} without loss; choose a format with the same "
                 "components, subsampling and depth"
             )
         if format == self.format:
             return self.copy()
-        copy = blank_frame(with_format(self._spec, format), self._time)
-        for component in format.components:
-            write_codes(copy._planes[component.plane], component, self.component(component.name))
+        source = Frame(*run(unpackers(self._spec), self._spec, self._planes), self._time, False)
+        copy = blank_frame(
+            with_format(self._spec, format.decoder.format if format.decoder else format), self._time
+        )
+        for component in copy.format.components:
+            write_codes(copy._planes[component.plane], component, source.component(component.name))
+        if format.decoder:
+            copy, words = blank_frame(with_format(self._spec, format), self._time), copy._planes
+            pack_planes(copy._planes, format, words, self.size)
         return copy
 
     def swap_uv(self) -> "Frame":
@@ -161,9 +177,11 @@ class Frame:
         return Frame(spec, self._planes, self._time, self._owned)
 
     def component(self, name: str) -> NDArray[Any]:
-        """The stored codes of "y", "u", "v", "r", "g", "b" or "a", before flip, crop and rotation."""
-        component = find_component(self.format, name)
-        return read_codes(self._planes[component.plane], component, component.size(self.size)[0])
+        """The stored codes of "y", "u", "v", "r", "g", "b", "a" or a mosaic's "raw", before flip and crop."""
+        find_component(self.format, name)
+        spec, planes = run(unpackers(self._spec), self._spec, self._planes)
+        component = find_component(spec.format, name)
+        return read_codes(planes[component.plane], component, component.size(self.size)[0])
 
     def field(self, index: int) -> "Frame":
         """The earlier field (0) or the later (1) alone, as a progressive frame of the same size.
@@ -274,6 +292,14 @@ class Frame:
         return self._spec.field_order
 
     @property
+    def black_level(self) -> float | tuple[float, ...] | None:
+        return self._spec.black_level
+
+    @property
+    def white_balance(self) -> tuple[float, ...] | str | None:
+        return self._spec.white_balance
+
+    @property
     def time(self) -> float | None:
         """Seconds from the start of the clip, if known."""
         return self._time
@@ -284,8 +310,8 @@ class Frame:
         return self._spec.assumed
 
     def __reduce__(self) -> tuple[Any, ...]:
-        data = b"".join(plane.tobytes() for plane in self._planes)
-        return _unpickle, (data, self.format, self.size, {**self._spec.options(), "time": self._time})
+        options = {**self._spec.options(), "time": self._time}
+        return _unpickle, (stored_bytes(self), self.format, self.size, options)
 
     def _repr_png_(self) -> bytes:
         png: bytes = displays["frame"](self)
@@ -307,10 +333,10 @@ def owns_memory(frame: Frame) -> bool:
 
 @remembered
 def _describe_buffer(
-    format: str | PixelFormat, size: Size, /, *layout: Any, **options: Any
+    format: FormatName, size: Size, /, *layout: Any, **options: Any
 ) -> tuple[FrameSpec, Layout]:
     spec = describe(format, size, **options)
-    return spec, buffer_layout(spec.format, spec.size, *layout)
+    return spec, buffer_layout(spec.format, spec.size, *(*layout, spec.interlaced))
 
 
 def blank_frame(spec: FrameSpec, time: float | None = None) -> Frame:
@@ -318,6 +344,19 @@ def blank_frame(spec: FrameSpec, time: float | None = None) -> Frame:
     layout = buffer_layout(spec.format, spec.size)
     planes = memory.view_buffer(np.zeros(layout.stored, np.uint8), spec.format, spec.size, layout)
     return Frame(spec, planes, time, True)
+
+
+def stored_bytes(frame: Frame) -> bytes:
+    """The frame as a raw file holds it, with no padding but its format's own."""
+    if not frame.format.tiles and frame.format.row_alignment == 1:
+        return b"".join(plane.tobytes() for plane in frame._planes)
+    layout = buffer_layout(frame.format, frame.size)
+    data = bytearray(layout.stored)
+    for target, plane in zip(
+        memory.view_buffer(data, frame.format, frame.size, layout), frame._planes, strict=True
+    ):
+        target[...] = plane
+    return bytes(data)
 
 
 def decoded_like(model: Frame, planes: Sequence[Any], time: float) -> Frame:
@@ -340,9 +379,12 @@ def decoded_like(model: Frame, planes: Sequence[Any], time: float) -> Frame:
 
 def isolate(frame: Frame, component: str) -> Frame:
     """One component alone as a gray picture of its raw codes, placed exactly as `frame` is."""
-    options = {**frame._spec.options(), "range": "full", "siting": frame.siting}
-    spec = describe(with_one_component(frame.format, component), frame.size, **options)
-    return Frame(spec, frame._planes, frame._time, frame._owned)
+    find_component(frame.format, component)
+    spec, planes = run(unpackers(frame._spec), frame._spec, frame._planes)
+    gray = Frame(
+        with_format(spec, with_one_component(spec.format, component)), planes, frame._time, frame._owned
+    )
+    return gray.replace(range="full", siting=frame.siting)
 
 
 def _over(tags: dict[str, Any], arguments: Mapping[str, Any]) -> dict[str, Any]:

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from yuvkit.errors import ArgumentTypeError, FrameError
 from yuvkit.options import integer
-from yuvkit.picture.formats import FORMATS
-from yuvkit.picture.layout import Layout, PerPlane, Span, in_storage_order, plane_spans
+from yuvkit.picture.format_names import ALL_FORMATS
+from yuvkit.picture.layout import Layout, Span, buffer_layout, in_storage_order
 from yuvkit.picture.pixel_format import PixelFormat, Size
 
 Planes = tuple[NDArray[Any], ...]  # in storage order; each (rows, words) with any strides
@@ -43,16 +43,20 @@ def view_buffer(data: Any, format: PixelFormat, size: Size, layout: Layout) -> P
     if len(memory) < layout.needs:
         raise FrameError(
             f"{format} {size[0]}x{size[1]} needs {layout.needs:,} bytes, got {len(memory):,}; "
-            + _likely_fix(size, layout, len(memory))
+            + _likely_fix(format, size, layout, len(memory))
         )
     word = format.word
     return tuple([np.ndarray(shape, word, memory, top, strides) for shape, top, strides in layout.views])
 
 
-def _likely_fix(size: Size, layout: Layout, length: int) -> str:
+def _likely_fix(format: PixelFormat, size: Size, layout: Layout, length: int) -> str:
     if any(span.strides[0] < 0 and span.start for span in layout.spans):
         return "check the strides and offsets: an offset is a plane's lowest byte, even bottom-up"
-    exact = next((row for row in FORMATS if row.frame_bytes(size) == length), None)
+    if format.row_alignment > 1 and buffer_layout(format, size, align=1).stored == length:
+        return (
+            f"its rows are padded to {format.row_alignment} bytes unless you pass align=, such as 'gstreamer'"
+        )
+    exact = next((row for row in ALL_FORMATS if row.frame_bytes(size) == length), None)
     if exact is not None:
         return f"that is the length of {exact} at this size, so check the format"
     return "check the size, format, strides and rows"
@@ -89,21 +93,21 @@ def _as_words(format: PixelFormat, index: int, plane: Any) -> NDArray[Any]:
 
 
 def size_of_planes(format: PixelFormat, planes: list[Any]) -> Size:
-    if not _is_grid(planes[0]):
-        raise FrameError("flat buffers do not say how large the picture is; pass size=(width, height)")
+    if format.tiles or not _is_grid(planes[0]):
+        raise FrameError(
+            "flat buffers and tiles do not say how large the picture is; pass size=(width, height)"
+        )
     rows, words = _as_words(format, 0, planes[0]).shape
     first = format.planes[0]
     return words * format.word.itemsize * 8 * first.pixels // first.bits, rows
 
 
 def view_planes(
-    planes: list[Any], format: PixelFormat, size: Size, strides: PerPlane, pixel_strides: PerPlane, cut: bool
+    planes: list[Any], format: PixelFormat, size: Size, spans: tuple[Span, ...], cut: bool
 ) -> Planes:
     """With `cut`, an array may be larger than its plane: the rest is padding."""
     views = []
-    for index, (plane, span) in enumerate(
-        zip(planes, plane_spans(format, size, strides, pixel_strides), strict=True)
-    ):
+    for index, (plane, span) in enumerate(zip(planes, spans, strict=True)):
         if _is_grid(plane):
             words = _as_words(format, index, plane)
             views.append(words[: span.shape[0], : span.shape[1]] if cut else words)
@@ -120,12 +124,10 @@ def view_planes(
     return tuple(views)
 
 
-def view_addresses(
-    addresses: Any, format: PixelFormat, size: Size, strides: PerPlane, pixel_strides: PerPlane
-) -> Planes:
+def view_addresses(addresses: Any, format: PixelFormat, spans: tuple[Span, ...]) -> Planes:
     views = []
     pointers = in_storage_order(format, "addresses", addresses)
-    for index, span in enumerate(plane_spans(format, size, strides, pixel_strides)):
+    for index, span in enumerate(spans):
         lowest = _address(pointers[index]) - span.top_row
         if not _NULL_PAGE <= lowest < _ADDRESS_SPACE - span.length:
             raise FrameError(

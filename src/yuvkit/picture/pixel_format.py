@@ -1,6 +1,6 @@
-"""How a pixel format is described. The formats themselves are the rows of `formats.py`."""
+"""How a pixel format is described. The formats are the rows of `formats.py` and `decoded_formats.py`."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -12,12 +12,16 @@ def divide_up(count: int, divisor: int) -> int:
     return -(-count // divisor)
 
 
+def round_up(count: int, multiple: int) -> int:
+    return divide_up(count, multiple) * multiple
+
+
 class Component(NamedTuple):
     """Where the samples of one of Y, U, V, R, G, B or A lie. Distances count the plane's words.
 
     A row repeats every `step` words, and `places` gives the (word, lowest bit) of each sample in one repeat.
     Only bit-packed formats have more than one place. A sample that overruns its word goes on in the low bits
-    of the next. Bits outside `depth` are ignored.
+    of the next. Bits outside `depth` are ignored. In a format with a `decoder` there are no places.
     """
 
     name: str
@@ -50,6 +54,47 @@ class Plane(NamedTuple):
         return divide_up(height, self.lines)
 
 
+class Tiles(NamedTuple):
+    """A plane cut into tiles of `width` bytes by `height` rows, each of which is stored whole.
+
+    "linear" tiles go row by row. A "zigzag" visits each two rows of them as a Z and then as its mirror image.
+    "columns" are as tall as the picture, in a multiple of `height` rows.
+    """
+
+    width: int
+    height: int
+    order: Literal["linear", "zigzag", "columns"] = "linear"
+
+    def shape(self, rows: int, row_bytes: int) -> tuple[int, int]:
+        """The stored plane as an array of bytes, with a row for each row of tiles, or for each column."""
+        across, down = divide_up(row_bytes, self.width), divide_up(rows, self.height)
+        across += across % 2 if self.order == "zigzag" else 0
+        tile = self.width * self.height
+        return (across, down * tile) if self.order == "columns" else (down, across * tile)
+
+
+class Packing(NamedTuple):
+    """Where the words of an unpacked plane come from: every `length` bytes of a row hold these `samples`.
+
+    A sample is a list of its bits, the highest first. Bit 8 * n is the lowest of byte n.
+    """
+
+    length: int
+    samples: tuple[tuple[int, ...], ...]
+    plane: int = 0
+
+
+class Unpacking(NamedTuple):
+    """How planes that `places` cannot spell become those of a `format` that they can, with the same codes."""
+
+    format: "PixelFormat"
+    packings: tuple[
+        Packing, ...
+    ] = ()  # one for each of its planes, whose words get a sample in their top bits
+    tiles: tuple[Tiles, ...] = ()  # one for each stored plane
+    inverted: bool = False  # every bit is
+
+
 @dataclass(frozen=True, repr=False)
 class PixelFormat:
     """Storage only: what the codes mean as colour belongs to the frame."""
@@ -62,13 +107,20 @@ class PixelFormat:
     jpeg: bool = False  # full range with centred chroma, unless told otherwise
     # The values of black and white, where the depth does not give them: in floats, signed and 32-bit words.
     limits: tuple[float, float] | None = None
+    decoder: Unpacking | None = None
+    mosaic: str | None = None  # the colours of a Bayer sensor's first two pixels in its first two rows
+    width_multiple: int = 1
+    row_alignment: int = 1  # bytes that a stride is rounded up to, unless told otherwise
+    code_scale: float = 1  # its codes for each of the source's, where a decoder has added fraction bits
 
     @property
     def sample_type(self) -> Literal["unsigned", "signed", "float"]:
         return "float" if self.word.kind == "f" else "signed" if self.word.kind == "i" else "unsigned"
 
     @property
-    def model(self) -> Literal["yuv", "rgb", "gray"]:
+    def model(self) -> Literal["yuv", "rgb", "gray", "bayer"]:
+        if self.mosaic:
+            return "bayer"
         names = {component.name for component in self.components}
         return "yuv" if "u" in names else "rgb" if "r" in names else "gray"
 
@@ -98,16 +150,36 @@ class PixelFormat:
 
     def plane_name(self, plane: int) -> str:
         """The plane's components in storage order, such as 'y' or 'vu'."""
+        if self.decoder and len(self.decoder.format.planes) == len(self.planes):
+            return self.decoder.format.plane_name(plane)
         inside = [component for component in self.components if component.plane == plane]
         return "".join(component.name for component in sorted(inside, key=lambda c: c.places))
 
+    @property
+    def tiles(self) -> tuple[Tiles, ...]:
+        return self.decoder.tiles if self.decoder else ()
+
     def plane_shapes(self, size: Size) -> tuple[tuple[int, int], ...]:
         """Each plane's (rows, words in a row)."""
-        return tuple((p.rows(size[1]), p.row_bytes(size[0]) // self.word.itemsize) for p in self.planes)
+        shapes = tuple((p.rows(size[1]), p.row_bytes(size[0]) // self.word.itemsize) for p in self.planes)
+        return tuple(tiles.shape(*shapes[index]) for index, tiles in enumerate(self.tiles)) or shapes
 
     def frame_bytes(self, size: Size) -> int:
-        """The length of a frame with no padding."""
-        return sum(plane.rows(size[1]) * plane.row_bytes(size[0]) for plane in self.planes)
+        """The length of a frame with no padding but the format's own."""
+        word, shapes = self.word.itemsize, self.plane_shapes(size)
+        return sum(rows * round_up(words * word, self.row_alignment) for rows, words in shapes)
+
+    def in_words_of(self, word: np.dtype[Any]) -> "PixelFormat":
+        """The same layout in another sample type, for a format whose samples fill their words."""
+        old, new = 8 * self.word.itemsize, 8 * word.itemsize
+        limits = (0, 1) if word.kind == "f" else (int(np.iinfo(word).min), int(np.iinfo(word).max))
+        return replace(
+            self,
+            word=word,
+            planes=tuple(plane._replace(bits=plane.bits // old * new) for plane in self.planes),
+            components=tuple(component._replace(depth=new) for component in self.components),
+            limits=None if word.kind == "u" and new <= 16 else limits,
+        )
 
     def __setstate__(self, state: dict[str, Any] | list[Any]) -> None:
         if isinstance(state, list):  # release 0.1.0 pickled the first fields alone, without their names

@@ -8,7 +8,7 @@ from typing import Any
 
 from yuvkit.errors import ArgumentTypeError, FormatError, MissingExtraError, Notice
 from yuvkit.picture import color
-from yuvkit.picture.format_names import known_format
+from yuvkit.picture.format_names import ffmpeg_format
 from yuvkit.picture.pixel_format import PixelFormat, Size
 
 _RANGE_CODES = {1: "limited", 2: "full"}
@@ -59,7 +59,7 @@ def read_av_frame(frame: Any) -> tuple[list[Any], PixelFormat, Size, tuple[int, 
     """The frame's planes, format, size, strides and tags."""
     if not is_av_frame(frame):
         raise ArgumentTypeError(f"expected an av.VideoFrame, got {type(frame).__name__}")
-    format = known_format(frame.format.name)
+    format = ffmpeg_format(frame.format.name)
     if format is None:
         raise FormatError(
             f"PyAV's format {frame.format.name} cannot be read in place; pass the frame straight to draw, "
@@ -78,11 +78,11 @@ def av_description(frame: Any) -> tuple[Any, ...]:
 
 def in_known_format(frame: Any) -> Any:
     """The frame itself if the table has its format. If not, a copy in one that holds as much."""
-    if known_format(frame.format.name):
+    if ffmpeg_format(frame.format.name):
         return frame
     stored = getattr(frame, "sw_format", None) or frame.format  # the first is for frames in GPU memory
     yuv = sum(component.is_chroma for component in stored.components) == 2 and not stored.is_rgb
-    if known_format(stored.name):
+    if ffmpeg_format(stored.name):
         name = stored.name
     elif yuv and not stored.name.startswith("xyz"):  # only the layout changes; the colour maths stays ours
         name = "yuva444p16le" if len(stored.components) == 4 else "yuv444p16le"
@@ -102,7 +102,7 @@ def in_known_format(frame: Any) -> Any:
 def _tags(frame: Any, format: PixelFormat) -> dict[str, Any]:
     rotation, mirror = _orientation(frame)
     # FFmpeg takes RGB, floats and the JPEG formats as full range, whatever tag a conversion left on them.
-    always_full = format.model == "rgb" or format.jpeg or format.limits
+    always_full = format.model in ("rgb", "bayer") or format.jpeg or format.limits
     return {
         "matrix": _matrix(frame.colorspace) if format.model == "yuv" else None,
         "range": "full" if always_full else _RANGE_CODES.get(frame.color_range),

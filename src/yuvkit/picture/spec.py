@@ -1,21 +1,22 @@
 """Everything about a frame but its memory: format, size, colour and orientation, checked once."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 from yuvkit.errors import ArgumentTypeError, FrameError, OptionError
-from yuvkit.options import choice, fields, integer, number, remembered, switch
+from yuvkit.options import choice, fields, integer, number, remembered, squash, switch
 from yuvkit.picture import color
-from yuvkit.picture.format_names import find_format
+from yuvkit.picture.format_names import FormatName, find_format
 from yuvkit.picture.pixel_format import PixelFormat, Size
 
 Rect = tuple[int, int, int, int]
 
 MAX_SIDE = 32768
 MAX_PIXELS = 1 << 28
+MOST_GAIN = 64  # of white balance
 
 FIELD_ORDERS = ("progressive", "tff", "bff")
 _FIELD_ALIASES = {
@@ -39,6 +40,8 @@ class FrameOptions(TypedDict, total=False):
     rotation: int | None
     mirror: bool | None
     field_order: str | None
+    black_level: float | Sequence[float] | None
+    white_balance: Sequence[float] | str | None
     time: float | None
 
 
@@ -60,6 +63,8 @@ class FrameSpec:
     rotation: int  # degrees clockwise, applied after cropping
     mirror: bool  # applied after rotating
     field_order: str  # of the rows after flipping and before cropping
+    black_level: float | tuple[float, ...] | None  # one code, or one for each of a mosaic's first four pixels
+    white_balance: tuple[float, ...] | Literal["auto"] | None  # gains of red, green and blue
     display_size: Size
     assumed: tuple[str, ...]
 
@@ -86,6 +91,7 @@ class FrameSpec:
 
 
 _OPTION_NAMES = tuple(name for name in FrameOptions.__annotations__ if name != "time")
+_BAYER_OPTIONS = ("black_level", "white_balance")
 _shared_spec = lru_cache(maxsize=256)(FrameSpec)
 
 
@@ -107,13 +113,19 @@ def check_size(value: Any, what: str = "size") -> Size:
 
 
 @remembered
-def describe(format: "str | PixelFormat", size: Any, /, **options: Any) -> FrameSpec:
+def describe(format: FormatName, size: Any, /, **options: Any) -> FrameSpec:
     """Check a description, and settle what it leaves unsaid."""
     if unknown := options.keys() - _OPTION_NAMES:
         known = ", ".join(FrameOptions.__annotations__)
         raise ArgumentTypeError(f"unknown frame option {min(unknown)!r}; the options are {known}")
     format, size = find_format(format), check_size(size)
     given = {name: value for name, value in options.items() if value is not None}
+    _check_layout(format, size)
+    if not format.mosaic and (misplaced := given.keys() & _BAYER_OPTIONS):
+        raise OptionError(
+            f"{min(misplaced)} is for Bayer mosaics, and {format} is not one; name a format such as "
+            "'bayer_rggb12', or draw with levels="
+        )
 
     def named(name: str, names: Any, aliases: Mapping[str, str]) -> str | None:
         return choice(name, given[name], names, aliases) if name in given else None
@@ -141,6 +153,8 @@ def describe(format: "str | PixelFormat", size: Any, /, **options: Any) -> Frame
         rotation,
         switch("mirror", given.get("mirror", False)),
         named("field_order", FIELD_ORDERS, _FIELD_ALIASES) or "progressive",
+        _check_black_level(given.get("black_level"), format),
+        _check_white_balance(given.get("white_balance")),
         shown[::-1] if rotation % 180 else shown,
         tuple(name for name, matter in matters.items() if matter and name not in given),
     )
@@ -151,7 +165,40 @@ def with_format(spec: FrameSpec, format: PixelFormat) -> FrameSpec:
     options = spec.options()
     if format.jpeg != spec.format.jpeg:  # the defaults differ, and the picture must not
         options.update(range=spec.range, siting=spec.siting)
+    if not format.mosaic:
+        options.update(dict.fromkeys(_BAYER_OPTIONS))
     return describe(format, spec.size, **options)
+
+
+def _check_layout(format: PixelFormat, size: Size) -> None:
+    if size[0] % format.width_multiple:
+        rule = f"it packs {format.width_multiple} pixels together, so its width is a multiple of that"
+    elif format.mosaic and min(size) < 2:
+        rule = "a mosaic needs 2x2 pixels to have every colour"
+    else:
+        return
+    raise FrameError(f"{format} cannot be {size[0]}x{size[1]}: {rule}; give the padded size, and crop=")
+
+
+def _check_black_level(value: Any, format: PixelFormat) -> float | tuple[float, ...] | None:
+    if value is None:
+        return None
+    most = 2**format.depth - 2
+    if isinstance(value, str) or not hasattr(value, "__len__") or getattr(value, "ndim", 1) == 0:
+        return number("black_level", value, 0, most)
+    corners = fields("black_level", value, "top left", "top right", "bottom left", "bottom right")
+    return tuple(number("black_level", level, 0, most) for level in corners)
+
+
+def _check_white_balance(value: Any) -> tuple[float, ...] | Literal["auto"] | None:
+    if value is None:
+        return None
+    if isinstance(value, str):
+        if squash(value) != "auto":
+            raise OptionError(f"white_balance must be 'auto' or gains for (red, green, blue), got {value!r}")
+        return "auto"
+    gains = fields("white_balance", value, "red", "green", "blue")
+    return tuple(number("white_balance", gain, 1 / MOST_GAIN, MOST_GAIN) for gain in gains)
 
 
 def _check_crop(value: Any, size: Size) -> Rect:

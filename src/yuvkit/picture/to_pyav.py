@@ -5,11 +5,14 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
+import numpy as np
+
 from yuvkit.errors import FormatError
 from yuvkit.picture import color
 from yuvkit.picture.baking import Codes, bake, chroma_problem, is_plain
-from yuvkit.picture.format_names import find_format
+from yuvkit.picture.format_names import ffmpeg_format, find_format
 from yuvkit.picture.formats import FORMATS
+from yuvkit.picture.layout import plane_spans
 from yuvkit.picture.memory import Planes, view_planes
 from yuvkit.picture.pixel_format import PixelFormat
 from yuvkit.picture.pyav import filtered, load_av
@@ -49,7 +52,7 @@ def _code(codes: dict[int, str], name: str | None) -> int:
 @cache
 def _av_name(format: PixelFormat) -> str | None:
     names = load_av(_PURPOSE).video.format.names
-    return next((name for name in (format.name, *format.aliases) if name in names), None)
+    return next((name for name in sorted(names) if ffmpeg_format(name) == format), None)
 
 
 @cache
@@ -58,8 +61,11 @@ def _av_format(format: PixelFormat, samples: tuple[Any, ...]) -> PixelFormat:
     rows = (format, *FORMATS)
     if format.limits:
         rows = tuple(find_format(f"{name}:f32") for name in ("gray", "ya8", "gbrp", "gbrap"))
-    for row in rows:
-        if row.samples == samples and _av_name(row):
+    wanted = [(name, subsampling) for name, _, subsampling in samples]
+    rows = tuple(row for row in rows if [(c.name, c.subsampling) for c in row.components] == wanted)
+    deeper = (row for row in rows if min(c.depth for c in row.components) >= format.depth)
+    for row in (*(row for row in rows if row.samples == samples), *sorted(deeper, key=lambda row: row.depth)):
+        if _av_name(row):
             return row
     raise FormatError(f"PyAV has no format that holds {format}; convert the frame first, with yuvkit.convert")
 
@@ -80,7 +86,8 @@ def _wrapped(av: Any, spec: FrameSpec, planes: Planes) -> Any:
 def _blank(av: Any, format: PixelFormat, spec: FrameSpec) -> tuple[Any, Planes]:
     made = av.VideoFrame(*spec.size, _av_name(format))
     buffers = list(made.planes)[: len(format.planes)]
-    return made, view_planes(buffers, format, spec.size, [each.line_size for each in buffers], None, False)
+    spans = plane_spans(format, spec.size, tuple(each.line_size for each in buffers), None)
+    return made, view_planes(buffers, format, spec.size, spans, False)
 
 
 def _rearranged(av: Any, spec: FrameSpec, planes: Planes) -> Any:
@@ -96,10 +103,18 @@ def _rearranged(av: Any, spec: FrameSpec, planes: Planes) -> Any:
     made, targets = _blank(av, format, spec)
     for target in targets:
         target[...] = 0
-    for component in format.components:
+    for component, was in zip(format.components, stored.components, strict=True):
         values = codes[component.name]
         if stored.limits and component.name != "a":
             values = (values - stored.limits[0]) / (stored.limits[1] - stored.limits[0])
+        elif component.depth > was.depth:
+            stretched = component.name == "a" or (spec.range == "full" and component.name not in "uv")
+            gain = (
+                (2**component.depth - 1) / (2**was.depth - 1)
+                if stretched
+                else 1 << component.depth - was.depth
+            )
+            values = np.rint(values * float(gain))
         write_codes(targets[component.plane], component, values)
     return made
 

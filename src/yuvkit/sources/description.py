@@ -11,7 +11,7 @@ from typing import Any
 from yuvkit.errors import ArgumentTypeError, Notice
 from yuvkit.options import integer, number, switch
 from yuvkit.picture.color import guess_matrix
-from yuvkit.picture.format_names import find_format, with_uv_swapped
+from yuvkit.picture.format_names import FormatName, find_format, with_uv_swapped
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.layout import Layout, LayoutOptions
 from yuvkit.picture.pixel_format import PixelFormat, Size
@@ -25,7 +25,7 @@ class OpenOptions(LayoutOptions, FrameOptions, total=False):
     """What `open` takes. None stands for the default."""
 
     size: Size | str | None
-    format: str | PixelFormat | None
+    format: FormatName | None
     frame_bytes: int | None
     fps: float | Fraction | str | None
     timeout: float | None

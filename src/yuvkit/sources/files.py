@@ -98,6 +98,7 @@ class File(_Opened):
 
     def __init__(self, file: Any, name: str, ours: bool) -> None:
         super().__init__(file, name, ours)
+        self.compression: str | None = None  # such as "gzip", if it was decompressed
         self.cut_off = False  # it was decompressed from data that ended early
         self._lock = ProcessLock()
         self._interrupted = False
@@ -348,7 +349,7 @@ class _CutOffError(ContentError):
 
 class _Decompressor:
     def __init__(self, data: File | Pipe, kind: str) -> None:
-        self._data = data
+        self._data, self.kind = data, kind
         self._stream = _library(kind).open(Cursor(data))
 
     def read(self, count: int) -> bytes:
@@ -392,6 +393,6 @@ def _unpacked(stream: _Decompressor, packed: File) -> File:
             ) from None
         temporary.seek(0)
         file = File(temporary, packed.name, ours=True)
-        file.path, file.cut_off = packed.path, cut_off
+        file.path, file.compression, file.cut_off = packed.path, stream.kind, cut_off
         on_failure.pop_all()
         return file

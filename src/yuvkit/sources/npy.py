@@ -15,7 +15,7 @@ from yuvkit.picture.layout import IN_FRAME, Layout, Span
 from yuvkit.picture.spec import MAX_PIXELS
 from yuvkit.sources.description import Description
 from yuvkit.sources.files import File, Pipe
-from yuvkit.sources.names import DEFAULT_FORMAT
+from yuvkit.sources.named_formats import DEFAULT_FORMAT
 from yuvkit.sources.raw import add_name, open_raw, read_frames
 from yuvkit.sources.reader import Reader
 

@@ -9,6 +9,8 @@ from yuvkit.options import number
 from yuvkit.picture.pixel_format import Size
 from yuvkit.picture.spec import Rect
 
+START, END = r"(?<![a-z0-9])", r"(?![a-z0-9])"  # of a word, in a name in lower case
+
 NAMED_SIZES = {
     "sqcif": (128, 96),
     "qcif": (176, 144),

@@ -1,6 +1,7 @@
 """Raw frames, one after another, described by options and by the file's name."""
 
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -8,16 +9,16 @@ from numpy.typing import NDArray
 
 from yuvkit.errors import FormatError, FrameError, LengthError, SourceError, UndescribedError
 from yuvkit.picture.buffers import BufferPool
-from yuvkit.picture.format_names import find_format
-from yuvkit.picture.formats import FORMATS
+from yuvkit.picture.format_names import ALL_FORMATS, find_format
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.layout import IN_FRAME, Layout, buffer_layout
 from yuvkit.picture.memory import view_buffer
-from yuvkit.picture.pixel_format import PixelFormat, Size, divide_up
-from yuvkit.picture.spec import check_size
+from yuvkit.picture.pixel_format import PixelFormat, Size, round_up
+from yuvkit.picture.spec import check_size, describe
 from yuvkit.sources.description import Description, listed, only
 from yuvkit.sources.files import File, Pipe
-from yuvkit.sources.names import DEFAULT_FORMAT, read_name
+from yuvkit.sources.named_formats import DEFAULT_FORMAT
+from yuvkit.sources.names import other_meanings, read_name
 from yuvkit.sources.reader import ForwardReader, Reader, SeekingReader
 
 Bytes = NDArray[np.uint8]
@@ -51,8 +52,8 @@ def open_raw(data: File | Pipe, given: dict[str, Any]) -> Reader:
         options["format"] = DEFAULT_FORMAT.name
     format, size = find_format(options["format"]), check_size(options["size"])
     if isinstance(data, File):
-        _fit_padded_height(description, format, size, data.length() - options.get("offset", 0))
-    description.layout = layout = buffer_layout(format, size, **only(options, IN_FRAME))
+        _fit_padding(description, format, size, data.length() - options.get("offset", 0))
+    description.layout = layout = _layout(format, size, options)
     period = options.get("frame_bytes", layout.stored)
     if period < layout.needs:
         raise FrameError(
@@ -89,27 +90,60 @@ def add_name(description: Description, name: str) -> None:
     if used := [option for option in _SPOKEN if option in named and option not in given]:
         spoken = [_SPOKEN[option].format(named[option]) for option in used]
         description.notes.append(f"Took {listed(spoken)} from the name.")
+        description.notes += other_meanings(name) if "format" in used else []
         given.update(only(named, tuple(used)))
 
 
-def _fit_padded_height(description: Description, format: PixelFormat, size: Size, length: int) -> None:
-    """Decoders store whole blocks of rows. Where only such a height explains the length, use it."""
-    options, height = description.options, size[1]
-    if options.keys() & {"rows", "plane_offsets", "frame_bytes"} or length <= 0:
+def _layout(format: PixelFormat, size: Size, options: dict[str, Any]) -> Layout:
+    interlaced = describe(format, size, **only(options, ("field_order",))).interlaced
+    return buffer_layout(format, size, **only(options, IN_FRAME), interlaced=interlaced)
+
+
+def _fit_padding(description: Description, format: PixelFormat, size: Size, length: int) -> None:
+    """Where only a usual padding explains the length, use it."""
+    options = description.options
+    if options.keys() & {"plane_offsets", "frame_bytes"} or length <= 0:
         return
-    layout = buffer_layout(format, size, **only(options, IN_FRAME))
+    layout = _layout(format, size, options)
     if _left_over(layout, layout.stored, length) <= 0:
         return
-    for rows in (divide_up(height, block) * block for block in (8, 16, 32, 64)):
-        stored = buffer_layout(format, size, rows=rows, **only(options, IN_FRAME)).stored
-        if rows - height <= height // 4 and length % stored == 0:
-            options["rows"] = rows
-            description.assumed += ("rows",)
-            description.notice(
-                f"The length of {description.name!r} does not fit {size[0]}x{height}, but fits a height "
-                f"padded to {rows} rows exactly, so that is used; pass rows= to change it."
-            )
-            return
+    fitting: dict[Layout, tuple[str, Any, str]] = {}
+    for option, value, padding in _usual_paddings(format, size, options):
+        if option == "align" and description.format_is_open:
+            continue  # another format is likelier
+        with suppress(FrameError):
+            if length % (padded := _layout(format, size, options | {option: value})).stored == 0:
+                fitting.setdefault(padded, (option, value, padding))
+    if fitting:
+        (option, options[option], padding), *others = fitting.values()
+        description.assumed += (option,)
+        description.notice(
+            f"The length of {description.name!r} does not fit {size[0]}x{size[1]}, but fits {padding} "
+            f"exactly, so that is used; pass {option}= to change it."
+            + "".join(f" {other}={value!r} would fit too." for other, value, _ in others)
+        )
+
+
+def _usual_paddings(
+    format: PixelFormat, size: Size, options: dict[str, Any]
+) -> Iterator[tuple[str, Any, str]]:
+    """Each as an option, its value, and in words. The likeliest come first."""
+    rows_open = not options.keys() & {"strides", "pixel_strides", "align"}
+    if rows_open:
+        yield "align", "gstreamer", "GStreamer's padded rows (align='gstreamer')"
+        if len(format.planes) == 3 and (format.depth, format.subsampling) == (8, (2, 2)):
+            yield "align", "android", "Android's padded rows (align='android')"
+    for rows in () if "rows" in options else (round_up(size[1], block) for block in (8, 16, 32, 64)):
+        if rows - size[1] <= size[1] // 4:  # decoders store whole blocks of rows
+            yield "rows", rows, f"a height padded to {rows} rows"
+    for align in (8, 16, 32, 64, 128, 256) if rows_open else ():
+        if 4 * align <= format.planes[0].row_bytes(size[0]):
+            yield "align", align, f"rows padded to a multiple of {align} bytes"
+
+
+def _hinted(format: PixelFormat) -> list[PixelFormat]:
+    """Every row, but first those that hold the same samples."""
+    return sorted(ALL_FORMATS, key=lambda row: (row.samples, row.mosaic) != (format.samples, format.mosaic))
 
 
 def _whole_frames(layout: Layout, period: int, length: int) -> int:
@@ -155,7 +189,9 @@ class RawFile(SeekingReader):
                 "check size= and pass format=, or try `yuvkit guess`",
                 known,
             )
-        fits = next((row for row in FORMATS if length and length % row.frame_bytes(spec.size) == 0), None)
+        fits = next(
+            (row for row in _hinted(spec.format) if length and length % row.frame_bytes(spec.size) == 0), None
+        )
         hint = "; check size= and format=" + (f" (the length would fit {fits})" if fits else "")
         if not self._count:
             after = f" after an offset of {self._offset:,}" if self._offset else ""

@@ -49,6 +49,7 @@ class Decoder(Demuxer):
         self._stated_aspect = None if self.is_byte_stream else stream.sample_aspect_ratio
         self._stated_order = _FIELD_ORDERS.get(self.codec.field_order)
         self._first_order: str | None = None
+        self._weaves = self.codec.name != "hevc"  # whose fields come out one at a time, each as a picture
         self._has_pts = False
         self._model: tuple[Any, Frame] | None = None  # the last frame whose description differed
         has_alpha = {name.lower(): value for name, value in stream.metadata.items()}.get("alpha_mode") == "1"
@@ -142,7 +143,7 @@ class Decoder(Demuxer):
 
     def _field_order(self, pixels: Any) -> str:
         """What the stream states holds for its first picture, and for all whose own flags are the same."""
-        if self.codec.name == "hevc":  # its fields come out one at a time, each as a picture of its own
+        if not self._weaves:
             return "progressive"
         own = field_order(pixels)
         self._first_order = self._first_order or own

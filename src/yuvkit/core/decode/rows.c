@@ -1,0 +1,173 @@
+/* Making plain rows of a plane that is tiled, packed or both, a band at a time. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "decode.h"
+
+enum { BAND = 32, MAX_TILE_SIDE = 256 }; /* a band is a row of tiles, where they have a height */
+
+typedef struct {
+    const Grid *target, *source;
+    Tiles tiles;
+    const Packing *packing;
+    const DecodeLoops *loops;
+    ptrdiff_t across;    /* tiles */
+    ptrdiff_t row_bytes; /* of a plain row that is not yet unpacked */
+    uint8_t *scratch;    /* a band of those for each seat */
+    int tasks;
+} Job;
+
+static const uint8_t *find_tile(const Job *job, ptrdiff_t x, ptrdiff_t y)
+{
+    const Grid *source = job->source;
+    const ptrdiff_t tile_bytes = job->tiles.width * job->tiles.height;
+    if (job->tiles.order == TILES_COLUMNS)
+        return source->data + x * source->row_stride + y * tile_bytes;
+    if (job->tiles.order == TILES_ZIGZAG && (y | 1) < source->rows) {
+        const ptrdiff_t number = x / 2 * 4 + x % 2 + (y ^ x / 2) % 2 * 2;
+        x = number % job->across, y = y / 2 * 2 + number / job->across;
+    }
+    return source->data + y * source->row_stride + x * tile_bytes;
+}
+
+INLINE void untile_as(const Job *job, uint8_t *out, ptrdiff_t stride, ptrdiff_t y, int rows, const int width)
+{
+    const ptrdiff_t whole = job->row_bytes / width, rest = job->row_bytes % width;
+    for (ptrdiff_t x = 0; x < whole; x++) {
+        const uint8_t *tile = find_tile(job, x, y);
+        for (int row = 0; row < rows; row++)
+            memcpy(out + row * stride + x * width, tile + row * width, (size_t)width);
+    }
+    for (int row = 0; rest && row < rows; row++)
+        memcpy(out + row * stride + whole * width, find_tile(job, whole, y) + row * width, (size_t)rest);
+}
+
+static void untile(const Job *job, uint8_t *out, ptrdiff_t stride, ptrdiff_t y, int rows)
+{
+    switch (job->tiles.width) {
+    case 4:
+        untile_as(job, out, stride, y, rows, 4);
+        break;
+    case 8:
+        untile_as(job, out, stride, y, rows, 8);
+        break;
+    case 16:
+        untile_as(job, out, stride, y, rows, 16);
+        break;
+    case 32:
+        untile_as(job, out, stride, y, rows, 32);
+        break;
+    case 64:
+        untile_as(job, out, stride, y, rows, 64);
+        break;
+    case 128:
+        untile_as(job, out, stride, y, rows, 128);
+        break;
+    default:
+        untile_as(job, out, stride, y, rows, job->tiles.width);
+    }
+}
+
+static void unpack_row(const Job *job, uint8_t *out, const uint8_t *in)
+{
+    const Packing *packing = job->packing;
+    const ptrdiff_t count = job->target->columns, samples = 8 * packing->blocks;
+    const ptrdiff_t whole = MIN(count / samples, job->row_bytes / packing->length);
+    job->loops->unpack(out, in, packing, whole);
+    if (whole * samples < count) { /* the last repeat is cut short, so it goes through memory that is not */
+        uint8_t packed[MAX_REPEAT_BYTES] = {0}, unpacked[2 * 8 * MAX_BLOCKS];
+        const ptrdiff_t done = whole * packing->length;
+        memcpy(packed, in + done, (size_t)MIN(job->row_bytes - done, packing->length));
+        job->loops->unpack(unpacked, packed, packing, 1);
+        memcpy(out + 2 * whole * samples, unpacked, (size_t)(2 * (count - whole * samples)));
+    }
+}
+
+static void decode_bands(void *context, int index, int seat)
+{
+    const Job *job = context;
+    const Grid *target = job->target;
+    const ptrdiff_t height = job->tiles.height, bands = (target->rows + height - 1) / height;
+    for (ptrdiff_t y = bands * index / job->tasks; y < bands * (index + 1) / job->tasks; y++) {
+        const int rows = (int)MIN(height, target->rows - y * height);
+        uint8_t *out = target->data + y * height * target->row_stride;
+        if (!job->packing) {
+            untile(job, out, target->row_stride, y, rows);
+        } else if (job->scratch) {
+            uint8_t *band = job->scratch + seat * height * job->row_bytes;
+            untile(job, band, job->row_bytes, y, rows);
+            for (int row = 0; row < rows; row++)
+                unpack_row(job, out + row * target->row_stride, band + row * job->row_bytes);
+        } else {
+            for (int row = 0; row < rows; row++)
+                unpack_row(job, out + row * target->row_stride,
+                           job->source->data + (y * height + row) * job->source->row_stride);
+        }
+    }
+}
+
+static bool is_possible(const Packing *packing)
+{
+    if (packing->length < WINDOW || packing->length > MAX_REPEAT_BYTES || packing->blocks < 2 ||
+        packing->blocks > MAX_BLOCKS || packing->blocks % 2 || packing->term_count < 1 ||
+        packing->term_count > 2 || (packing->shift != 0 && packing->shift != 8))
+        return false;
+    for (const Term *term = packing->terms; term < packing->terms + packing->term_count; term++)
+        for (int i = 0; i < packing->blocks * WINDOW; i++)
+            if (term->bytes[i] >= WINDOW || term->offsets[i / WINDOW] < 0 ||
+                term->offsets[i / WINDOW] > packing->length - WINDOW)
+                return false;
+    return true;
+}
+
+/* Finds how many bytes a plain row of the source has, and refuses unless it has every row of the target. */
+static const char *measure(Job *job)
+{
+    const Grid *source = job->source;
+    const ptrdiff_t rows = job->target->rows, width = job->tiles.width, height = job->tiles.height;
+    if (job->tiles.order == TILES_NONE) {
+        job->row_bytes = source->columns;
+        return source->rows < rows ? "the source has too few rows" : NULL;
+    }
+    if (job->tiles.order < 0 || job->tiles.order > TILES_COLUMNS || width < 1 || width > MAX_TILE_SIDE ||
+        height < 1 || height > MAX_TILE_SIDE)
+        return "the tiles' description is impossible";
+    const bool columns = job->tiles.order == TILES_COLUMNS;
+    job->across = columns ? source->rows : source->columns / (width * height);
+    job->row_bytes = job->across * width;
+    if (job->tiles.order == TILES_ZIGZAG && job->across % 2)
+        return "tiles in a zigzag come in pairs";
+    return (columns ? source->columns / width : source->rows * height) < rows ? "the source has too few rows"
+                                                                              : NULL;
+}
+
+const char *yk_decode_rows(const Grid *target, const Grid *source, const Tiles *tiles, const Packing *packing,
+                           int threads)
+{
+    Job job = {target, source, *tiles, packing, decode_loops(), 0, 0, NULL, 1};
+    if (!has_contiguous_rows(target) || !has_contiguous_rows(source) || source->item_bytes != 1 ||
+        target->item_bytes != (packing ? 2 : 1) || target->big_endian)
+        return "the planes must have contiguous rows, of the right type";
+    if (packing ? !is_possible(packing) : tiles->order == TILES_NONE)
+        return "the packing's description is impossible";
+    if (tiles->order == TILES_NONE || tiles->order == TILES_COLUMNS)
+        job.tiles.height = BAND;
+    const char *why = measure(&job);
+    if (why)
+        return why;
+    /* With a packing, the last sample's repeat must at least begin in the row. */
+    const ptrdiff_t last = target->columns - 1;
+    if ((packing ? last / (8 * packing->blocks) * packing->length : last) >= job.row_bytes)
+        return "the source's rows are too short";
+    if (!packing)
+        job.row_bytes = target->columns;
+
+    threads = copying_threads(threads, (int64_t)target->rows * target->columns * target->item_bytes);
+    job.tasks = threads == 1 ? 1 : 2 * threads;
+    if (packing && tiles->order != TILES_NONE &&
+        !(job.scratch = malloc((size_t)(threads * job.tiles.height * job.row_bytes))))
+        return yk_no_memory;
+    yk_run_tasks(decode_bands, &job, job.tasks, threads);
+    free(job.scratch);
+    return NULL;
+}

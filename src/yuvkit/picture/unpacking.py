@@ -1,0 +1,97 @@
+"""Between packed or tiled planes and regular ones that hold the same codes."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yuvkit.picture import packing, tiling
+from yuvkit.picture.buffers import reused_planes
+from yuvkit.picture.format_names import variant_of
+from yuvkit.picture.formats import FORMATS
+from yuvkit.picture.loops import compiled
+from yuvkit.picture.memory import Planes
+from yuvkit.picture.pixel_format import Component, Packing, PixelFormat, Size, Tiles, Unpacking
+
+_TILE_ORDERS = (None, "linear", "zigzag", "columns")  # as core/decode/decode.h numbers them
+
+
+@cache
+def unpacking_of(format: PixelFormat) -> Unpacking | None:
+    """The row's own. So that sampling is spared them, packed `places` and big-endian 32 bits have one too."""
+    if format.word == ">u4" and not format.limits:
+        halves = (*range(23, 15, -1), *range(31, 23, -1)), (*range(7, -1, -1), *range(15, 7, -1))
+        return Unpacking(
+            variant_of(format, "le", word=np.dtype("<u4"), row_alignment=1), (Packing(4, halves),)
+        )
+    if format.decoder or not format.components[0].bit_packed:
+        return format.decoder
+    words = next(row for row in FORMATS if row.samples == format.samples and len(row.planes) == 2)
+    y, u, v = format.components
+    return Unpacking(words, (_packing_at(format, y), _packing_at(format, u, v)))
+
+
+def _packing_at(format: PixelFormat, *components: Component) -> Packing:
+    """The samples of these components by turns."""
+    first, bits = components[0], 8 * format.word.itemsize
+    places = (place for turn in zip(*(c.places for c in components), strict=True) for place in turn)
+    samples = (tuple(word * bits + shift + n for n in reversed(range(first.depth))) for word, shift in places)
+    return Packing(first.step * bits // 8, tuple(samples), first.plane)
+
+
+def unpack_planes(planes: Planes, decoder: Unpacking, size: Size, threads: int | None = None) -> Planes:
+    targets = reused_planes(decoder.format, size)
+    for index, plane in enumerate(targets):
+        bits = decoder.packings[index] if decoder.packings else None
+        stored = bits.plane if bits else index
+        source = (
+            planes[stored] if planes[stored].strides[1] == planes[stored].itemsize else planes[stored].copy()
+        )
+        tiles = decoder.tiles[stored] if decoder.tiles else None
+        rows, target = source.view(np.uint8), plane.view(np.uint16 if bits else np.uint8)
+        if bits and not tiles and _room(rows, bits) < target.shape[1]:
+            _decode_rows(target[:, :-1], rows, None, bits, threads)
+            target[:, -1] = target[:, -3]
+        else:
+            _decode_rows(target, rows, tiles, bits, threads)
+        if decoder.inverted:
+            np.invert(target, out=target)
+    return targets
+
+
+def _room(rows: NDArray[Any], bits: Packing) -> int:
+    """The whole samples in a row. At some odd widths GStreamer's layouts leave no room for the last V."""
+    groups, rest = divmod(rows.shape[1], bits.length)
+    return int(groups * len(bits.samples) + sum(max(sample) < 8 * rest for sample in bits.samples))
+
+
+def _decode_rows(
+    target: NDArray[Any], source: NDArray[Any], tiles: Tiles | None, bits: Packing | None, threads: int | None
+) -> None:
+    if core := compiled():
+        shape = (tiles.width, tiles.height, _TILE_ORDERS.index(tiles.order)) if tiles else (0, 0, 0)
+        table = packing.packing_table(bits) if bits else None
+        core._core.decode_rows(target, source, shape, table, core.thread_count(threads))
+        return
+    rows = tiling.untile(source, tiles) if tiles else source
+    if bits:
+        packing.unpack(target, rows, bits)
+    else:
+        target[...] = rows[: target.shape[0], : target.shape[1]]
+
+
+def pack_planes(targets: Planes, format: PixelFormat, planes: Planes, size: Size) -> None:
+    """The inverse of `unpack_planes`, for a format with a decoder."""
+    decoder = format.decoder
+    assert decoder is not None
+    rows = [np.zeros((plane.rows(size[1]), plane.row_bytes(size[0])), np.uint8) for plane in format.planes]
+    for index, words in enumerate(planes):
+        if decoder.packings:
+            bits = decoder.packings[index]
+            kept = words[:, : _room(rows[bits.plane], bits)]
+            packing.pack(rows[bits.plane], ~kept if decoder.inverted else kept, bits)
+        else:
+            rows[index] = words.view(np.uint8)
+    for index, target in enumerate(targets):
+        target[...] = tiling.tile(rows[index], decoder.tiles[index]) if decoder.tiles else rows[index]

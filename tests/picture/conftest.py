@@ -1,0 +1,1 @@
+from support.decoders import each_tier  # noqa: F401

@@ -129,7 +129,7 @@ def test_every_format_that_ffmpeg_can_write_draws():
             wrong[name] = drawn[0, 0].tolist()
     assert not wrong
     assert len(in_place) > 170
-    assert "pal8" in converted
+    assert "xyz12le" in converted
 
 
 def test_a_palette_is_converted_when_drawn_and_refused_by_from_av():

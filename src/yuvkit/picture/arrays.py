@@ -71,13 +71,6 @@ def _in_known_mode(image: Any) -> Any:
 
 
 def _as_array(source: Any) -> NDArray[Any]:
-    if not isinstance(source, np.ndarray) and hasattr(source, "__dlpack__"):
-        try:
-            source = np.from_dlpack(source)
-        except (BufferError, RuntimeError, TypeError, ValueError) as why:
-            raise FrameError(
-                f"the tensor's memory cannot be shared ({why}); it must be on the CPU, in a type of NumPy's"
-            ) from None
     if not hasattr(source, "__array_interface__") and not hasattr(source, "__array__"):
         hint = "cv2.imread and VideoCapture.read give None when they fail"
         raise ArgumentTypeError(

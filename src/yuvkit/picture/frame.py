@@ -27,11 +27,12 @@ from yuvkit.picture.pixel_format import PixelFormat, Size
 from yuvkit.picture.regions import crop_for
 from yuvkit.picture.samples import read_codes, write_codes
 from yuvkit.picture.spec import FrameOptions, FrameSpec, Rect, describe, field_order_from, with_format
+from yuvkit.picture.storage import on_host
 from yuvkit.picture.unpacking import pack_planes
 
 
 class Frame:
-    """Pixels plus how to read them. Make one with a `from_` method; none of them copies."""
+    """Pixels plus how to read them. Make one with a `from_` method; they copy only from a GPU."""
 
     __slots__ = ("__weakref__", "_owned", "_planes", "_spec", "_time")
 
@@ -67,7 +68,8 @@ class Frame:
         spec, layout = _describe_buffer(
             format, size, strides, rows, offset, plane_offsets, pixel_strides, align, **options
         )
-        return cls(spec, memory.view_buffer(data, spec.format, spec.size, layout), time, type(data) is bytes)
+        data, owned = on_host(data)
+        return cls(spec, memory.view_buffer(data, spec.format, spec.size, layout), time, owned)
 
     @classmethod
     def from_planes(
@@ -87,12 +89,13 @@ class Frame:
         need `size`, and `strides` if padded.
         """
         format = find_format(format)
-        ordered = in_storage_order(format, "planes", planes)
+        hosted = [on_host(plane) for plane in in_storage_order(format, "planes", planes)]
+        ordered = [plane for plane, _ in hosted]
         time = options.pop("time", None)
         spec = describe(format, memory.size_of_planes(format, ordered) if size is None else size, **options)
         spans = plane_spans(format, spec.size, strides, pixel_strides, align)
         views = memory.view_planes(ordered, format, spec.size, spans, size is not None)
-        return cls(spec, views, time, all(type(plane) is bytes for plane in ordered))
+        return cls(spec, views, time, all(owned for _, owned in hosted))
 
     @classmethod
     def from_addresses(
@@ -119,11 +122,13 @@ class Frame:
     def from_array(
         cls, array: Any, format: FormatName | None = None, **options: Unpack[FrameOptions]
     ) -> "Frame":
-        """A frame from a NumPy array in one of OpenCV's shapes, a CPU tensor, or a Pillow image."""
+        """A frame from a NumPy array in one of OpenCV's shapes, a tensor on any device, or a Pillow image."""
         from yuvkit.picture.arrays import read_array
 
-        planes, format, size = read_array(array, format)
-        return cls.from_planes(planes, format, size, **options)
+        array, owned = on_host(array)
+        frame = cls.from_planes(*read_array(array, format), **options)
+        frame._owned = owned
+        return frame
 
     @classmethod
     def from_av(cls, frame: Any, **options: Unpack[FrameOptions]) -> "Frame":

@@ -32,6 +32,7 @@ class OpenOptions(LayoutOptions, FrameOptions, total=False):
     reconnect: bool | None
     latest: bool | None
     demuxer_options: Mapping[str, str] | None
+    hwaccel: str | None
 
 
 LAYOUT_OPTIONS = tuple(LayoutOptions.__annotations__)

@@ -37,6 +37,10 @@ _WEAK_SIGNATURES = re.compile(
 
 
 def open_reader(source: Openable, given: dict[str, Any], on_state: OnState | None = None) -> Reader:
+    if "hwaccel" in given:  # now, or a stream that reconnects would wait for the device for ever
+        from yuvkit.sources.compressed.hardware import accelerator
+
+        accelerator(given["hwaccel"])
     if address := address_of(source):
         from yuvkit.sources.compressed.streams import open_address
 

@@ -10,6 +10,7 @@ from yuvkit.picture.frame import Frame, decoded_like
 from yuvkit.picture.pyav import av_description, field_order, in_known_format
 from yuvkit.picture.spec import field_order_from
 from yuvkit.sources.compressed.demuxer import Demuxer, Encoded, Mark, Packet, container_crop
+from yuvkit.sources.compressed.hardware import accelerator
 from yuvkit.sources.description import DEFAULT_FPS, Description, picture_options, stated_options
 from yuvkit.sources.files import Address
 
@@ -35,12 +36,18 @@ class Picture(NamedTuple):
 
 class Decoder(Demuxer):
     def __init__(self, source: Encoded, options: dict[str, Any], timeout: float | None = None) -> None:
-        super().__init__(source, options, timeout)
+        device = options.get("hwaccel")
+        super().__init__(source, options, timeout, hwaccel=device and accelerator(device))
         stream, self.codec = self.stream, self.stream.codec_context
         if stream.disposition & self.av.stream.Disposition.dependent:
             self.close()
             raise ContentError(f"{self.name!r} is an image made of tiles, which are joined only in a file")
         self.kind = f"{self.format} {self.codec.name}"
+        if device and not self.codec.is_hwaccel:
+            self.close()
+            raise ContentError(
+                f"PyAV cannot decode {self.name!r} ({self.kind}) on {device}; leave hwaccel= out"
+            )
         self.damaged = False  # this run of `decode` has refused a packet, or patched up a picture
         self.sent = -1  # the number of the furthest packet that the decoder has seen
         self._is_device = isinstance(source, Address) and source.device is not None

@@ -49,7 +49,13 @@ class Demuxer:
     """Use it from one thread at a time."""
 
     def __init__(
-        self, source: Encoded, options: dict[str, Any], timeout: float | None = None, *, probe: bool = True
+        self,
+        source: Encoded,
+        options: dict[str, Any],
+        timeout: float | None = None,
+        *,
+        probe: bool = True,
+        hwaccel: Any = None,
     ) -> None:
         """`timeout` is for a live source. Without `probe`, FFmpeg decodes nothing while opening it."""
         self.name, self.options = source.name, options
@@ -65,6 +71,7 @@ class Demuxer:
                 container_options=_demuxer_options(source, options),
                 timeout=self._timeout,
                 metadata_errors="replace",
+                hwaccel=hwaccel,
             )
         except (av.FFmpegError, ValueError) as why:
             raise self._explain("open", why) from None

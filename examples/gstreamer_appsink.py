@@ -56,6 +56,7 @@ def samples(source):
 
 if __name__ == "__main__":
     with yk.Window("GStreamer") as window:
+        window.on("key", lambda event: event.key == "escape" and window.close())
         for sample in samples(" ".join(sys.argv[1:]) or "videotestsrc"):
             with frame_of(sample) as frame:
                 if not window.draw(frame):

@@ -144,10 +144,10 @@ def _ffmpeg(codec: str, data: np.ndarray, out: np.ndarray) -> Call:
 
 
 def _gstreamer_ms(name: str) -> float:
+    caps = f"video/x-raw,format={name},width={SIZE[0]},height={SIZE[1]}"
     pipeline = (
-        f"videotestsrc num-buffers=1 pattern=black ! video/x-raw,format={name},width={SIZE[0]},height={SIZE[1]} "
-        f"! imagefreeze num-buffers={_GSTREAMER_FRAMES + 1} ! videoconvert n-threads=1 dither=none chroma-mode=none "
-        "! video/x-raw,format=BGRA ! fakesink"
+        f"videotestsrc num-buffers=1 pattern=black ! {caps} ! imagefreeze num-buffers={_GSTREAMER_FRAMES + 1}"
+        " ! videoconvert n-threads=1 dither=none chroma-mode=none ! video/x-raw,format=BGRA ! fakesink"
     )
     said = subprocess.run(
         ["gst-launch-1.0", *pipeline.split()], capture_output=True, text=True, check=True

@@ -9,7 +9,8 @@
 #include "decode/decode.h"
 
 /* The decoders need only the identity of a tier, so the rest of the core is left out. */
-const Kernels yk_portable = {.name = "portable"}, FASTEST = {.name = "fastest"}, *yk_tier;
+const Kernels yk_portable = {0}, yk_simd128 = {0}, yk_avx2 = {0}, *yk_tier;
+static const Kernels *const TIERS[] = {&yk_portable, &yk_simd128, &yk_avx2};
 const char yk_no_memory[] = "no memory";
 
 static void check(const char *why)
@@ -52,7 +53,7 @@ static void release(const Grid *plane)
            page + (size_t)(plane->rows * plane->row_stride));
 }
 
-static void replay(void)
+static void replay(int tiers)
 {
     const bool at_start = read_int(), is_mosaic = read_int(), packed = read_int();
     const int count = read_int();
@@ -67,8 +68,8 @@ static void replay(void)
     is_mosaic ? read_into(&mosaic, sizeof mosaic) : read_into(&tiles, sizeof tiles);
     if (packed)
         read_into(&packing, sizeof packing);
-    for (int tier = 0; tier < 2; tier++) {
-        yk_tier = tier ? &FASTEST : &yk_portable;
+    for (int tier = 0; tier < tiers; tier++) {
+        yk_tier = TIERS[tier];
         check(is_mosaic ? yk_demosaic(targets, count, &source, &mosaic, 1)
                         : yk_decode_rows(targets, &source, &tiles, packed ? &packing : NULL, 1));
         for (const Grid *target = targets; target < targets + count; target++) {
@@ -86,7 +87,8 @@ static void replay(void)
 
 int main(void)
 {
+    const int tiers = read_int();
     for (int calls = read_int(); calls; calls--)
-        replay();
+        replay(tiers);
     return 0;
 }

@@ -62,7 +62,7 @@ def ints(*values):
     return np.array(values, "<i4").tobytes()
 
 
-def replay(compiler, flags, runner, frames, monkeypatch, folder):
+def replay(compiler, flags, runner, tiers, frames, monkeypatch, folder):
     """Each call that these frames make of the C core, by a program that holds nothing but the decoders."""
     calls, expected = [], []
 
@@ -71,7 +71,7 @@ def replay(compiler, flags, runner, frames, monkeypatch, folder):
         for at_start in (0, 1):
             head = ints(at_start, is_mosaic, packed, len(targets), *source.shape, source.itemsize)
             calls.append(head + source.tobytes() + shapes + description)
-            expected.extend(2 * [target.tobytes() for target in targets])
+            expected.extend(tiers * [target.tobytes() for target in targets])
 
     def decode_rows(target, source, tiles, packing, threads):
         core._core.decode_rows(target, source, tiles, packing, threads)
@@ -92,7 +92,7 @@ def replay(compiler, flags, runner, frames, monkeypatch, folder):
     strict = ["-std=gnu11", "-Wall", "-Wextra", "-Werror", "-pthread", f"-I{cpu_cases.CORE}"]
     subprocess.run([needs.program(compiler), *strict, *flags, *sources, "-o", folder / "replay"], check=True)
     done = subprocess.run(
-        [*runner, folder / "replay"], input=b"".join([ints(len(calls)), *calls]), capture_output=True
+        [*runner, folder / "replay"], input=b"".join([ints(tiers, len(calls)), *calls]), capture_output=True
     )
     assert done.returncode == 0, done.stderr.decode()
     assert len(calls) > 600
@@ -101,14 +101,11 @@ def replay(compiler, flags, runner, frames, monkeypatch, folder):
 
 @on_linux
 def test_between_guard_pages_under_asan_and_ubsan(frames, monkeypatch, tmp_path):
-    fastest = "-DFASTEST=yk_avx2" if "avx2" in core.TIERS else "-DFASTEST=other"
-    replay("gcc", [*cpu_cases.SANITIZERS, fastest], [], frames, monkeypatch, tmp_path)
+    replay("gcc", cpu_cases.SANITIZERS, [], len(core.TIERS), frames, monkeypatch, tmp_path)
 
 
 @on_linux
 @pytest.mark.skipif(platform.machine() == "aarch64", reason="NEON runs natively in the tests above")
 def test_neon_under_emulation(frames, monkeypatch, tmp_path):
     emulator = [needs.program("qemu-aarch64-static")]
-    replay(
-        "aarch64-linux-gnu-gcc", ["-static", "-O1", "-DFASTEST=neon"], emulator, frames, monkeypatch, tmp_path
-    )
+    replay("aarch64-linux-gnu-gcc", ["-static", "-O1"], emulator, 2, frames, monkeypatch, tmp_path)

@@ -75,16 +75,17 @@ typedef struct {
                         int first, int pairs);
 } DecodeLoops;
 
-extern const DecodeLoops yk_decode_portable, yk_decode_avx2, yk_decode_neon;
+extern const DecodeLoops yk_decode_portable, yk_decode_avx2, yk_decode_simd128;
 
 INLINE const DecodeLoops *decode_loops(void)
 {
 #if defined(YK_AVX2)
     if (yk_tier == &yk_avx2)
         return &yk_decode_avx2;
-#elif defined(YK_NEON)
-    if (yk_tier != &yk_portable)
-        return &yk_decode_neon;
+#endif
+#if defined(YK_SIMD128)
+    if (yk_tier == &yk_simd128)
+        return &yk_decode_simd128;
 #endif
     return &yk_decode_portable;
 }

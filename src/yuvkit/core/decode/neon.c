@@ -7,7 +7,7 @@
 #include <arm_neon.h>
 
 #define TIER
-#define LOOPS yk_decode_neon
+#define LOOPS yk_decode_simd128
 enum { LANES = 8 };
 typedef uint16x8_t Words;
 

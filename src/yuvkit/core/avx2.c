@@ -278,6 +278,7 @@ const Kernels yk_avx2 = {
     .across_bytes = yk_avx2_across_bytes,
     .shade_repeated = yk_avx2_shade_repeated,
     .widen_line = widen_line,
+    .widen_words = widen_words,
     .run_stages = run_stages,
     .swizzle = swizzle,
     .fill = fill,

@@ -118,6 +118,8 @@ typedef struct {
 
     /* Samples as floats, with SAMPLE_CENTER added back. */
     void (*widen_line)(float *out, Line line, int from, int count);
+    /* Little-endian words as floats. */
+    void (*widen_words)(float *out, const uint8_t *in, int count);
     /* From the first three planes to opaque pixels. */
     void (*run_stages)(Block *block, const Program *program, int count);
 

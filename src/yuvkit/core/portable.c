@@ -296,6 +296,7 @@ const Kernels yk_portable = {
     .shade = shade,
     .shade_doubled = shade_doubled,
     .widen_line = widen_line,
+    .widen_words = widen_words,
     .run_stages = run_stages,
     .swizzle = swizzle,
     .fill = fill,

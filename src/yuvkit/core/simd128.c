@@ -157,6 +157,7 @@ const Kernels yk_simd128 = {
     .across_bytes = yk_simd128_across_bytes,
     .shade_repeated = yk_simd128_shade_repeated,
     .widen_line = widen_line,
+    .widen_words = widen_words,
     .run_stages = run_stages,
     .swizzle = swizzle,
     .fill = fill,

@@ -92,9 +92,10 @@ INLINE TARGET void put_vectors(uint8_t *at, const Vector *vectors, int count, bo
 /* Sixteen pixels of four bytes, of which the output may take three. */
 INLINE TARGET void put_pixels(Output out, ptrdiff_t i, const Vector pixels[4])
 {
-    static const uint8_t WITHOUT_ALPHA[] = {ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO,
-                                            0,    1,    2,    4,    5,    6,    8,    9,    10,   12,   13,   14,
-                                            ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO};
+    static const uint8_t WITHOUT_ALPHA[] = {ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO,
+                                            ZERO, ZERO, ZERO, 0,    1,    2,    4,    5,    6,
+                                            8,    9,    10,   12,   13,   14,   ZERO, ZERO, ZERO,
+                                            ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO, ZERO};
     if (out.bytes == 4) {
         put_vectors(out.pixels + 4 * i, pixels, 4, out.stream);
         return;

@@ -53,6 +53,19 @@ static TARGET void widen_line(float *out, Line line, int from, int count)
     }
 }
 
+static TARGET void widen_words(float *out, const uint8_t *in, int count)
+{
+#ifdef __GNUC__
+    for (int i = 0; i < 2 * count; i += 64) /* a few blocks on, which need not be valid */
+        __builtin_prefetch((const void *)((uintptr_t)in + (uintptr_t)i + 8 * STAGE_BLOCK));
+#endif
+    for (ptrdiff_t i = 0; i < count; i++) {
+        uint16_t code;
+        memcpy(&code, in + 2 * i, sizeof code);
+        out[i] = code;
+    }
+}
+
 INLINE TARGET void affine(Block *block, Stage stage, bool gray, int count)
 {
     const float *n = stage.numbers;

@@ -10,8 +10,9 @@ static const int IN_ORDER[4] = {0, 1, 2, 3};
 static const float HUGE_SAMPLE = 1e30f; /* stands in for infinity, which a weight of zero would turn to NaN */
 
 /* Codes come in the top of 16 bits. */
-static void read_floats(float *out, const Source *source, int row, int from, int count)
+static void read_floats(float *out, const Strip *strip, int c, int row, int from, int count)
 {
+    const Source *source = &strip->quad->sources[c];
     const uint8_t *at = source->data + row * source->row_stride;
     const Place place = source->places[0];
     const ptrdiff_t step = source->step;
@@ -22,11 +23,7 @@ static void read_floats(float *out, const Source *source, int row, int from, int
             out[i] = x > HUGE_SAMPLE ? HUGE_SAMPLE : x < -HUGE_SAMPLE ? -HUGE_SAMPLE : x;
         }
     } else if (step == 2 && source->mask == 0xffff && place.low == 0 && place.high == 1) {
-        for (int i = 0; i < count; i++) {
-            uint16_t code;
-            memcpy(&code, at + 2 * (ptrdiff_t)(from + i), sizeof code);
-            out[i] = code;
-        }
+        strip->kernels->widen_words(out, at + 2 * (ptrdiff_t)from, count);
     } else {
         const int period = source->place_count;
         for (int i = 0, n = from; i < count; i++, n++)
@@ -55,7 +52,7 @@ static bool weigh_down(const Strip *strip, int c, int row, int low, int count)
         const float weight = (float)weight_at(y, row, tap) / (float)(1 << y->bits);
         if (weight == 0)
             continue;
-        read_floats(in, source, y->first[row] + tap, low, count);
+        read_floats(in, strip, c, y->first[row] + tap, low, count);
         if (!holes && source->floats && any_nan(in, count)) {
             holes = true;
             for (int i = 0; i < count; i++)
@@ -98,15 +95,9 @@ static void weigh_across(float *out, const float *in, const Axis *x, int from, i
 /* NaN taps are dropped. Returns whether there were any. */
 static bool resample_floats(float *out, const Strip *strip, int c, int row)
 {
-    const Channel *channel = &strip->quad->program->channels[c];
-    const Source *source = &strip->quad->sources[c];
-    const Axis *x = channel->x;
+    const Axis *x = strip->quad->program->channels[c].x;
     const int from = strip->from, count = strip->count;
     const int low = x->first[from], span = x->first[from + count - 1] + x->taps - low;
-    if (x->run && channel->y->taps == 1) {
-        read_floats(out, source, channel->y->first[row], low, count);
-        return source->floats && any_nan(out, count);
-    }
     const bool holes = weigh_down(strip, c, row, low, span);
     weigh_across(out, strip->floats.sums, x, from, count);
     if (holes) {
@@ -142,18 +133,34 @@ static void set_alpha(uint32_t *pixels, const float *samples, const Program *pro
     }
 }
 
+/* Such a channel is read a block at a time, which leaves memory time to fetch the next. */
+static bool is_unscaled(const Channel *channel)
+{
+    return channel->x->run && channel->y->taps == 1;
+}
+
+/* Fills a plane of the block, and says whether it holds NaN. */
+static bool fill_plane(float *plane, const Strip *strip, int c, int row, int done, int count)
+{
+    const Channel *channel = &strip->quad->program->channels[c];
+    memset(plane + count, 0, (size_t)(padded(count) - count) * sizeof *plane);
+    if (!is_unscaled(channel)) {
+        memcpy(plane, strip->floats.rows[c] + done, (size_t)count * sizeof *plane);
+        return false;
+    }
+    read_floats(plane, strip, c, channel->y->first[row], channel->x->first[strip->from + done], count);
+    return strip->quad->sources[c].floats && any_nan(plane, count);
+}
+
 void yk_make_staged_row(const Strip *strip, const Line lines[4], int row, Output out)
 {
     const Program *program = strip->quad->program;
     const bool has_alpha = program->channels[ALPHA].x, gray = !program->channels[1].x;
     bool holes[4] = {false};
     _Alignas(64) Block block;
-    for (int c = 0; c < 4 && !lines; c++) {
-        if (program->channels[c].x) {
+    for (int c = 0; c < 4 && !lines; c++)
+        if (program->channels[c].x && !is_unscaled(&program->channels[c]))
             holes[c] = resample_floats(strip->floats.rows[c], strip, c, row);
-            memset(strip->floats.rows[c] + strip->count, 0, GROUP * sizeof(float));
-        }
-    }
     for (int done = 0; done < strip->count; done += STAGE_BLOCK) {
         const int count = MIN(STAGE_BLOCK, strip->count - done);
         for (int c = 0; c < 4; c++) {
@@ -163,8 +170,7 @@ void yk_make_staged_row(const Strip *strip, const Line lines[4], int row, Output
             if (lines)
                 strip->kernels->widen_line(block.planes[c], lines[channel], done, count);
             else
-                memcpy(block.planes[c], strip->floats.rows[channel] + done,
-                       (size_t)padded(count) * sizeof(float));
+                holes[channel] |= fill_plane(block.planes[c], strip, channel, row, done, count);
         }
         strip->kernels->run_stages(&block, program, count);
         if (has_alpha || program->matrix.opacity != 255)

@@ -21,6 +21,7 @@ Levels = tuple[float, float]
 _KR, _KB = LUMA_WEIGHTS["bt709"]
 _LUMA = (_KR, 1 - _KR - _KB, _KB)
 _AUTO_SHARES = (0.005, 0.995)
+_SAMPLE_STEP = 101
 _LARGEST_LEVEL = 1e20  # and the inverse of the narrowest window: both leave room in a float32
 _FLOAT_NOISE = 4e-7  # what black may come out of the matrix as; a steep gamma would make it visible
 
@@ -81,19 +82,30 @@ def measured_levels(frame: Frame) -> Levels | None:
     planes = [plane[::-1] for plane in frame.planes] if frame.flip else frame.planes
     components = format.color if format.model == "rgb" else format.color[:1]
     samples = [read_codes(planes[c.plane][y : y + height], c, x + width)[:, x:] for c in components]
-    if samples[0].dtype.kind == "f":
-        finite = np.concatenate([values[np.isfinite(values)] for values in samples])
-        candidates = np.quantile(finite, (*_AUTO_SHARES, 0, 1)) if finite.size else np.zeros(4)
-    else:
-        candidates = _quantiles_of_codes(samples, (*_AUTO_SHARES, 0, 1))
-    # A few marks on a flat ground lie outside both percentiles.
-    for low, high in np.clip(candidates, -_LARGEST_LEVEL, _LARGEST_LEVEL).reshape(2, 2).tolist():
+    quantiles = _quantiles_of_floats if samples[0].dtype.kind == "f" else _quantiles_of_codes
+    for shares in (_AUTO_SHARES, (0, 1)):  # a few marks on a flat ground lie outside both percentiles
+        low, high = np.clip(quantiles(samples, shares), -_LARGEST_LEVEL, _LARGEST_LEVEL).tolist()
         if (high - low) * _LARGEST_LEVEL >= 1:
             return low, high
     return None
 
 
-def _quantiles_of_codes(samples: list[NDArray[Any]], shares: tuple[float, ...]) -> NDArray[np.float64]:
+def _quantiles_of_floats(samples: list[NDArray[Any]], shares: tuple[float, float]) -> NDArray[np.float64]:
+    finite = np.concatenate([values[np.isfinite(values)] for values in samples])
+    if not finite.size:
+        return np.zeros(2)
+    return np.array([_low_quantile(finite, shares[0]), -_low_quantile(-finite, 1 - shares[1])])
+
+
+def _low_quantile(values: NDArray[Any], share: float) -> float:
+    """`np.quantile`'s result from the least few values, which a sample of them helps to pick out."""
+    rank, sample = share * (len(values) - 1), np.sort(values[::_SAMPLE_STEP])
+    least = values[values <= sample[int(4 * share * len(sample))]]
+    least = least if len(least) > rank + 1 else values
+    return float(np.quantile(least.astype(np.float64), rank / max(1, len(least) - 1)))
+
+
+def _quantiles_of_codes(samples: list[NDArray[Any]], shares: tuple[float, float]) -> NDArray[np.float64]:
     """`np.quantile`'s result from a histogram, which is several times as fast."""
     bins = 256 ** samples[0].itemsize
     counts = sum((np.bincount(codes.ravel(), minlength=bins) for codes in samples), np.zeros(bins, np.intp))

@@ -17,7 +17,7 @@ from yuvkit.core import THREADS
 
 _SIZE = (1920, 1080)
 _DISTINCT = 16  # frames of each clip, which together are larger than any cache
-_FRAMES = 480
+_FRAMES = 320
 
 
 def run(wanted: Wanted) -> Iterator[Row]:

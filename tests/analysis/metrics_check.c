@@ -63,7 +63,7 @@ int main(void)
             for (int x = 0; x < columns; x++) {
                 const double gap = fabs(code(&a, x, y) - code(&b, x, y));
                 if (gap && !expected.differing++)
-                    expected.first_row = y / 4 * 4;
+                    expected.first_row = y, expected.first_column = x;
                 expected.squared_error += gap * gap;
                 expected.largest = MAX(expected.largest, (int)gap);
                 if (x % 4 == 0 && y % 4 == 0 && x + 8 <= columns && y + 8 <= rows)
@@ -73,7 +73,8 @@ int main(void)
             yk_tier = *tier;
             if (yk_compare_planes(&a, &b, depth, 2, &got) || got.squared_error != expected.squared_error ||
                 got.differing != expected.differing || got.largest != expected.largest ||
-                (got.differing && got.first_row != expected.first_row) ||
+                (got.differing &&
+                 (got.first_row != expected.first_row || got.first_column != expected.first_column)) ||
                 fabs(got.ssim - expected.ssim) > 1e-7)
                 return printf("round %d fails on %s\n", round, (*tier)->name), 1;
         }

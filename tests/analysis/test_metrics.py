@@ -170,9 +170,10 @@ def test_numpy_every_tier_and_any_threads_give_the_same_figures(format):
         found, before = set(), core.tier()
         for tier, threads in itertools.product(core.TIERS, (1, 2)):
             core.set_tier(tier)
-            found.add(core._core.compare_planes(pair.a, pair.b, pair.depth, threads)[:4])
+            found.add(core._core.compare_planes(pair.a, pair.b, pair.depth, threads))
         core.set_tier(before)
-        assert len(found) == 1 and found.pop() == pytest.approx(errors_by_numpy(pair)[:4], rel=1e-12)
+        (errors,), expected = found, errors_by_numpy(pair)
+        assert errors[:4] == pytest.approx(expected[:4], rel=1e-12) and errors[4] == expected.first
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="builds for Linux")

@@ -1,7 +1,7 @@
 """Two frames sample by sample, whatever their layouts, and their difference as a picture."""
 
 import math
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from yuvkit.analysis.probe import upright, upright_size, upright_words
 from yuvkit.errors import FormatError, FrameError
-from yuvkit.picture.frame import Frame, blank_frame, isolate
+from yuvkit.picture.frame import Frame, blank_frame, isolate, spec_of
 from yuvkit.picture.pixel_format import Component, PixelFormat, Plane, Size
-from yuvkit.picture.spec import Rect, describe
+from yuvkit.picture.spec import FrameSpec, Rect, describe
 
 _PLACING = ("siting", "flip", "crop", "pixel_aspect", "rotation", "mirror", "field_order")
 GAINS = tuple(2.0**power for power in range(-8, 8))
@@ -78,7 +78,9 @@ def pair_up(a: Frame, b: Frame) -> list[PlanePair]:
                 f"the two crops cut the {ours.name.upper()} samples at different places; "
                 "start both on an even pixel"
             )
-        pairs.append(PlanePair(ours.name, depth, a.format.limits, _turned(a, ours.subsampling), left, right))
+        pairs.append(
+            PlanePair(ours.name, depth, a.format.limits, _turned(spec_of(a), ours.subsampling), left, right)
+        )
     return pairs
 
 
@@ -162,9 +164,14 @@ def _planar_bytes(format: PixelFormat) -> PixelFormat:
     )
 
 
-def _turned(frame: Frame, pair: Size) -> Size:
-    return pair[::-1] if frame.rotation % 180 else pair
+def _turned(spec: FrameSpec, pair: Size) -> Size:
+    return pair[::-1] if spec.rotation % 180 else pair
 
 
-def _grids(frame: Frame) -> list[tuple[str, Size]]:
-    return [(component.name, _turned(frame, component.subsampling)) for component in frame.format.color]
+def _grids(frame: Frame) -> tuple[tuple[str, Size], ...]:
+    return _grids_of(spec_of(frame))
+
+
+@lru_cache(maxsize=16)
+def _grids_of(spec: FrameSpec) -> tuple[tuple[str, Size], ...]:
+    return tuple((part.name, _turned(spec, part.subsampling)) for part in spec.format.color)

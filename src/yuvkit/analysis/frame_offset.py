@@ -47,7 +47,8 @@ def find_offset(a: Sequence[Thumbnail], b: Sequence[Thumbnail], instead_of: int 
     # Of offsets that are as good, as in a clip that repeats, the nearest.
     means = {offset: float(errors.diagonal(offset).mean()) for offset in offsets}
     as_good = min(means.values()) * _LEAST_GAIN**0.25
-    best = min((k for k in offsets if means[k] <= as_good), key=lambda k: abs(k - instead_of))
+    dips = [k for k in offsets if means[k] <= min(as_good, means.get(k - 1, 1), means.get(k + 1, 1))]
+    best = min(dips, key=lambda k: abs(k - instead_of))
     # Quality varies along an encode, so a later frame of a still scene may fit better with no offset at all.
     # Holding each clip's frames fixed in turn rules that out, whichever of the two is the encode.
     is_clear = _is_better(errors, best, instead_of) and _is_better(errors.T, -best, -instead_of)

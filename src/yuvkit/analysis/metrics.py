@@ -51,7 +51,7 @@ class PlaneErrors(NamedTuple):
     ssim: float  # the sum over all windows
     differing: int
     largest: float
-    first_row: int  # the first difference is in this row or the next three
+    first: tuple[int, int, float, float]  # the first difference's column, row and two codes
 
 
 def score_frames(a: Frame, b: Frame, threads: int | None = None) -> FrameScores:
@@ -63,7 +63,8 @@ def score_frames(a: Frame, b: Frame, threads: int | None = None) -> FrameScores:
         ssim = errors.ssim / windows if windows else None
         scores[pair.name] = Score(errors.squared / samples, pair.peak, ssim, samples, *errors[2:4])
         if errors.differing:
-            mismatches.append(_first_mismatch(pair, errors.first_row))
+            (column, row, *codes), (across, down) = errors.first, pair.subsampling
+            mismatches.append(Mismatch(pair.name, (column * across, row * down), *codes))
     scores["all"] = _pool(list(scores.values()))
     return FrameScores(scores, min(mismatches, key=lambda found: found.position[::-1], default=None))
 
@@ -100,13 +101,6 @@ def _pool(scores: Sequence[Score]) -> Score:
     )
 
 
-def _first_mismatch(pair: PlanePair, top: int) -> Mismatch:
-    a, b = (codes.read(slice(top, top + 4)) for codes in (pair.a, pair.b))
-    row, column = divmod(int((gaps(a, b, 1) != 0).argmax()), a.shape[1])
-    position = (column * pair.subsampling[0], (top + row) * pair.subsampling[1])
-    return Mismatch(pair.name, position, a[row, column].item(), b[row, column].item())
-
-
 def _errors(pair: PlanePair, threads: int | None) -> PlaneErrors:
     if pair.limits or host().NAME != "cpu":
         return errors_by_numpy(pair)
@@ -118,12 +112,13 @@ def _errors(pair: PlanePair, threads: int | None) -> PlaneErrors:
 def errors_by_numpy(pair: PlanePair) -> PlaneErrors:
     rows, columns = pair.a.words.shape
     height = max(1, _STRIP_SAMPLES // (4 * columns)) * 4
-    squared, differing, largest, first_row, blocks = 0.0, 0, 0, 0, []
+    squared, differing, largest, first, blocks = 0.0, 0, 0, (0, 0, 0, 0), []
     for top in range(0, rows, height):
         a, b = (codes.read(slice(top, top + height)) for codes in (pair.a, pair.b))
         errors = gaps(a, b, pair.peak)
         if not differing:
-            first_row = top + int(errors.any(axis=1).argmax())
+            row, column = divmod(int((errors != 0).argmax()), columns)
+            first = column, top + row, a[row, column].item(), b[row, column].item()
         differing += int(np.count_nonzero(errors))
         largest = max(largest, np.abs(errors).max().item())
         a = np.nan_to_num(a.astype(np.float64), posinf=0, neginf=0) - (pair.limits or (0,))[0]
@@ -131,7 +126,7 @@ def errors_by_numpy(pair: PlanePair) -> PlaneErrors:
         squared += float(squares.sum())
         blocks.append(np.stack([_block_sums(values) for values in (a, b, a * b, squares)]))
     ssim = _sum_windows(np.concatenate(blocks, axis=1), pair.peak)
-    return PlaneErrors(squared, ssim, differing, largest, first_row)
+    return PlaneErrors(squared, ssim, differing, largest, first)
 
 
 def _block_sums(values: NDArray[Any]) -> NDArray[Any]:

@@ -74,6 +74,25 @@ static void compare_band(void *context, int index, int seat)
     job->bands[index] = errors;
 }
 
+static int code_at(const PlaneCodes *plane, int x, int y)
+{
+    const uint8_t *at = plane->words.data + y * plane->words.row_stride + x * plane->words.column_stride;
+    const int word = at[0] | (plane->words.item_bytes == 2 ? at[1] << 8 : 0);
+    return (word >> plane->shift & plane->mask) << plane->up;
+}
+
+/* The bands find only its row of blocks, which `first_row` starts. */
+static void find_first(const PlaneCodes *a, const PlaneCodes *b, PlaneErrors *errors)
+{
+    for (int y = errors->first_row; y < a->words.rows; y++)
+        for (int x = 0; x < a->words.columns; x++)
+            if (code_at(a, x, y) != code_at(b, x, y)) {
+                errors->first_row = y, errors->first_column = x;
+                errors->first_a = code_at(a, x, y), errors->first_b = code_at(b, x, y);
+                return;
+            }
+}
+
 static bool is_valid(const PlaneCodes *plane, int depth)
 {
     const Grid *words = &plane->words;
@@ -113,6 +132,8 @@ const char *yk_compare_planes(const PlaneCodes *a, const PlaneCodes *b, int dept
             errors->differing += band->differing;
             errors->largest = MAX(errors->largest, band->largest);
         }
+        if (errors->differing)
+            find_first(a, b, errors);
     }
     free(memory);
     free(job.bands);

@@ -20,7 +20,7 @@ typedef struct {
     double ssim;          /* the sum over all windows */
     int64_t differing;
     int largest;
-    int first_row; /* the first difference is in this row or the next three */
+    int first_row, first_column, first_a, first_b; /* the first difference in reading order, and its codes */
 } PlaneErrors;
 
 const char *yk_compare_planes(const PlaneCodes *a, const PlaneCodes *b, int depth, int threads,

@@ -22,8 +22,9 @@ static PyObject *compare_planes(PyObject *module, PyObject *args)
     }
     PyBuffer_Release(&a_view);
     PyBuffer_Release(&b_view);
-    return ok ? Py_BuildValue("ddLii", errors.squared_error, errors.ssim, (long long)errors.differing,
-                              errors.largest, errors.first_row)
+    return ok ? Py_BuildValue("ddLi(iiii)", errors.squared_error, errors.ssim, (long long)errors.differing,
+                              errors.largest, errors.first_column, errors.first_row, errors.first_a,
+                              errors.first_b)
               : NULL;
 }
 

@@ -16,11 +16,10 @@ from yuvkit.picture.frame import Frame, spec_of
 from yuvkit.picture.pixel_format import Size, divide_up
 from yuvkit.scene.look import Look, color_steps, settled
 from yuvkit.scene.overlays.raster import Bitmap
-from yuvkit.scene.stages import Table
 
 _FEWEST_SAMPLES = 128  # a side; neighbours in a coarser map are so far apart that their colours mix badly
-_FAR_OUT = 1e6  # of range, in place of infinity
-_GRAYS = Table(np.arange(256, dtype=np.uint32) * 0x010101)
+_FAR_OUT = 1e9  # in place of infinity, which a filter would turn to NaN
+_GRAYS = np.arange(256, dtype=np.uint32) * 0x010101 | 0xFF000000
 
 
 class HeatMap:
@@ -31,14 +30,13 @@ class HeatMap:
             array = array.astype(np.float64)
         frame = decoded(Frame.from_array(np.ascontiguousarray(array)))
         ((gain, _, _, offset), *_), stages = color_steps(spec_of(frame), settled(look, frame))
-        with np.errstate(over="ignore"):
-            values = (
-                frame.planes[0].astype(np.float32, copy=False) + np.float32(offset / gain)
-            ) * np.float32(gain)
-        self._values = values.clip(-_FAR_OUT, _FAR_OUT, out=values)  # 0 to 1 spans the levels
-        self._table = stages[-1].table if stages else _GRAYS
+        self._table = stages[-1].table.entries if stages else _GRAYS
+        with np.errstate(over="ignore"):  # each value becomes a position in the table, plus a half
+            self._values = np.add(frame.planes[0], offset / gain, dtype=np.float32)
+            self._values *= gain * (len(self._table) - 1)
+        self._values += 0.5
         self.size = frame.size
-        self.opaque = not np.isnan(values.min())
+        self.opaque = not np.isnan(self._values.min())
 
     def refinement(self, drawn: Size, filter: str) -> int:
         """How many times to enlarge the numbers before they are coloured."""
@@ -47,17 +45,17 @@ class HeatMap:
 
     def colored(self, refinement: int, filter: str) -> Bitmap:
         """RGBA, clear where the nearest number is NaN."""
-        values = self._values
-        if refinement > 1:
-            known = ~np.isnan(values)
-            sums, weights = (_enlarged(part, refinement, filter) for part in (np.nan_to_num(values), known))
-            values = np.where(
-                _enlarged(known, refinement, "nearest"), sums / np.maximum(weights, 1e-6), np.nan
-            )
-        words = self._table.look_up(values).view(np.uint32) | np.uint32(0xFF000000)
+        values, known = self._values, None
         if not self.opaque:
-            words[np.isnan(values)] = 0
-        return words[..., None].view(np.uint8)
+            known = ~np.isnan(values)
+            values = np.where(known, values, 0)
+        if refinement > 1:
+            values = _enlarged(values.clip(-_FAR_OUT, _FAR_OUT), refinement, filter)
+            if known is not None:
+                values = values / np.maximum(_enlarged(known, refinement, filter), 1e-6)
+                known = _enlarged(known, refinement, "nearest") > 0
+        words = self._table.take(values.clip(0, len(self._table) - 1).astype(np.intp))
+        return (words if known is None else words * known)[..., None].view(np.uint8)
 
 
 def _enlarged(values: NDArray[Any], times: int, filter: str) -> NDArray[np.float32]:

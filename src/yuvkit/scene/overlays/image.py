@@ -12,7 +12,7 @@ from yuvkit.errors import ArgumentTypeError, OptionError, SourceError
 from yuvkit.options import choice, fields, number
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.pixel_format import Size
-from yuvkit.picture.spec import Rect, describe
+from yuvkit.picture.spec import Rect
 from yuvkit.scene.filters import RADIUS
 from yuvkit.scene.look import PLAIN, Look, check_look
 from yuvkit.scene.overlay import Overlay, TileGeometry
@@ -102,12 +102,12 @@ class Image(Overlay):
 
         def padded() -> Bitmap:
             rgba = draw()
-            pad_colors(rgba, 0 if opaque else math.floor(RADIUS[self._filter]))
+            if not opaque:
+                pad_colors(rgba, math.floor(RADIUS[self._filter]))
             return rgba
 
         raster = cached_raster((Image, self._digest, self._filter, variant), padded)
-        spec = describe("rgb0" if opaque else "rgba", raster.size)
-        return scaled_quads(spec, raster.pixels, rect, tile.clip, self._filter, self._opacity)
+        return scaled_quads(raster, opaque, rect, tile.clip, self._filter, self._opacity)
 
 
 def _read(source: Any, look: Look) -> PIL.Image.Image | HeatMap | None:

@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from yuvkit.errors import OptionError
 from yuvkit.options import choice, fields, integer, number
-from yuvkit.picture.spec import MAX_SIDE, Rect, describe
+from yuvkit.picture.spec import MAX_SIDE, Rect
 from yuvkit.scene.colors import parse_color, parse_colors, usual_palette
 from yuvkit.scene.overlay import Overlay, TileGeometry
 from yuvkit.scene.overlays.placing import FAR, check_opacity, mapping
-from yuvkit.scene.overlays.raster import pad_colors, scaled_quads
-from yuvkit.scene.quad import Pixels, Quad
+from yuvkit.scene.overlays.raster import Raster, new_raster, pad_colors, scaled_quads
+from yuvkit.scene.quad import Quad
 from yuvkit.scene.rects import intersect, round_half_up
 from yuvkit.scene.tensors import numeric_array
 
@@ -31,7 +31,7 @@ class Mask(Overlay):
     dict names it. The mask covers the picture, or `rect` in picture pixels, and is cut off at its edges.
     """
 
-    __slots__ = ("_filter", "_opacity", "_pixels", "_rect", "_tinted")
+    __slots__ = ("_filter", "_opacity", "_raster", "_rect", "_tinted")
 
     def __init__(
         self,
@@ -48,10 +48,10 @@ class Mask(Overlay):
         rgba = _colored(_check_ids(ids), colors)[..., None].view(np.uint8)
         tinted = rgba[..., 3] != 0
         rows, columns = np.flatnonzero(tinted.any(axis=1)), np.flatnonzero(tinted.any(axis=0))
-        self._pixels: Pixels | None = None
+        self._raster: Raster | None = None
         if len(rows):
             pad_colors(rgba, 1)
-            self._pixels = Pixels((rgba.reshape(len(rgba), -1),), object(), 0)
+            self._raster = new_raster(rgba)
             # As parts of its width and height, with room for the filter's reach.
             corners = (columns[0] - 1, rows[0] - 1, columns[-1] + 2, rows[-1] + 2)
             self._tinted = np.divide(corners, 2 * tinted.shape[::-1]).tolist()
@@ -60,19 +60,17 @@ class Mask(Overlay):
         return "<Mask>"
 
     def _quads(self, tile: TileGeometry) -> list[Quad]:
-        if tile.picture is None or self._pixels is None:
+        if tile.picture is None or self._raster is None:
             return []
         rect, clip = self._device_rect(tile), intersect(tile.picture.rect, tile.clip)
         if clip is None:
             return []
-        (plane,) = self._pixels.planes
-        spec = describe("rgba", (plane.shape[1] // 4, len(plane)))
         left, top, right, bottom = (
             int(share * side) for share, side in zip(self._tinted, 2 * rect[2:], strict=True)
         )
         tinted = (rect[0] + left, rect[1] + top, right - left + 1, bottom - top + 1)
         # The shading serves the whole mask, so that it stays the same as objects move.
-        quads = scaled_quads(spec, self._pixels, rect, clip, self._filter, self._opacity)
+        quads = scaled_quads(self._raster, False, rect, clip, self._filter, self._opacity)
         return [quad._replace(rect=part) for quad in quads if (part := intersect(quad.rect, tinted))]
 
     def _device_rect(self, tile: TileGeometry) -> Rect:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from yuvkit.picture.color import decode_transform
 from yuvkit.picture.format_names import find_format
 from yuvkit.picture.pixel_format import Component, Size
-from yuvkit.picture.spec import FrameSpec, Rect
+from yuvkit.picture.spec import Rect, describe
 from yuvkit.scene.colors import RGBA
 from yuvkit.scene.quad import Axis, Channel, Pixels, Quad, Shading
 from yuvkit.scene.rects import intersect
@@ -149,16 +149,23 @@ def clipped(quads: list[Quad], clip: Rect) -> list[Quad]:
 
 
 def scaled_quads(
-    spec: FrameSpec, pixels: Pixels, rect: Rect, clip: Rect, filter: str, opacity: float
+    raster: Raster, opaque: bool, rect: Rect, clip: Rect, filter: str, opacity: float
 ) -> list[Quad]:
-    """Show a picture that the back end scales to fill `rect`."""
+    """Show RGBA that the back end scales to fill `rect`. If it is `opaque`, its alpha is not read."""
     visible = intersect(rect, clip)
     if visible is None or not opacity:
         return []
     # Measured from the picture's corner, so that one which only moves keeps its shading.
     part = (visible[0] - rect[0], visible[1] - rect[1], *visible[2:])
-    shading = picture_shading(spec, (0, 0, *rect[2:]), part, filter, opacity, True)
-    return [Quad(visible, visible[:2], shading, pixels)]
+    shading = _scaled_shading(raster.size, opaque, rect[2:], part, filter, opacity)
+    return [Quad(visible, visible[:2], shading, raster.pixels)]
+
+
+@lru_cache(maxsize=256)
+def _scaled_shading(own: Size, opaque: bool, size: Size, part: Rect, filter: str, opacity: float) -> Shading:
+    return picture_shading(
+        describe("rgb0" if opaque else "rgba", own), (0, 0, *size), part, filter, opacity, True
+    )
 
 
 def pad_colors(rgba: Bitmap, reach: int) -> None:

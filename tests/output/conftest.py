@@ -1,26 +1,16 @@
 import pytest
 
 from support import needs
-
-
-def forget_programs():
-    from yuvkit.output import drawing, layers
-
-    for cached in (drawing._parts, drawing._from_rgb, layers._layer_program):
-        cached.cache_clear()
+from yuvkit.backends import numpy_loops
+from yuvkit.output import drawing, layers, passes, streams
 
 
 @pytest.fixture(params=["c", "numpy"])
 def loops(request, monkeypatch):
     """Runs a test with the C core, and again as an install without it does."""
-    from yuvkit.backends import numpy_loops
-    from yuvkit.output import drawing, layers, passes, streams
-
-    if request.param == "c":
-        needs.module("yuvkit.core")
-    else:
-        for module in (drawing, layers, passes, streams):
+    needs.module("yuvkit.core")
+    if request.param == "numpy":
+        for module in (drawing, layers, streams):
             monkeypatch.setattr(module, "host", lambda: numpy_loops)
-    forget_programs()
-    yield request.param
-    forget_programs()
+        monkeypatch.setattr(passes.Program, "run", passes.Program.run_in_numpy)
+    return request.param

@@ -1,6 +1,7 @@
 """`convert`: any frame to any regular format."""
 
 from collections.abc import Iterable
+from itertools import product, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from yuvkit.errors import ArgumentTypeError, OptionError
 from yuvkit.options import integer, remembered
-from yuvkit.output.drawing import draw_picture
+from yuvkit.output.drawing import Drawing
 from yuvkit.output.layers import draw_quads
 from yuvkit.output.results import result_spec, tone_maps
-from yuvkit.output.targets import Target, frame_target
+from yuvkit.output.targets import frame_target
 from yuvkit.picture.baking import bake, chroma_problem, is_plain
 from yuvkit.picture.buffers import reused_planes
 from yuvkit.picture.coerce import as_frame
@@ -33,9 +34,7 @@ _COLOR_TAGS = ("matrix", "range", "siting")
 
 class Job(NamedTuple):
     spec: FrameSpec  # the result's
-    target: Target
-    view: View
-    rect: Rect  # the picture's
+    drawing: Drawing
     padded: tuple[int, ...]  # planes with bits that no pass writes
 
 
@@ -100,7 +99,7 @@ def moved(frame: Frame) -> Frame | None:
 
 
 def shares_memory(ones: Planes, others: Planes) -> bool:
-    return any(np.may_share_memory(one, other) for one in ones for other in others)
+    return True in starmap(np.may_share_memory, product(ones, others))
 
 
 def run_job(
@@ -108,13 +107,13 @@ def run_job(
 ) -> None:
     quads = None
     if overlays is not None:  # a mistake in these must leave `out` as it was
-        area, picture = (0, 0, *job.spec.size), Placement(job.rect, frame.display_size)
+        area, picture = (0, 0, *job.spec.size), Placement(job.drawing.rect, frame.display_size)
         quads = overlay_quads(check_overlays(overlays), TileGeometry(area, area, 1.0, picture))
     for index in job.padded:
         planes[index][...] = 0
-    draw_picture(frame, job.view, job.rect, job.target, planes, threads)
+    job.drawing.draw(frame, planes, threads)
     if quads:
-        draw_quads(quads, job.target, planes, threads)
+        draw_quads(quads, job.drawing.target, planes, threads)
 
 
 @remembered
@@ -134,15 +133,17 @@ def _prepare(
     if like is not None:  # what `out` says of its colours stays true
         given = {name: value or like.options().get(name) for name, value in given.items()}
     spec = result_spec(source, format, size, view, **given)
+    if like is not None:
+        _check_out(like, spec)
     rect = (0, 0, *spec.size) if size is None else place(source.display_size, (0, 0, *spec.size), view).rect
     if spec.interlaced:
         order = field_order_from(spec.field_order, rect[1])
         spec = describe(spec.format, spec.size, **spec.options() | {"field_order": order})
     view = view.replace(tonemap=tone_maps(source, spec.format, view))
-    return make_job(spec, frame_target(spec, source.matrix), view, rect)
+    return make_job(source, spec, view, rect)
 
 
-def make_job(spec: FrameSpec, target: Target, view: View, rect: Rect) -> Job:
+def make_job(source: FrameSpec, spec: FrameSpec, view: View, rect: Rect) -> Job:
     format, padded = spec.format, []
     for index, shape in enumerate(format.plane_shapes(spec.size)):
         inside = [component for component in format.components if component.plane == index]
@@ -151,22 +152,24 @@ def make_job(spec: FrameSpec, target: Target, view: View, rect: Rect) -> Job:
         rewritten = whole_words and inside[0].step * format.word.itemsize <= 4 and format.word != ">u4"
         if used < 8 * shape[1] * format.word.itemsize and not rewritten:
             padded.append(index)
-    return Job(spec, target, view, rect, tuple(padded))
+    return Job(spec, Drawing(source, view, rect, frame_target(spec, source.matrix)), tuple(padded))
+
+
+def _check_out(own: FrameSpec, spec: FrameSpec) -> None:
+    if (own.size, own.format) != (spec.size, spec.format):
+        raise OptionError(
+            f"out must be {spec.format} {spec.size[0]}x{spec.size[1]}, got {own.format} "
+            f"{own.size[0]}x{own.size[1]}; check the format and size="
+        )
+    if not is_plain(own):
+        raise OptionError("out has a flip, crop, rotation or mirror; pass a frame with none of them")
 
 
 def _planes_of(out: Any, spec: FrameSpec) -> Planes:
-    format, size = spec.format, spec.size
     if isinstance(out, Frame):
-        own = spec_of(out)
-        if own.size != size or (own.format is not format and own.format != format):
-            raise OptionError(
-                f"out must be {format} {size[0]}x{size[1]}, got {own.format} {own.size[0]}x{own.size[1]}; "
-                "check the format and size="
-            )
-        if not is_plain(own):
-            raise OptionError("out has a flip, crop, rotation or mirror; pass a frame with none of them")
         planes = out.planes
     else:
+        format, size = spec.format, spec.size
         layout = buffer_layout(format, size)
         try:
             memory = memoryview(out)

@@ -18,8 +18,8 @@ from yuvkit.output.passes import Program
 from yuvkit.output.planning import background_passes, field_shading, picture_passes
 from yuvkit.output.strips import field_of, strips, unscaled
 from yuvkit.output.targets import Target, field_target, frame_target
-from yuvkit.picture.decode import decoded
-from yuvkit.picture.frame import Frame, spec_of
+from yuvkit.picture.decode import decoded, decoded_spec
+from yuvkit.picture.frame import Frame
 from yuvkit.picture.memory import Planes
 from yuvkit.picture.samples import read_codes
 from yuvkit.picture.spec import FrameSpec, Rect, describe
@@ -32,21 +32,28 @@ from yuvkit.scene.stages import apply_stages
 from yuvkit.scene.view import View, look_of
 
 
-def draw_picture(
-    frame: Frame, view: View, rect: Rect, target: Target, planes: Planes, threads: int | None
-) -> None:
-    """Fill the planes with the picture in `rect`, and the view's background around it."""
-    spec = spec_of(frame)
-    by_fields = spec.interlaced and _keeps_fields(spec, target)
-    frame = decoded(frame, threads, keep_fields=by_fields)
-    if view.levels == "auto":
-        view = view.replace(levels=measured_levels(frame))
-    source = tuple(plane[::-1] for plane in frame.planes) if frame.flip else frame.planes
-    for part in _parts(spec_of(frame), view, rect, target, by_fields):
-        if by_fields:
-            part.draw(field_of(source, part.source_parity), field_of(planes, part.target.field), threads)
-        else:
-            part.draw(source, planes, threads)
+class Drawing:
+    """Fills a target with frames of one description in `rect`, and the view's background around them."""
+
+    def __init__(self, spec: FrameSpec, view: View, rect: Rect, target: Target) -> None:
+        self.view, self.rect, self.target = view, rect, target
+        self._by_fields = spec.interlaced and _keeps_fields(spec, target)
+        self._regular = decoded_spec(spec, keep_fields=self._by_fields)
+        self._decodes = self._regular is not spec
+        self._parts = None if view.levels == "auto" else self._parts_for(view)
+
+    def draw(self, frame: Frame, planes: Planes, threads: int | None) -> None:
+        if self._decodes:
+            frame = decoded(frame, threads, keep_fields=self._by_fields)
+        source = tuple(plane[::-1] for plane in frame.planes) if self._regular.flip else frame.planes
+        for part in self._parts or self._parts_for(self.view.replace(levels=measured_levels(frame))):
+            if self._by_fields:
+                part.draw(field_of(source, part.source_parity), field_of(planes, part.target.field), threads)
+            else:
+                part.draw(source, planes, threads)
+
+    def _parts_for(self, view: View) -> tuple["_Part", ...]:
+        return _parts(self._regular, view, self.rect, self.target, self._by_fields)
 
 
 def _keeps_fields(spec: FrameSpec, target: Target) -> bool:

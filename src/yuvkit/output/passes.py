@@ -19,9 +19,10 @@ from yuvkit.backends.numpy_loops import weigh
 from yuvkit.picture.memory import Planes
 from yuvkit.picture.pixel_format import Component, divide_up
 from yuvkit.picture.samples import read_codes
-from yuvkit.picture.spec import Rect
+from yuvkit.picture.spec import MAX_SIDE, Rect
 from yuvkit.scene.filters import Taps
 
+_ALL_ROWS = (0, MAX_SIDE)
 _STRIP_SAMPLES = 1 << 16  # keeps NumPy's temporaries small
 
 
@@ -84,7 +85,7 @@ class Program:
         source: Planes,
         target: Planes,
         threads: int | None,
-        rows: tuple[int, int] = (0, 1 << 20),
+        rows: tuple[int, int] = _ALL_ROWS,
         source_top: int = 0,
         target_top: int = 0,
     ) -> bool:
@@ -92,10 +93,21 @@ class Program:
 
         Planes that are not subsampled may be strips, which start at the rows `source_top` and `target_top`.
         """
-        if self._compiled is not None:
-            return self._core.convert(
-                self._compiled, source, target, *rows, source_top, target_top, self._thread_count(threads)
-            )
+        if self._compiled is None:
+            return self.run_in_numpy(source, target, threads, rows, source_top, target_top)
+        return self._core.convert(
+            self._compiled, source, target, *rows, source_top, target_top, self._thread_count(threads)
+        )
+
+    def run_in_numpy(
+        self,
+        source: Planes,
+        target: Planes,
+        threads: int | None,
+        rows: tuple[int, int] = _ALL_ROWS,
+        source_top: int = 0,
+        target_top: int = 0,
+    ) -> bool:
         if self.opaque is not None:
             alpha, (x, y, width, height) = self.opaque
             codes = read_codes(source[alpha.plane][y : y + height], alpha, x + width)[:, x:]
@@ -105,7 +117,7 @@ class Program:
             _, top, width, height = each.rect
             end, step = min(top + height, divide_up(rows[1], each.lines)), divide_up(_STRIP_SAMPLES, width)
             for row in range(max(top, divide_up(rows[0], each.lines)), end, step):
-                _run_in_numpy(each, source, target, row, min(end, row + step), source_top, target_top)
+                _make_rows(each, source, target, row, min(end, row + step), source_top, target_top)
         return True
 
 
@@ -123,7 +135,7 @@ def flat(each: Pass) -> tuple[Any, ...]:
     )
 
 
-def _run_in_numpy(
+def _make_rows(
     each: Pass, source: Planes, target: Planes, top: int, bottom: int, source_top: int, target_top: int
 ) -> None:
     (left, y, width, _), values = each.rect, []

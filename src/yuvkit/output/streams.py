@@ -88,16 +88,16 @@ def _painted(
 def _job_for(source: FrameSpec, spec: FrameSpec, view: View) -> Job | None:
     """None where the picture can reach the stream's transfer and gamut only by way of sRGB."""
     check_target_format(spec.format)
-    target, area = frame_target(spec, source.matrix), (0, 0, *spec.size)
+    area = (0, 0, *spec.size)
     alike = view.colormap is None and _color_space(source) == _color_space(spec)
-    if not (alike or target.is_srgb):
+    if not (alike or frame_target(spec).is_srgb):
         return None
     if own_grid(source) == (spec.size, spec.pixel_aspect):
         shown = spec.size
     else:
         shown = (max(1, round(source.display_size[0] / spec.pixel_aspect)), source.display_size[1])
     return make_job(
-        spec, target, view.replace(tonemap=view.tonemap and not alike), place(shown, area, view).rect
+        source, spec, view.replace(tonemap=view.tonemap and not alike), place(shown, area, view).rect
     )
 
 

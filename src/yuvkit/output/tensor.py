@@ -10,11 +10,12 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from yuvkit.errors import ArgumentTypeError, OptionError
 from yuvkit.options import choice, integer, number, remembered
 from yuvkit.output.convert import shares_memory
-from yuvkit.output.drawing import draw_picture
+from yuvkit.output.drawing import Drawing
 from yuvkit.output.targets import Target
 from yuvkit.picture.coerce import as_frame
+from yuvkit.picture.frame import spec_of
 from yuvkit.picture.pixel_format import Component, Size
-from yuvkit.picture.spec import Rect, check_size
+from yuvkit.picture.spec import FrameSpec, check_size
 from yuvkit.scene.colors import Color
 from yuvkit.scene.look import Look
 from yuvkit.scene.view import View, place
@@ -70,7 +71,7 @@ def to_tensor(
         pictures = [frame.copy() if shares_memory(frame.planes, (array,)) else frame for frame in pictures]
     for frame, image in zip(pictures, array if array.ndim == 4 else (array,), strict=True):
         planes = tuple(image if _layout(layout) == "chw" else image.transpose(2, 0, 1))
-        draw_picture(frame, view, _rect(frame.display_size, target.size, view), target, planes, threads)
+        _drawing(spec_of(frame), view, target).draw(frame, planes, threads)
     return out
 
 
@@ -146,8 +147,8 @@ def _float_type(dtype: Any) -> np.dtype[Any]:
 
 
 @lru_cache(maxsize=256)
-def _rect(picture: Size, size: Size, view: View) -> Rect:
-    return place(picture, (0, 0, *size), view).rect
+def _drawing(spec: FrameSpec, view: View, target: Target) -> Drawing:
+    return Drawing(spec, view, place(spec.display_size, (0, 0, *target.size), view).rect, target)
 
 
 def _writable_array(out: Any) -> NDArray[Any]:

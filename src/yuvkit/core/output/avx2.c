@@ -33,7 +33,13 @@ typedef __m256i Words;
 #define load_lanes(at, apart) load_halves(at, (const uint8_t *)(at) + (apart))
 #define store_halves(at, values) _mm_storeu_si128((__m128i *)(at), _mm256_cvtps_ph(values, 0))
 #define shuffle _mm256_shuffle_epi8
-#define fetch_early prefetch
+
+/* To the second level only: a fetch to the first holds one of the few buffers that streamed stores need too.
+ * The address need not be valid. */
+INLINE void fetch_early(const void *at, ptrdiff_t ahead)
+{
+    _mm_prefetch((const char *)((uintptr_t)at + (uintptr_t)ahead), _MM_HINT_T1);
+}
 
 INLINE VECTOR void store_lanes(void *at, ptrdiff_t apart, Words words)
 {
@@ -48,10 +54,10 @@ INLINE VECTOR void store_words(void *at, Words words)
 
 #include "vector_floats.h"
 
-static VECTOR void emit(uint8_t *out, const uint8_t *in, size_t bytes, bool stream, ptrdiff_t ahead)
+static VECTOR void emit(uint8_t *out, const uint8_t *in, size_t bytes, Hints hints)
 {
     enum { LINE = 64, LEAST = 4 * LINE };
-    if (!stream || bytes < LEAST) {
+    if (!hints.stream || bytes < LEAST) {
         memmove(out, in, bytes);
         return;
     }
@@ -61,7 +67,7 @@ static VECTOR void emit(uint8_t *out, const uint8_t *in, size_t bytes, bool stre
     for (; (uintptr_t)(out + at) % LINE; at += 16)
         _mm_stream_si128((__m128i *)(out + at), load16(in + at));
     for (; at + LINE <= bytes; at += LINE) {
-        prefetch(in + at, ahead);
+        fetch_early(in + at, hints.ahead);
         _mm256_stream_si256((__m256i *)(out + at), load32(in + at));
         _mm256_stream_si256((__m256i *)(out + at + 32), load32(in + at + 32));
     }
@@ -74,6 +80,22 @@ static VECTOR void emit(uint8_t *out, const uint8_t *in, size_t bytes, bool stre
 static void finish(void)
 {
     _mm_sfence();
+}
+
+/* Whether blocks that cover these bytes, the last overlapping the one before, can all be streamed. */
+INLINE bool streams(Hints hints, const uint8_t *out, int bytes)
+{
+    return hints.stream && ((uintptr_t)out | (uintptr_t)bytes) % 16 == 0;
+}
+
+INLINE VECTOR void put(uint8_t *at, Words words, bool stream)
+{
+    if (stream) {
+        _mm_stream_si128((__m128i *)at, _mm256_castsi256_si128(words));
+        _mm_stream_si128((__m128i *)at + 1, _mm256_extracti128_si256(words, 1));
+    } else {
+        store_words(at, words);
+    }
 }
 
 /* Words, clipped to bytes, in their order. */
@@ -103,106 +125,110 @@ INLINE VECTOR Words drop_eighths(Words sums)
     return _mm256_mulhrs_epi16(sums, _mm256_set1_epi16(1 << 12));
 }
 
-/* Sixteen bytes that lie two apart, weighed over four rows. The last byte that is read has no weight. */
-INLINE VECTOR Words weigh_alternate(const Eighths *in, ptrdiff_t at)
+/* Sixteen bytes that lie two apart, from the low or the high halves of words. */
+INLINE VECTOR Words weigh_alternate(const Eighths *in, ptrdiff_t at, int taps, bool high)
 {
+    if (taps == 1)
+        return high ? _mm256_srli_epi16(load32(in->rows[0] + at - 1), 8)
+                    : low_bytes(load32(in->rows[0] + at));
     Words sum = same_words(0);
-    for (int k = 0; k < 4; k++)
-        sum = _mm256_add_epi16(
-            sum, _mm256_maddubs_epi16(load32(in->rows[k] + at), _mm256_set1_epi16(in->weights[k])));
+    for (int k = 0; k < taps; k++) {
+        const Words weight = _mm256_set1_epi16((short)(in->weights[k] << 8 * high));
+        sum = _mm256_add_epi16(sum, _mm256_maddubs_epi16(load32(in->rows[k] + at - high), weight));
+    }
     return drop_eighths(sum);
 }
 
-static VECTOR void weigh_bytes(uint8_t *out, const Eighths *rows, int step, int count)
+INLINE VECTOR void weigh_alternates(uint8_t *out, const Eighths in, int taps, int count, Hints hints)
 {
-    Eighths in = *rows;
-    const int body = count - (step - 1); /* the byte after the last may not be there */
-    if (body < 32) {
-        yk_weigh_bytes(out, rows, step, count);
-        return;
+    const bool stream = streams(hints, out, count);
+    FOR_BLOCKS(i, count, 32) { /* no byte before the first is read, nor any after the last */
+        if (taps == 1)
+            fetch_early(in.rows[0] + 2 * i, hints.ahead);
+        const Words first = weigh_alternate(&in, 2 * i, taps, false);
+        put(out + i, to_bytes(first, weigh_alternate(&in, 2 * i + 32, taps, true)), stream);
     }
-    if (step == 1) {
-        FOR_BLOCKS(i, body, 32) {
+}
+
+static VECTOR void weigh_bytes(uint8_t *out, const Eighths *rows, int step, int count, Hints hints)
+{
+    if (count < 32) {
+        yk_weigh_bytes(out, rows, step, count, hints);
+    } else if (step == 2 && rows->weights[0] == 8) {
+        weigh_alternates(out, *rows, 1, count, hints);
+    } else if (step == 2) {
+        weigh_alternates(out, *rows, 4, count, hints);
+    } else {
+        const Eighths in = *rows;
+        const bool stream = streams(hints, out, count);
+        FOR_BLOCKS(i, count, 32) {
             Words sums[2], bytes[4];
             for (int k = 0; k < 4; k++)
                 bytes[k] = load32(in.rows[k] + i);
             weigh_four(sums, bytes, in.weights);
-            store_words(out + i, _mm256_packus_epi16(drop_eighths(sums[0]), drop_eighths(sums[1])));
+            put(out + i, _mm256_packus_epi16(drop_eighths(sums[0]), drop_eighths(sums[1])), stream);
         }
-        return;
     }
-    if (in.weights[0] == 8) {
-        FOR_BLOCKS(i, body, 32) {
-            const uint8_t *at = in.rows[0] + 2 * i;
-            prefetch(at, in.ahead);
-            store_words(out + i, to_bytes(low_bytes(load32(at)), low_bytes(load32(at + 32))));
-        }
-    } else {
-        FOR_BLOCKS(i, body, 32)
-            store_words(out + i, to_bytes(weigh_alternate(&in, 2 * i), weigh_alternate(&in, 2 * i + 32)));
-    }
-    unsigned last = 4;
-    for (int k = 0; k < 4; k++)
-        last += in.rows[k][2 * (ptrdiff_t)body] * (unsigned)in.weights[k];
-    out[body] = (uint8_t)(last >> 3);
 }
 
-static VECTOR void narrow(uint8_t *out, const uint8_t *in, unsigned mask, int shift, int count,
-                          ptrdiff_t ahead)
+static VECTOR void narrow(uint8_t *out, const uint8_t *in, unsigned mask, int shift, int count, Hints hints)
 {
     const Words kept = _mm256_set1_epi16((short)mask), half = _mm256_set1_epi16((short)(1 << shift >> 1));
     const __m128i bits = _mm_cvtsi32_si128(shift);
     if (count < 32) {
-        yk_narrow(out, in, mask, shift, count, ahead);
+        yk_narrow(out, in, mask, shift, count, hints);
         return;
     }
     FOR_BLOCKS(i, count, 32) {
         Words codes[2];
-        prefetch(in + 2 * i, ahead);
+        fetch_early(in + 2 * i, hints.ahead);
         for (int k = 0; k < 2; k++)
             codes[k] =
                 _mm256_srl_epi16(_mm256_adds_epu16(and_words(load32(in + 2 * i + 32 * k), kept), half), bits);
-        store_words(out + i, to_bytes(codes[0], codes[1]));
+        put(out + i, to_bytes(codes[0], codes[1]), streams(hints, out, count));
     }
 }
 
-static VECTOR void interleave(uint8_t *out, const uint8_t *even, const uint8_t *odd, int count,
-                              ptrdiff_t ahead)
+static VECTOR void interleave(uint8_t *out, const uint8_t *even, const uint8_t *odd, int count, Hints hints)
 {
     if (count < 32) {
-        yk_interleave(out, even, odd, count, ahead);
+        yk_interleave(out, even, odd, count, hints);
         return;
     }
     FOR_BLOCKS(i, count, 32) {
         const Words first = _mm256_permute4x64_epi64(load32(even + i), 0xd8);
         const Words second = _mm256_permute4x64_epi64(load32(odd + i), 0xd8);
-        prefetch(even + i, ahead);
-        prefetch(odd + i, ahead);
-        store_words(out + 2 * i, _mm256_unpacklo_epi8(first, second));
-        store_words(out + 2 * i + 32, _mm256_unpackhi_epi8(first, second));
+        fetch_early(even + i, hints.ahead);
+        fetch_early(odd + i, hints.ahead);
+        put(out + 2 * i, _mm256_unpacklo_epi8(first, second), streams(hints, out, 2 * count));
+        put(out + 2 * i + 32, _mm256_unpackhi_epi8(first, second), streams(hints, out, 2 * count));
     }
 }
 
-static VECTOR void split(uint8_t *even, uint8_t *odd, const uint8_t *in, int count, ptrdiff_t ahead)
+static VECTOR void split(uint8_t *even, uint8_t *odd, const uint8_t *in, int count, Hints hints)
 {
     if (count < 32) {
-        yk_split(even, odd, in, count, ahead);
+        yk_split(even, odd, in, count, hints);
         return;
     }
     FOR_BLOCKS(i, count, 32) {
         const Words first = load32(in + 2 * i), second = load32(in + 2 * i + 32);
-        prefetch(in + 2 * i, ahead);
-        store_words(even + i, to_bytes(low_bytes(first), low_bytes(second)));
-        store_words(odd + i, to_bytes(_mm256_srli_epi16(first, 8), _mm256_srli_epi16(second, 8)));
+        fetch_early(in + 2 * i, hints.ahead);
+        put(even + i, to_bytes(low_bytes(first), low_bytes(second)), streams(hints, even, count));
+        put(odd + i, to_bytes(_mm256_srli_epi16(first, 8), _mm256_srli_epi16(second, 8)),
+            streams(hints, odd, count));
     }
 }
 
-/* Eight pixels, each in four bytes. */
-INLINE VECTOR Words load_pixels(const uint8_t *at, int step)
+/* Eight pixels, each in four bytes. With `inner`, four bytes to either side of them may be read. */
+INLINE VECTOR Words load_pixels(const uint8_t *at, int step, bool inner)
 {
-    const Words spread = _mm256_setr_epi8(0, 1, 2, -1, 3, 4, 5, -1, 6, 7, 8, -1, 9, 10, 11, -1, /* */
-                                          4, 5, 6, -1, 7, 8, 9, -1, 10, 11, 12, -1, 13, 14, 15, -1);
-    return step == 4 ? load32(at) : shuffle(load_lanes(at, 8), spread);
+    const __m128i early = _mm_setr_epi8(0, 1, 2, -1, 3, 4, 5, -1, 6, 7, 8, -1, 9, 10, 11, -1);
+    const __m128i late = _mm_setr_epi8(4, 5, 6, -1, 7, 8, 9, -1, 10, 11, 12, -1, 13, 14, 15, -1);
+    if (step == 4)
+        return load32(at);
+    return inner ? shuffle(load32(at - 4), _mm256_setr_m128i(late, early))
+                 : shuffle(load_lanes(at, 8), _mm256_setr_m128i(early, late));
 }
 
 INLINE VECTOR Words two_gains(int16_t low, int16_t high)
@@ -219,7 +245,7 @@ INLINE VECTOR Words quarters_to_bytes(const Words values[4])
 }
 
 static VECTOR void scale_bytes(uint8_t *out, const uint8_t *const rows[2], const uint16_t weights[2],
-                               const Pairs *pairs, int count, ptrdiff_t ahead)
+                               const Pairs *pairs, int count, Hints hints)
 {
     const Words above = _mm256_set1_epi16((short)weights[0]), below = _mm256_set1_epi16((short)weights[1]);
     const uint8_t *upper = rows[0], *lower = rows[1];
@@ -227,8 +253,8 @@ static VECTOR void scale_bytes(uint8_t *out, const uint8_t *const rows[2], const
     for (ptrdiff_t i = 0; i < count; i += 32) {
         const int32_t *starts = tables.starts + i / 4;
         Words sums[4];
-        prefetch(upper + starts[0], ahead);
-        prefetch(lower + starts[0], ahead);
+        fetch_early(upper + starts[0], hints.ahead);
+        fetch_early(lower + starts[0], hints.ahead);
         for (int k = 0; k < 4; k++) {
             const ptrdiff_t low = starts[2 * k], high = starts[2 * k + 1];
             const Words order = load32(tables.joined + 4 * (i + 8 * k));
@@ -244,7 +270,7 @@ static VECTOR void scale_bytes(uint8_t *out, const uint8_t *const rows[2], const
 }
 
 INLINE VECTOR uint32_t luma_spaced(uint8_t *out, const uint8_t *in, int step, const LumaGains *gains,
-                                   int count, ptrdiff_t ahead)
+                                   int count, Hints hints)
 {
     uint32_t bytes;
     memcpy(&bytes, gains->small, sizeof bytes);
@@ -253,14 +279,15 @@ INLINE VECTOR uint32_t luma_spaced(uint8_t *out, const uint8_t *in, int step, co
     Words set = same_words(UINT32_MAX);
     FOR_BLOCKS(i, count, 32) {
         Words sums[4];
-        prefetch(in + i * step, ahead); /* `rgb_chroma` fetches the other lines */
+        fetch_early(in + i * step, hints.ahead);
+        fetch_early(in + i * step + 64, hints.ahead);
         for (int k = 0; k < 4; k++) {
-            const Words pixels = load_pixels(in + (i + 8 * k) * step, step);
+            const Words pixels = load_pixels(in + (i + 8 * k) * step, step, k == 1 || k == 2);
             const Words sum = _mm256_madd_epi16(_mm256_maddubs_epi16(pixels, small), large);
             sums[k] = _mm256_srai_epi32(_mm256_add_epi32(sum, bias), LUMA_BITS);
             set = step == 4 ? and_words(set, pixels) : set;
         }
-        store_words(out + i, quarters_to_bytes(sums));
+        put(out + i, quarters_to_bytes(sums), streams(hints, out, count));
     }
     uint32_t words[WIDTH], all = UINT32_MAX;
     store_words(words, set);
@@ -270,22 +297,22 @@ INLINE VECTOR uint32_t luma_spaced(uint8_t *out, const uint8_t *in, int step, co
 }
 
 static VECTOR uint32_t rgb_luma(uint8_t *out, const uint8_t *in, int step, const LumaGains *gains, int count,
-                                ptrdiff_t ahead)
+                                Hints hints)
 {
     if (count < 32)
-        return yk_rgb_luma(out, in, step, gains, count, ahead);
-    return step == 3 ? luma_spaced(out, in, 3, gains, count, ahead)
-                     : luma_spaced(out, in, 4, gains, count, ahead);
+        return yk_rgb_luma(out, in, step, gains, count, hints);
+    return step == 3 ? luma_spaced(out, in, 3, gains, count, hints)
+                     : luma_spaced(out, in, 4, gains, count, hints);
 }
 
 /* Eight pixels, weighed down and then across: what each two give as an output's first two taps, and as its
  * last two. `sited` stands for the weights 2, 4, 2, 0, and gives half their sums. */
 INLINE VECTOR void weigh_pixels(Words *first, Words *last, const Eighths *in, ptrdiff_t pixel, int step,
-                                const Words weights[4], bool sited)
+                                const Words weights[4], bool sited, bool inner)
 {
     Words sums[2], rows[4];
     for (int k = 0; k < 4; k++)
-        rows[k] = load_pixels(in->rows[k] + pixel * step, step);
+        rows[k] = load_pixels(in->rows[k] + pixel * step, step, inner);
     weigh_four(sums, rows, in->weights);
     const Words even = _mm256_unpacklo_epi64(sums[0], sums[1]), odd = _mm256_unpackhi_epi64(sums[0], sums[1]);
     if (sited) {
@@ -310,13 +337,11 @@ INLINE VECTOR void chroma_blocks(uint8_t *out, Eighths in, int step, const uint8
     Words factors[4], carried, first, last;
     for (int k = 0; k < 4; k++)
         factors[k] = _mm256_set1_epi16(weights[k]);
-    weigh_pixels(&carried, &last, &in, 2 * from, step, factors, sited);
+    weigh_pixels(&carried, &last, &in, 2 * from, step, factors, sited, false);
     for (ptrdiff_t i = from; i < to; i += 16) {
         Words pairs[4];
-        prefetch(in.rows[1] + 2 * i * step + 64, in.ahead);
-        prefetch(in.rows[2] + 2 * i * step + 64, in.ahead);
         for (int k = 0; k < 4; k++) {
-            weigh_pixels(&first, &last, &in, 2 * (i + 4 * k + 1), step, factors, sited);
+            weigh_pixels(&first, &last, &in, 2 * (i + 4 * k + 1), step, factors, sited, k < 3);
             first = _mm256_permute4x64_epi64(first, 0x93); /* each to the next pair's place */
             const Words mean = _mm256_add_epi16(_mm256_blend_epi32(first, carried, 3), last);
             const Words sum = _mm256_add_epi32(_mm256_madd_epi16(mean, straight),

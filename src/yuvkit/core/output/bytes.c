@@ -2,7 +2,7 @@
  * size. */
 #include "output.h"
 
-enum { ROWS_AHEAD = 2 };
+enum { ROWS_AHEAD = 6 };
 
 static ptrdiff_t offset_of(const Source *source)
 {
@@ -163,118 +163,138 @@ void yk_choose_method(Bound *bound)
                                                                             : BY_FLOATS;
 }
 
-static Eighths eighths_of(const Source *source, Rows rows, ptrdiff_t offset)
+INLINE void weigh_rows(Eighths *in, const Source *source, Rows rows, ptrdiff_t offset)
 {
-    Eighths in = {.ahead = ROWS_AHEAD * source->row_stride};
     for (int tap = 0; tap < 4; tap++) {
-        in.rows[tap] =
+        in->rows[tap] =
             source->data + (rows.first + (tap < rows.taps ? tap : 0)) * source->row_stride + offset;
-        in.weights[tap] = tap < rows.taps ? (uint8_t)(8 * rows.weights[tap]) : 0;
+        in->weights[tap] = tap < rows.taps ? (uint8_t)(8 * rows.weights[tap]) : 0;
     }
-    return in;
 }
 
-/* One or two components of a row, as contiguous bytes. */
-typedef struct {
-    const uint8_t *rows[2]; /* one for each; or if they alternate, one for both */
-    bool paired, second_first;
-    ptrdiff_t ahead; /* to source that is needed soon, if the rows are the source's own */
-} ByteRow;
-
-static ByteRow read_bytes(const Bound *bound, int y, Scratch *scratch)
+INLINE uint8_t *target_bytes(const Bound *bound, int result, int y)
 {
-    const Pass *pass = bound->pass;
-    const Source *sources = bound->sources;
-    const bool paired = bound->source_paired;
-    ByteRow row = {.paired = paired, .second_first = paired && offset_of(sources) > offset_of(sources + 1)};
-    for (int i = 0; i < (paired ? 1 : pass->input_count); i++) {
-        const Source *source = &sources[paired ? row.second_first : i];
-        const Input *input = &pass->inputs[i];
-        const Rows rows = rows_of(input->y, y - pass->rect.y, bound->source_top);
-        const Eighths in = eighths_of(source, rows, input->x->low * source->step + offset_of(source));
-        const int count = pass->rect.width << paired, step = (int)source->step >> paired;
-        uint8_t *out = (uint8_t *)scratch->inputs[i];
-        row.rows[i] = out;
-        if (!input->x->run) {
-            const uint8_t *top = source->data + rows.first * source->row_stride;
-            const uint8_t *const both[2] = {top, top + (rows.taps - 1) * source->row_stride};
-            const uint16_t upper = (uint16_t)fixed_point(rows.weights[0], 15);
-            const uint16_t weights[2] = {upper, (uint16_t)((1 << 15) - upper)};
-            scratch->kernels->scale_bytes(out, both, weights, &input->pairs, count, 2 * in.ahead);
-        } else if (!source->bytes) {
-            const int up = source->places[0].up;
-            scratch->kernels->narrow(out, in.rows[0], source->mask >> up, 8 - up, count, in.ahead);
-        } else if (step == 1 && rows.taps == 1) {
-            row.rows[i] = in.rows[0];
-            row.ahead = in.ahead;
-        } else {
-            scratch->kernels->weigh_bytes(out, &in, step, count);
-        }
-    }
-    return row;
+    const Source *target = &bound->targets[result];
+    return target_row(bound, result, y) + bound->pass->rect.x * target->step + offset_of(target);
 }
 
-static void write_bytes(const Bound *bound, int y, ByteRow row, Scratch *scratch)
+/* Two components that alternate in `pairs`, to a target that has them apart or in the other order. */
+static void rearrange(const Bound *bound, int y, const uint8_t *pairs, bool second_first, ptrdiff_t ahead,
+                      Scratch *scratch)
+{
+    const int count = bound->pass->rect.width;
+    if (!bound->target_paired) {
+        scratch->kernels->split(target_bytes(bound, second_first, y), target_bytes(bound, !second_first, y),
+                                pairs, count, (Hints){ahead, bound->stream});
+        return;
+    }
+    uint8_t *even = (uint8_t *)scratch->results[0], *odd = (uint8_t *)scratch->results[1];
+    scratch->kernels->split(even, odd, pairs, count, (Hints){ahead, false});
+    scratch->kernels->interleave(target_bytes(bound, bound->second_first, y), odd, even, count,
+                                 (Hints){0, bound->stream});
+}
+
+/* A row of an input, or of both if they alternate, as contiguous bytes: in `out`, or else wherever is least
+ * work. */
+INLINE const uint8_t *read_bytes(uint8_t *out, const Bound *bound, int index, int y, Scratch *scratch)
 {
     const OutputKernels *kernels = scratch->kernels;
-    const Source *targets = bound->targets;
-    const Rect rect = bound->pass->rect;
-    const bool paired = bound->target_paired, second_first = bound->second_first;
-    if (row.paired && (!paired || row.second_first != second_first)) {
-        uint8_t *apart[2] = {(uint8_t *)scratch->results[0], (uint8_t *)scratch->results[1]};
-        kernels->split(apart[row.second_first], apart[!row.second_first], row.rows[0], rect.width, row.ahead);
-        row = (ByteRow){.rows = {apart[0], apart[1]}};
+    const Input *input = &bound->pass->inputs[index];
+    const Source *source = &bound->sources[index];
+    const Rows rows = rows_of(input->y, y - bound->pass->rect.y, bound->source_top);
+    const int count = input->x->count << bound->source_paired,
+              step = (int)source->step >> bound->source_paired;
+    const ptrdiff_t offset = input->x->low * source->step + offset_of(source);
+    const Hints hints = {ROWS_AHEAD * source->row_stride, out && bound->stream};
+    const uint8_t *top = source->data + rows.first * source->row_stride, *bytes = top + offset;
+    uint8_t *own = (uint8_t *)scratch->inputs[index], *into = out ? out : own;
+    if (!input->x->run) {
+        const uint8_t *const both[2] = {top, top + (rows.taps - 1) * source->row_stride};
+        const uint16_t upper = (uint16_t)fixed_point(rows.weights[0], 15);
+        const uint16_t weights[2] = {upper, (uint16_t)((1 << 15) - upper)};
+        kernels->scale_bytes(own, both, weights, &input->pairs, count, hints);
+        bytes = own;
+    } else if (!source->bytes) {
+        const int up = source->places[0].up;
+        kernels->narrow(into, bytes, source->mask >> up, 8 - up, count, hints);
+        return into;
+    } else if (step > 1 || rows.taps > 1) {
+        Eighths in;
+        weigh_rows(&in, source, rows, offset);
+        kernels->weigh_bytes(into, &in, step, count, hints);
+        return into;
     }
-    if (paired && !row.paired) {
-        uint8_t *both = (uint8_t *)scratch->spare;
-        kernels->interleave(both, row.rows[second_first], row.rows[!second_first], rect.width, row.ahead);
-        row = (ByteRow){.rows = {both}};
-    }
-    for (int i = 0; i < (paired ? 1 : bound->pass->result_count); i++) {
-        const int index = paired ? second_first : i;
-        uint8_t *out =
-            target_row(bound, index, y) + rect.x * targets[index].step + offset_of(targets + index);
-        kernels->emit(out, row.rows[i], (size_t)rect.width << paired, bound->stream, row.ahead);
+    if (out)
+        kernels->emit(out, bytes, (size_t)count, (Hints){bytes == own ? 0 : hints.ahead, hints.stream});
+    return bytes;
+}
+
+static void codes_row(const Bound *bound, int y, Scratch *scratch)
+{
+    const Source *sources = bound->sources;
+    const int first = bound->second_first;
+    if (bound->source_paired) {
+        const int own_first = offset_of(sources) > offset_of(sources + 1);
+        const bool alike = bound->target_paired && own_first == first;
+        const uint8_t *pairs =
+            read_bytes(alike ? target_bytes(bound, first, y) : NULL, bound, own_first, y, scratch);
+        if (!alike)
+            rearrange(bound, y, pairs, own_first,
+                      pairs == (uint8_t *)scratch->inputs[own_first] ? 0 : ROWS_AHEAD * sources->row_stride,
+                      scratch);
+    } else if (bound->target_paired) {
+        const uint8_t *even = read_bytes(NULL, bound, first, y, scratch);
+        const uint8_t *odd = read_bytes(NULL, bound, !first, y, scratch);
+        const ptrdiff_t ahead =
+            even == (uint8_t *)scratch->inputs[first] ? 0 : ROWS_AHEAD * sources->row_stride;
+        scratch->kernels->interleave(target_bytes(bound, first, y), even, odd, bound->pass->rect.width,
+                                     (Hints){ahead, bound->stream});
+    } else {
+        for (int i = 0; i < bound->pass->input_count; i++)
+            read_bytes(target_bytes(bound, i, y), bound, i, y, scratch);
     }
 }
 
-static ByteRow luma_of_rgb(const Bound *bound, int y, Scratch *scratch)
+static void luma_row(const Bound *bound, int y, Scratch *scratch)
 {
     const Input *input = &bound->pass->inputs[0];
     const Source *source = &bound->sources[0];
     const Rows rows = rows_of(input->y, y - bound->pass->rect.y, bound->source_top);
     const uint8_t *in = source->data + rows.first * source->row_stride + input->x->low * source->step;
-    uint8_t *out = (uint8_t *)scratch->inputs[0];
-    const uint32_t set = scratch->kernels->rgb_luma(out, in, (int)source->step, &bound->luma, input->x->count,
-                                                    ROWS_AHEAD * source->row_stride);
+    const uint32_t set =
+        scratch->kernels->rgb_luma(target_bytes(bound, 0, y), in, (int)source->step, &bound->luma,
+                                   input->x->count, (Hints){ROWS_AHEAD * source->row_stride, bound->stream});
     scratch->translucent |= (set & bound->opaque_bits) != bound->opaque_bits;
-    return (ByteRow){.rows = {out}};
 }
 
-static ByteRow chroma_of_rgb(const Bound *bound, int y, Scratch *scratch)
+static void chroma_row(const Bound *bound, int y, Scratch *scratch)
 {
     const Input *input = &bound->pass->inputs[0];
     const Filter *x = input->x;
     const Source *source = &bound->sources[0];
     const Rows rows = rows_of(input->y, y - bound->pass->rect.y, bound->source_top);
-    uint8_t *out = (uint8_t *)scratch->inputs[0];
+    uint8_t *pairs = (uint8_t *)scratch->inputs[0];
     /* The edges have weights of their own, and the last may lack a fourth pixel. */
     const int end = x->halving_to - (x->first[x->halving_to - 1] + 4 > x->high);
     for (int i = 0, count; i < x->count; i += count) {
-        const Eighths in = eighths_of(source, rows, x->first[i] * source->step);
+        Eighths in;
         uint8_t weights[4];
+        weigh_rows(&in, source, rows, x->first[i] * source->step);
         count = i == x->halving_from ? MAX(1, end - i) : 1;
         for (int tap = 0; tap < 4; tap++)
             weights[tap] = (uint8_t)(8 * x->weights[4 * i + tap]);
-        scratch->kernels->rgb_chroma(out + 2 * i, &in, (int)source->step, weights, &bound->chroma, count);
+        scratch->kernels->rgb_chroma(pairs + 2 * i, &in, (int)source->step, weights, &bound->chroma, count);
     }
-    return (ByteRow){.rows = {out}, .paired = true, .second_first = bound->second_first};
+    if (bound->target_paired)
+        scratch->kernels->emit(target_bytes(bound, bound->second_first, y), pairs, 2 * (size_t)x->count,
+                               (Hints){0, bound->stream});
+    else
+        rearrange(bound, y, pairs, false, 0, scratch);
 }
 
 void yk_integer_row(const Bound *bound, int y, Scratch *scratch)
 {
-    const ByteRow row = bound->method == BY_CODES      ? read_bytes(bound, y, scratch)
-                        : bound->method == BY_RGB_LUMA ? luma_of_rgb(bound, y, scratch)
-                                                       : chroma_of_rgb(bound, y, scratch);
-    write_bytes(bound, y, row, scratch);
+    (bound->method == BY_CODES      ? codes_row
+     : bound->method == BY_RGB_LUMA ? luma_row
+                                    : chroma_row)(bound, y, scratch);
 }

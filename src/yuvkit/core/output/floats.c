@@ -97,7 +97,7 @@ static void store_floats(const Bound *bound, int index, int y, const float *valu
         words = scratch->spare;
     }
     if (step == bytes)
-        scratch->kernels->emit(out, words, (size_t)rect.width * (size_t)bytes, bound->stream, 0);
+        scratch->kernels->emit(out, words, (size_t)rect.width * (size_t)bytes, (Hints){0, bound->stream});
     else if (bytes == 2)
         scatter(out, step, words, 2, rect.width);
     else
@@ -190,7 +190,7 @@ void yk_float_row(const Bound *bound, int y, Scratch *scratch)
         } else if (find_packing(&packing, bound, i, rect.x + rect.width, values)) {
             kernels->pack((uint8_t *)scratch->spare, &packing, rect.width);
             kernels->emit(target_row(bound, i, y) + rect.x * packing.bytes, (const uint8_t *)scratch->spare,
-                          (size_t)(rect.width * packing.bytes), bound->stream, 0);
+                          (size_t)(rect.width * packing.bytes), (Hints){0, bound->stream});
             packed |= plane;
         } else {
             store_codes(bound, i, y, values[i], scratch);

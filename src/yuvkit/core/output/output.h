@@ -161,24 +161,28 @@ typedef struct {
 typedef struct {
     const uint8_t *rows[4];
     uint8_t weights[4];
-    ptrdiff_t ahead; /* from a row to one that will be needed soon, for prefetching */
 } Eighths;
 
-/* Copies to the target; with `stream`, past the cache. `Finish` must follow on the same thread. */
-typedef void Emit(uint8_t *out, const uint8_t *in, size_t bytes, bool stream, ptrdiff_t ahead);
+/* How a kernel should treat memory. Neither field changes its result. */
+typedef struct {
+    ptrdiff_t ahead; /* from its input to source that will be needed soon, for prefetching */
+    bool stream;     /* write past the cache; `Finish` must follow on the same thread */
+} Hints;
+
+typedef void Emit(uint8_t *out, const uint8_t *in, size_t bytes, Hints hints);
 typedef void Finish(void);
 /* Bytes that lie `step` apart, which is 1 or 2. */
-typedef void WeighBytes(uint8_t *out, const Eighths *in, int step, int count);
+typedef void WeighBytes(uint8_t *out, const Eighths *in, int step, int count, Hints hints);
 /* Little-endian words to bytes: (word & mask) >> shift, rounded. */
-typedef void Narrow(uint8_t *out, const uint8_t *in, unsigned mask, int shift, int count, ptrdiff_t ahead);
-typedef void Interleave(uint8_t *out, const uint8_t *even, const uint8_t *odd, int count, ptrdiff_t ahead);
-typedef void Split(uint8_t *even, uint8_t *odd, const uint8_t *in, int count, ptrdiff_t ahead);
+typedef void Narrow(uint8_t *out, const uint8_t *in, unsigned mask, int shift, int count, Hints hints);
+typedef void Interleave(uint8_t *out, const uint8_t *even, const uint8_t *odd, int count, Hints hints);
+typedef void Split(uint8_t *even, uint8_t *odd, const uint8_t *in, int count, Hints hints);
 /* Two taps each way. The rows' weights add up to 1 << 15. */
 typedef void ScaleBytes(uint8_t *out, const uint8_t *const rows[2], const uint16_t weights[2],
-                        const Pairs *pairs, int count, ptrdiff_t ahead);
+                        const Pairs *pairs, int count, Hints hints);
 /* From pixels of 3 or 4 bytes. Returns the bits that are set in every pixel of 4. */
 typedef uint32_t RgbLuma(uint8_t *out, const uint8_t *in, int step, const LumaGains *gains, int count,
-                         ptrdiff_t ahead);
+                         Hints hints);
 /* Pair i, from pixels 2 * i to 2 * i + 3. A vector tier reads those with no weight too. */
 typedef void RgbChroma(uint8_t *out, const Eighths *in, int step, const uint8_t weights[4],
                        const ChromaGains *gains, int count);

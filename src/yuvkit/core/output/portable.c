@@ -108,9 +108,9 @@ static void to_half(uint16_t *out, const float *in, int count)
     }
 }
 
-void yk_emit(uint8_t *out, const uint8_t *in, size_t bytes, bool stream, ptrdiff_t ahead)
+void yk_emit(uint8_t *out, const uint8_t *in, size_t bytes, Hints hints)
 {
-    (void)stream, (void)ahead;
+    (void)hints;
     memmove(out, in, bytes);
 }
 
@@ -133,8 +133,9 @@ INLINE void weigh_spaced(uint8_t *restrict out, const Eighths in, int step, ptrd
     }
 }
 
-void yk_weigh_bytes(uint8_t *out, const Eighths *in, int step, int count)
+void yk_weigh_bytes(uint8_t *out, const Eighths *in, int step, int count, Hints hints)
 {
+    (void)hints;
     if (step == 1)
         weigh_spaced(out, *in, 1, count);
     else
@@ -142,9 +143,9 @@ void yk_weigh_bytes(uint8_t *out, const Eighths *in, int step, int count)
 }
 
 void yk_narrow(uint8_t *restrict out, const uint8_t *restrict in, unsigned mask, int shift, int count,
-               ptrdiff_t ahead)
+               Hints hints)
 {
-    (void)ahead;
+    (void)hints;
     for (ptrdiff_t i = 0; i < count; i++) {
         uint16_t word;
         memcpy(&word, in + 2 * i, sizeof word);
@@ -152,18 +153,18 @@ void yk_narrow(uint8_t *restrict out, const uint8_t *restrict in, unsigned mask,
     }
 }
 
-void yk_interleave(uint8_t *restrict out, const uint8_t *even, const uint8_t *odd, int count, ptrdiff_t ahead)
+void yk_interleave(uint8_t *restrict out, const uint8_t *even, const uint8_t *odd, int count, Hints hints)
 {
-    (void)ahead;
+    (void)hints;
     for (ptrdiff_t i = 0; i < count; i++) {
         out[2 * i] = even[i];
         out[2 * i + 1] = odd[i];
     }
 }
 
-void yk_split(uint8_t *restrict even, uint8_t *restrict odd, const uint8_t *in, int count, ptrdiff_t ahead)
+void yk_split(uint8_t *restrict even, uint8_t *restrict odd, const uint8_t *in, int count, Hints hints)
 {
-    (void)ahead;
+    (void)hints;
     for (ptrdiff_t i = 0; i < count; i++) {
         even[i] = in[2 * i];
         odd[i] = in[2 * i + 1];
@@ -171,9 +172,9 @@ void yk_split(uint8_t *restrict even, uint8_t *restrict odd, const uint8_t *in, 
 }
 
 void yk_scale_bytes(uint8_t *out, const uint8_t *const rows[2], const uint16_t weights[2], const Pairs *pairs,
-                    int count, ptrdiff_t ahead)
+                    int count, Hints hints)
 {
-    (void)ahead;
+    (void)hints;
     for (ptrdiff_t i = 0; i < count; i++) {
         int32_t sum = 1 << (WEIGHT_BITS + 6);
         for (int tap = 0; tap < 2; tap++) {
@@ -202,9 +203,9 @@ INLINE uint32_t luma_spaced(uint8_t *restrict out, const uint8_t *restrict in, i
 }
 
 uint32_t yk_rgb_luma(uint8_t *out, const uint8_t *in, int step, const LumaGains *gains, int count,
-                     ptrdiff_t ahead)
+                     Hints hints)
 {
-    (void)ahead;
+    (void)hints;
     return step == 3 ? luma_spaced(out, in, 3, *gains, count) : luma_spaced(out, in, 4, *gains, count);
 }
 

@@ -183,13 +183,14 @@ COLORS = np.array([(200, 40, 30), (30, 180, 60), (50, 60, 220), (235, 235, 235)]
 CARD = yk.Frame.from_array(COLORS.reshape(2, 2, 3).repeat(48, 0).repeat(80, 1), "rgb24")
 
 
-def test_a_track_delivers_the_colours_that_a_thread_submitted():
+@pytest.mark.parametrize("codec", ["video/VP8", "video/H264"])
+def test_a_track_delivers_the_colours_that_a_thread_submitted(codec):
     """The frame is full-range BT.709, which a receiver would misread if it were sent as it is."""
     frame = yk.convert(CARD, "p010", (161, 97), matrix="bt709", range="full")
 
     async def main():
         track = yk.webrtc.Track()
-        async with loopback_call(track) as received:
+        async with loopback_call(track, codec) as received:
             await asyncio.to_thread(
                 track.submit, frame, [yk.Box((0, 0, 16, 16), color="black", fill="black")]
             )

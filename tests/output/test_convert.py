@@ -218,6 +218,19 @@ def test_floats_are_clipped_and_nan_is_the_background(loops, format, rotation):
     assert finite.component("y")[0, 2] == 235 << finite.format.depth - 8
 
 
+def test_a_mosaic_is_demosaiced_and_counts_as_rgb():
+    frame = yk.Frame.from_array(np.tile(np.array([[255, 0], [0, 0]], np.uint8), (4, 4)), "bayer_rggb8")
+    result = yk.convert(frame, "nv12")
+    assert (result.range, *({*result.component(name).flat} for name in "yuv")) == (
+        "limited",
+        {81},
+        {90},
+        {240},
+    )
+    with pytest.raises(yk.FormatError, match="not converted to it"):
+        yk.convert(result, "bayer_rggb8")
+
+
 def test_a_target_may_hold_floats():
     frame = pictures.frame_of(pictures.noise("rgb24", (9, 3)))
     for format in ("bgr24:f32", "gbrp:f16"):

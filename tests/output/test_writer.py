@@ -11,6 +11,7 @@ import pytest
 import yuvkit as yk
 from support import needs, pictures
 from support.videos import ffmpeg, numbered, packed, y4m
+from yuvkit.picture.formats import FORMATS
 
 COLORS = np.array([(200, 40, 30), (30, 180, 60), (50, 60, 220), (235, 235, 235)], np.uint8)
 CARD = yk.Frame.from_array(COLORS.reshape(2, 2, 3).repeat(24, 0).repeat(32, 1), "rgb24")
@@ -51,6 +52,19 @@ def test_raw_and_y4m_hold_the_samples_that_the_reused_memory_had(tmp_path):
     assert (tmp_path / "a.nv21").read_bytes() == numbered(20)
     header = "W4 H2 F30000:1001 Ip A1:1 C420mpeg2 XCOLORRANGE=LIMITED"
     assert ((tmp_path / "a.y4m").read_bytes(), first.frames) == (y4m(20, header), 20)
+
+
+def test_every_format_comes_back_from_a_raw_file(tmp_path):
+    for format in FORMATS:
+        data = np.random.default_rng(0).bytes(1 << 18)
+        frame = yk.Frame.from_buffer(data, format, (48, 4))
+        with open(tmp_path / "frames", "wb") as file:
+            write(file, [frame, frame], container="raw")
+        with yk.open(tmp_path / "frames", size=(48, 4), format=format.name) as clip:
+            same = [
+                np.array_equal(clip[1].component(c.name), frame.component(c.name)) for c in format.components
+            ]
+            assert (len(clip), all(same)) == (2, True), format
 
 
 def test_raw_and_y4m_need_no_pyav(tmp_path):

@@ -11,18 +11,17 @@ from yuvkit.errors import ArgumentTypeError, OptionError
 from yuvkit.options import integer, remembered
 from yuvkit.output.drawing import Drawing
 from yuvkit.output.layers import draw_quads
-from yuvkit.output.results import result_spec, tone_maps
+from yuvkit.output.results import drawn_format, result_spec, tone_maps
 from yuvkit.output.targets import frame_target
 from yuvkit.picture.baking import bake, chroma_problem, is_plain
 from yuvkit.picture.buffers import reused_planes
 from yuvkit.picture.coerce import as_frame
-from yuvkit.picture.decode import decoded_spec
 from yuvkit.picture.frame import Frame, blank_frame, spec_of
 from yuvkit.picture.layout import buffer_layout
 from yuvkit.picture.memory import Planes, view_buffer
 from yuvkit.picture.pixel_format import PixelFormat, Size
 from yuvkit.picture.samples import write_codes
-from yuvkit.picture.spec import FrameSpec, Rect, describe, field_order_from
+from yuvkit.picture.spec import FrameSpec, Rect, describe, field_order_from, with_format
 from yuvkit.scene.colors import Color
 from yuvkit.scene.look import Look
 from yuvkit.scene.overlay import Overlay, TileGeometry, check_overlays
@@ -34,6 +33,7 @@ _COLOR_TAGS = ("matrix", "range", "siting")
 
 class Job(NamedTuple):
     spec: FrameSpec  # the result's
+    regular: FrameSpec  # the same in the planes that are drawn
     drawing: Drawing
     padded: tuple[int, ...]  # planes with bits that no pass writes
 
@@ -89,13 +89,14 @@ def moved(frame: Frame) -> Frame | None:
     spec = spec_of(frame)
     if is_plain(spec):
         return frame
-    if chroma_problem(spec) or decoded_spec(spec, keep_fields=True) is not spec:
+    if chroma_problem(spec) or spec.format.model == "bayer":
         return None
+    spec = with_format(spec, drawn_format(spec.format))
     spec, codes = bake(spec, {part.name: frame.component(part.name) for part in spec.format.components})
     result = blank_frame(spec, frame.time)
     for part in spec.format.components:
         write_codes(result.planes[part.plane], part, codes[part.name])
-    return result
+    return result if result.format == frame.format else result.repack(frame.format)
 
 
 def shares_memory(ones: Planes, others: Planes) -> bool:
@@ -109,11 +110,16 @@ def run_job(
     if overlays is not None:  # a mistake in these must leave `out` as it was
         area, picture = (0, 0, *job.spec.size), Placement(job.drawing.rect, frame.display_size)
         quads = overlay_quads(check_overlays(overlays), TileGeometry(area, area, 1.0, picture))
+    drawn = planes if job.regular is job.spec else reused_planes(job.regular.format, job.spec.size)
     for index in job.padded:
-        planes[index][...] = 0
-    job.drawing.draw(frame, planes, threads)
+        drawn[index][...] = 0
+    job.drawing.draw(frame, drawn, threads)
     if quads:
-        draw_quads(quads, job.drawing.target, planes, threads)
+        draw_quads(quads, job.drawing.target, drawn, threads)
+    if drawn is not planes:
+        packed = Frame(job.regular, drawn, None, False).repack(job.spec.format)
+        for plane, words in zip(planes, packed.planes, strict=True):
+            plane[...] = words
 
 
 @remembered
@@ -144,7 +150,8 @@ def _prepare(
 
 
 def make_job(source: FrameSpec, spec: FrameSpec, view: View, rect: Rect) -> Job:
-    format, padded = spec.format, []
+    format, padded = drawn_format(spec.format), []
+    regular = spec if format is spec.format else with_format(spec, format)
     for index, shape in enumerate(format.plane_shapes(spec.size)):
         inside = [component for component in format.components if component.plane == index]
         used = sum(component.size(spec.size)[0] * component.depth for component in inside)
@@ -152,7 +159,9 @@ def make_job(source: FrameSpec, spec: FrameSpec, view: View, rect: Rect) -> Job:
         rewritten = whole_words and inside[0].step * format.word.itemsize <= 4 and format.word != ">u4"
         if used < 8 * shape[1] * format.word.itemsize and not rewritten:
             padded.append(index)
-    return Job(spec, Drawing(source, view, rect, frame_target(spec, source.matrix)), tuple(padded))
+    return Job(
+        spec, regular, Drawing(source, view, rect, frame_target(regular, source.matrix)), tuple(padded)
+    )
 
 
 def _check_out(own: FrameSpec, spec: FrameSpec) -> None:

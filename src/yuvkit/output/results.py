@@ -29,7 +29,7 @@ def result_spec(
     options: dict[str, Any] = {"field_order": source.shown_field_order}
     if size is None:
         size, options["pixel_aspect"] = own_grid(source)
-    model = "rgb" if view.colormap is not None else source.format.model
+    model = "rgb" if view.colormap is not None else color_model(source.format)
     if tone_maps(source, format, view):
         options.update(transfer="bt709", primaries="bt709", matrix="bt709")
     elif view.colormap is None:
@@ -46,10 +46,19 @@ def result_spec(
     )
 
 
+def drawn_format(format: PixelFormat) -> PixelFormat:
+    """What passes write on the way to it: the format itself, unless it is tiled or has codes in pieces."""
+    return (
+        format
+        if format.decoder is None or all(c.places for c in format.components)
+        else format.decoder.format
+    )
+
+
 def is_target_format(format: PixelFormat) -> bool:
-    """Regular codes, or native floats of 16 or 32 bits."""
+    """Codes of a picture in any layout, or native floats of 16 or 32 bits."""
     floats = format.word in (np.dtype(np.float16), np.dtype(np.float32))
-    return floats or (all(c.places and c.name != "raw" for c in format.components) and not format.limits)
+    return format.model != "bayer" and (floats or not format.limits)
 
 
 def check_target_format(name: str | PixelFormat) -> PixelFormat:
@@ -60,6 +69,11 @@ def check_target_format(name: str | PixelFormat) -> PixelFormat:
             "yuv420p10le, gray16le or rgb24"
         )
     return format
+
+
+def color_model(format: PixelFormat) -> str:
+    """Once it is decoded: "yuv", "gray" or "rgb"."""
+    return format.model if format.model in ("yuv", "gray") else "rgb"
 
 
 def own_grid(source: FrameSpec) -> tuple[Size, Fraction]:
@@ -99,7 +113,7 @@ def losses(source: FrameSpec, result: FrameSpec, view: View) -> tuple[str, ...]:
         "colours outside RGB are clipped": (before.model, after.model) == ("yuv", "rgb"),
         "codes are rounded to another matrix or range": not kept
         and (
-            (before.model, after.model) == ("rgb", "yuv")
+            (color_model(before), after.model) == ("rgb", "yuv")
             or (both_yuv and source.matrix != result.matrix)
             or (before.model == after.model and source.range != result.range)
         ),

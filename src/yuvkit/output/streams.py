@@ -8,20 +8,20 @@ from yuvkit.backends.host import host
 from yuvkit.errors import OptionError
 from yuvkit.output.convert import Job, make_job, run_job
 from yuvkit.output.layers import draw_quads
-from yuvkit.output.results import check_target_format, own_grid
+from yuvkit.output.results import check_target_format, drawn_format, own_grid
 from yuvkit.output.targets import frame_target
 from yuvkit.picture.baking import is_plain
 from yuvkit.picture.buffers import reused_planes
 from yuvkit.picture.coerce import as_frame
 from yuvkit.picture.color import HDR_TRANSFERS
-from yuvkit.picture.decode import decoded_spec
 from yuvkit.picture.frame import Frame, blank_frame, spec_of
 from yuvkit.picture.pixel_format import Size
-from yuvkit.picture.spec import FrameSpec, describe
+from yuvkit.picture.spec import FrameSpec, describe, with_format
 from yuvkit.render import Renderer
 from yuvkit.scene.overlay import Overlay, check_overlays
 from yuvkit.scene.plan import natural_size, plan
 from yuvkit.scene.tiles import Tile, as_tiles
+from yuvkit.scene.tone_mapping import tone_stages
 from yuvkit.scene.view import View, place
 
 _AS_IT_IS = View()
@@ -56,12 +56,12 @@ def draw_as(
             planes = reused_planes(spec.format, spec.size)
             run_job(job, frame, overlays, planes, None)
             return Frame(spec, planes, frame.time, True)
-    painted, target = _painted(content, spec.size, view, overlays, renderer), frame_target(spec)
-    if target.is_srgb:
+    painted = _painted(content, spec.size, view, overlays, renderer)
+    if not tone_stages(spec):
         return draw_as(spec, painted, View(fit="stretch"))
-    result = blank_frame(spec)
-    draw_quads(plan(painted, spec.size).quads, target, result.planes, None)
-    return result
+    result = blank_frame(with_format(spec, drawn_format(check_target_format(spec.format))))
+    draw_quads(plan(painted, spec.size).quads, frame_target(spec_of(result)), result.planes, None)
+    return result if result.format == spec.format else result.repack(spec.format)
 
 
 def _painted(
@@ -90,7 +90,7 @@ def _job_for(source: FrameSpec, spec: FrameSpec, view: View) -> Job | None:
     check_target_format(spec.format)
     area = (0, 0, *spec.size)
     alike = view.colormap is None and _color_space(source) == _color_space(spec)
-    if not (alike or frame_target(spec).is_srgb):
+    if tone_stages(spec) and not alike:
         return None
     if own_grid(source) == (spec.size, spec.pixel_aspect):
         shown = spec.size
@@ -103,8 +103,8 @@ def _job_for(source: FrameSpec, spec: FrameSpec, view: View) -> Job | None:
 
 @lru_cache(maxsize=64)
 def _only_repacks(source: FrameSpec, spec: FrameSpec) -> bool:
-    """Formats that have to be decoded can only be copied, or repacked."""
-    irregular = decoded_spec(spec, keep_fields=True) is not spec or spec.format.limits is not None
+    """Mosaics and signed words cannot be converted to, and floats would lose their NaNs."""
+    irregular = spec.format.model == "bayer" or spec.format.limits is not None
     alike = (source.format.samples, source.format.limits) == (spec.format.samples, spec.format.limits)
     return irregular and alike and is_plain(source) and source.size == spec.size
 

@@ -128,7 +128,7 @@ def _target(
     channels = tuple(Component(name, plane, 8 * itemsize) for plane, name in enumerate(order))
     picks = np.eye(3)[["rgb".index(name) for name in order]]
     encode = np.column_stack([picks, np.negative(means)]) / np.array(deviations)[:, None]
-    bounds = tuple((row[3], row.sum()) for row in encode)
+    bounds = tuple((row[3] + 0, row.sum()) for row in encode)  # processors clip to -0.0 in different ways
     return Target(size, channels, None, encode, bounds, floating=True, clips_to_gamut=True)
 
 

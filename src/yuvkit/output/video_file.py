@@ -16,7 +16,7 @@ from yuvkit.output.files import Draft, is_plain_path, open_special
 from yuvkit.output.results import result_spec
 from yuvkit.picture.baking import is_plain
 from yuvkit.picture.format_names import find_format
-from yuvkit.picture.frame import Frame
+from yuvkit.picture.frame import Frame, stored_bytes
 from yuvkit.picture.pixel_format import PixelFormat, Size
 from yuvkit.picture.spec import FrameSpec, check_size, describe, with_format
 from yuvkit.scene.view import View
@@ -58,6 +58,13 @@ def untold_tags(spec: FrameSpec, told: Mapping[str, Any]) -> dict[str, Any]:
     return {
         n: getattr(spec, n) for n in TAGS if matters.get(n, True) and getattr(spec, n) != getattr(unaided, n)
     }
+
+
+def _stored(frame: Frame) -> list[Any]:
+    """`stored_bytes`, with no copy where planes simply follow one another."""
+    if frame.format.decoder is not None:
+        return [stored_bytes(frame)]
+    return [np.ascontiguousarray(plane).data for plane in frame.planes]
 
 
 class VideoFile:
@@ -150,7 +157,7 @@ class VideoFile:
                 self._encoder.write(frame, seconds)
             else:
                 marker, self._header = self._header + b"FRAME\n" * (self.kind == "y4m"), b""
-                self._file.writelines([marker, *(np.ascontiguousarray(plane).data for plane in frame.planes)])
+                self._file.writelines([marker, *_stored(frame)])
             if self._live or self._draft is None:
                 self._file.flush()
 

@@ -54,6 +54,7 @@ def test_raw_and_y4m_hold_the_samples_that_the_reused_memory_had(tmp_path):
     assert ((tmp_path / "a.y4m").read_bytes(), first.frames) == (y4m(20, header), 20)
 
 
+@pytest.mark.filterwarnings("error::yuvkit.Notice")
 def test_every_format_comes_back_from_a_raw_file(tmp_path):
     for format in FORMATS:
         data = np.random.default_rng(0).bytes(1 << 18)

@@ -62,7 +62,7 @@ def untold_tags(spec: FrameSpec, told: Mapping[str, Any]) -> dict[str, Any]:
 
 def _stored(frame: Frame) -> list[Any]:
     """`stored_bytes`, with no copy where planes simply follow one another."""
-    if frame.format.decoder is not None:
+    if frame.format.decoder is not None or frame.format.row_alignment > 1:
         return [stored_bytes(frame)]
     return [np.ascontiguousarray(plane).data for plane in frame.planes]
 

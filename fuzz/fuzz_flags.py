@@ -14,6 +14,7 @@ SEEDS = [
         "-video_size 6×2 -pixel_format nv12 --stride 8,0x8 --rows 4 --offset 1 --frame-bytes 1,000",
         "--size 1080p --crop 4:2:0:0 --pixel-aspect 16:11 --matrix BT.709 --range pc",
         "--size 2x2 --plane-offsets 0,5,4 --pixel-stride 1,2,2 --stride -4 --flip",
+        "--size 4x4 --format bayer_rggb8 --align 0x8 --black-level 1,2,3.5,4 --white-balance 1.8,1,1.5",
     )
 ]
 WORDS = [

@@ -14,7 +14,8 @@ from support import cpu_cases, needs, pictures
 from yuvkit.analysis.difference import difference, pair_up, subtract, suitable_gain
 from yuvkit.analysis.metrics import Mismatch, errors_by_numpy, overall, score_frames
 from yuvkit.analysis.probe import probe
-from yuvkit.picture.format_names import find_format
+from yuvkit.analysis.scopes import histogram, vectorscope, waveform
+from yuvkit.picture.format_names import ALL_FORMATS, find_format
 
 
 def stored_as(picture, format, **options):
@@ -192,3 +193,18 @@ def test_the_c_keeps_to_the_definitions_and_to_its_memory(machine, tmp_path):
     flags += ["-Wall", "-Wextra", "-Werror", "-ffp-contract=off", "-pthread", f"-I{core}"]
     subprocess.run([needs.program(compiler), *flags, *sources, "-lm", "-o", program], check=True)
     subprocess.run([*runner, program], check=True)
+
+
+def test_every_format_is_scored_probed_and_measured_on_its_stored_values():
+    data, size = np.random.default_rng(0).integers(0, 256, 1 << 18, np.uint8), (24, 8)
+    for format in ALL_FORMATS:
+        a, b = (yk.Frame.from_buffer(part, format, size) for part in (data, data[64:]))
+        name = format.components[0].name
+        ours, theirs = a.component(name), b.component(name)
+        differing = np.count_nonzero((ours != theirs) & ((ours == ours) | (theirs == theirs)))
+        assert score_frames(a, b).scores[name].differing == differing, format
+        assert np.array_equal(probe(a, (5.5, 2.5)).codes[name], ours[2, 5], equal_nan=True), format
+        assert histogram(a)[name].sum() == waveform(a, name).sum() == ours.size and vectorscope(a).any(), (
+            format
+        )
+        assert (yk.to_rgb(difference(a, a)) == 128).all() and suitable_gain(a, b), format

@@ -79,3 +79,8 @@ def test_a_stored_position_is_found_again_in_the_picture(options):
     frame = pictures.frame_of(pictures.noise("gray", (9, 7), **options))
     assert upright_position(frame, probe(frame, (3.5, 1.5)).position) == (3, 1)
     assert upright_position(frame, (0, 3)) is None
+
+
+def test_a_mosaic_reads_its_own_value_and_colour():
+    frame = yk.Frame.from_buffer(bytes(range(16)), "bayer_grbg8", (4, 4), black_level=2, mirror=True)
+    assert str(probe(frame, (1.5, 1.5))).startswith("(2, 1)  B 6  RGB")

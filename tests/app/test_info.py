@@ -68,3 +68,9 @@ def test_hdr_tags_and_field_order_are_shown_and_can_be_changed(yuvkit):
     assert "1000 nits (assumed)" in yuvkit("info", *flags).out
     lines = yuvkit("info", *flags, "--peak", 4000, "--field-order", "bff").out.splitlines()
     assert {"Transfer   pq", "Peak       4000 nits", "Fields     interlaced, bff"} <= set(lines)
+
+
+def test_floats_are_shown_as_their_values(yuvkit):
+    np.array([0.25, np.nan, -1.5, 0], "<f4").tofile("depth")
+    flags = "--size", "2x2", "--format", "grayf32le", "--json"
+    assert yuvkit("info", "depth", *flags).json["planes"][0]["values"] == {"y": [-1.5, 0.25]}

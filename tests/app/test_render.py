@@ -160,3 +160,12 @@ def test_deinterlacing_keeps_still_detail_and_drops_combing(yuvkit):
 )
 def test_a_wrong_colour_flag_names_its_fix(yuvkit, clip, flags, words):
     assert words in yuvkit("render", clip, "-o", "a.png", *flags.split()).error
+
+
+def test_the_sensor_flags(yuvkit):
+    rows = np.full((4, 8), 255, np.uint8)  # six pixels, and two bytes of padding
+    rows[:, :6] = np.tile([[35, 55], [55, 95]], (2, 3))
+    rows.tofile("a_6x4_bayer_rggb8.raw")
+    flags = "--align GStreamer --black-level 15 --white-balance 4,2,1 -o a.png"
+    assert yuvkit("render", "a_6x4_bayer_rggb8.raw", *flags.split()).status == 0
+    assert (np.asarray(Image.open("a.png")) == 80 * 255 // 240).all()

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from yuvkit.analysis.probe import upright, upright_size, upright_words
 from yuvkit.errors import FormatError, FrameError
+from yuvkit.picture.decode import unpacked
 from yuvkit.picture.frame import Frame, blank_frame, isolate, spec_of
 from yuvkit.picture.pixel_format import Component, PixelFormat, Plane, Size
 from yuvkit.picture.spec import FrameSpec, Rect, describe
@@ -54,8 +55,9 @@ def pairs_luma_only(a: Frame, b: Frame) -> bool:
 
 def pair_up(a: Frame, b: Frame) -> list[PlanePair]:
     """The components that both frames have alike. The shallower codes are shifted left, as encoders do."""
+    a, b = unpacked(a), unpacked(b)
     shared = 1 if pairs_luma_only(a, b) else None
-    kinds = [(_grids(each)[:shared], each.format.limits) for each in (a, b)]
+    kinds = [(_grids(each)[:shared], each.format.limits, each.format.mosaic) for each in (a, b)]
     if kinds[0] != kinds[1]:
         raise FormatError(
             f"{a.format} and {b.format} do not hold the same components in the same kind of number, so their "
@@ -101,12 +103,12 @@ def cropped(frame: Frame, region: Rect | None) -> Frame:
     return frame.region((region[0] * across, region[1] * down, region[2] * across, region[3] * down))
 
 
+@np.errstate(invalid="ignore", over="ignore")  # floats may hold any bits
 def gaps(a: NDArray[Any], b: NDArray[Any], peak: float) -> NDArray[Any]:
     """`a - b`, signed. NaN and infinity equal themselves, and are `peak` away from anything else."""
     if a.dtype.kind != "f":
         return np.asarray(np.subtract(a, b, dtype=np.int64 if a.itemsize > 2 else np.int32))
-    with np.errstate(invalid="ignore", over="ignore"):
-        found = np.nan_to_num(np.subtract(a, b, dtype=np.float64), nan=peak, posinf=peak, neginf=-peak)
+    found = np.nan_to_num(np.subtract(a, b, dtype=np.float64), nan=peak, posinf=peak, neginf=-peak)
     return np.where((a == b) | (np.isnan(a) & np.isnan(b)), 0, found)
 
 
@@ -130,6 +132,8 @@ def difference(a: Frame, b: Frame, gain: float = 1) -> Frame:
     """
     if pairs_luma_only(a, b):
         a, b = isolate(a, "y"), isolate(b, "y")
+    elif a.format.mosaic and a.format.mosaic == b.format.mosaic:
+        a, b = isolate(a, "raw"), isolate(b, "raw")
     options = {name: getattr(a, name) for name in _PLACING} | {"range": "full"}
     picture = blank_frame(describe(_planar_bytes(a.format), a.size, **options), a.time)
     for component, pair in zip(picture.format.components, pair_up(a, b), strict=False):

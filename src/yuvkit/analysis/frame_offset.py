@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from yuvkit.analysis.difference import PlaneCodes
 from yuvkit.analysis.probe import upright_words
+from yuvkit.picture.decode import unpacked
 from yuvkit.picture.frame import Frame
 
 SEARCHED_FRAMES = 300
@@ -20,8 +21,10 @@ _NOISE = 1e-9  # of rounding in the errors, which are fractions of the range squ
 Thumbnail = NDArray[np.float32]
 
 
+@np.errstate(invalid="ignore", over="ignore")  # floats may hold any bits
 def thumbnail(frame: Frame) -> Thumbnail:
     """A grid of its luma or green, from 0 to 1."""
+    frame = unpacked(frame)
     part = frame.format.components[frame.format.model == "rgb"]
     words, shift = upright_words(frame, part)
     codes = PlaneCodes(words[_grid(*words.shape)], shift, (1 << part.depth) - 1, 0).read().ravel()
@@ -51,7 +54,8 @@ def find_offset(a: Sequence[Thumbnail], b: Sequence[Thumbnail], instead_of: int 
     best = min(dips, key=lambda k: abs(k - instead_of))
     # Quality varies along an encode, so a later frame of a still scene may fit better with no offset at all.
     # Holding each clip's frames fixed in turn rules that out, whichever of the two is the encode.
-    is_clear = _is_better(errors, best, instead_of) and _is_better(errors.T, -best, -instead_of)
+    rivals = {instead_of, best - 1, best + 1} & means.keys()
+    is_clear = all(_is_better(errors, best, k) and _is_better(errors.T, -best, -k) for k in rivals)
     return best if is_clear else instead_of
 
 

@@ -109,6 +109,7 @@ def _errors(pair: PlanePair, threads: int | None) -> PlaneErrors:
     return PlaneErrors(*_core.compare_planes(pair.a, pair.b, pair.depth, thread_count(threads)))
 
 
+@np.errstate(invalid="ignore", over="ignore")  # floats may hold any bits
 def errors_by_numpy(pair: PlanePair) -> PlaneErrors:
     rows, columns = pair.a.words.shape
     height = max(1, _STRIP_SAMPLES // (4 * columns)) * 4

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from yuvkit.picture.decode import decoded, decoded_spec
+from yuvkit.picture.decode import decoded, decoded_spec, unpacked
 from yuvkit.picture.frame import Frame, spec_of
 from yuvkit.picture.pixel_format import Component, Size, divide_up
 from yuvkit.picture.samples import read_codes
@@ -85,7 +85,7 @@ def cell_colors(frame: Frame, rect: Rect, visible: Rect, look: Look) -> NDArray[
 
 def site_of(frame: Frame, column: int, row: int) -> str:
     """The colour of a mosaic at a stored position; empty for any other format."""
-    return ""
+    return frame.format.mosaic[row % 2 * 2 + column % 2].lower() if frame.format.mosaic else ""
 
 
 def upright_size(frame: Frame) -> Size:
@@ -149,7 +149,7 @@ def _cell_samples(frame: Frame, rect: Rect, visible: Rect) -> tuple[_Samples, li
 
 
 def _stored_codes(frame: Frame, samples: _Samples) -> dict[str, NDArray[Any]]:
-    codes = {}
+    frame, codes = unpacked(frame), {}
     for component, (columns, rows) in zip(frame.format.components, samples, strict=False):
         if spec_of(frame).interlaced and (lines := component.subsampling[1]) > 1:
             # These are luma's rows, and each takes a chroma row of its own field.
@@ -160,6 +160,7 @@ def _stored_codes(frame: Frame, samples: _Samples) -> dict[str, NDArray[Any]]:
     return codes
 
 
+@np.errstate(invalid="ignore", over="ignore")  # floats may hold any bits
 def _colors(frame: Frame, samples: _Samples, look: Look) -> NDArray[np.intp]:
     regular = decoded(frame)
     transform, stages = color_steps(spec_of(regular), settled(look, regular))

@@ -64,6 +64,7 @@ def waveform(frame: Frame, component: str, columns: int = 256) -> Counts:
     return _count(255 - levels, column, (256, columns))
 
 
+@np.errstate(invalid="ignore", over="ignore")  # floats may hold any bits
 def vectorscope(frame: Frame) -> Counts:
     """Counts of 256 x 256 chroma values, with U growing to the right and V upwards.
 
@@ -112,6 +113,7 @@ def _samples(frame: Frame, component: Component) -> int:
     return math.prod(component.size(frame.crop[2:]))
 
 
+@np.errstate(invalid="ignore", over="ignore")  # floats may hold any bits
 def _as_bytes(frame: Frame, component: Component, rows: int = 1, columns: int = 1) -> Counts:
     """Every so many rows and columns, as levels from 0 to 255. NaN counts as the lowest."""
     codes = upright(frame, component)[::rows, ::columns]

@@ -35,6 +35,9 @@ INPUT_FLAGS = {
     "pixel_strides": Flag(
         "--pixel-stride --pixel-strides", "N[,N,N]", "bytes between samples, as on Android", values.per_plane
     ),
+    "align": Flag(
+        "--align", "RULE", "row padding: gstreamer, android, or bytes to round up to", values.align
+    ),
     "fps": Flag("--fps -framerate", "N", "frames a second: 25, 29.97, 30000/1001", values.rate),
     "matrix": Flag("--matrix -colorspace", "M", ", ".join(MATRICES)),
     "range": Flag("--range -color_range", "R", "limited (tv) or full (pc)"),
@@ -42,6 +45,8 @@ INPUT_FLAGS = {
     "transfer": Flag("--transfer", "T", "transfer function; pq and hlg are tone mapped, linear is encoded"),
     "primaries": Flag("--primaries", "P", "colour primaries; bt2020, p3 and dcip3 are converted to bt709"),
     "peak": Flag("--peak", "NITS", "the brightest light in PQ video (default: its tags, or 1000)", float),
+    "black_level": Flag("--black-level", "N[,N,N,N]", "a Bayer sensor's code for black", values.black_level),
+    "white_balance": Flag("--white-balance", "R,G,B", "gains for Bayer, or auto", values.white_balance),
     "field_order": Flag("--field-order", "ORDER", "progressive, or interlaced with tff or bff first"),
     "flip": Flag("--flip", None, "the rows are stored bottom-up"),
     "crop": Flag("--crop", "WxH+X+Y", "the part to show, before rotation", values.crop),
@@ -51,6 +56,7 @@ INPUT_FLAGS = {
     "timeout": Flag("--timeout", "SECONDS", "how long a stream may stall (default 10)", float),
     "reconnect": Flag("--reconnect", None, "connect again whenever a stream is lost"),
     "latest": Flag("--latest", None, "always take a live source's newest frame"),
+    "hwaccel": Flag("--hwaccel", "DEVICE", "decode on a device, such as cuda or videotoolbox"),
     "demuxer_options": Flag(
         "--demuxer-option", "NAME=VALUE", "for FFmpeg, such as rtsp_transport=tcp; repeatable", values.setting
     ),
@@ -60,7 +66,7 @@ _OTHER_KEYWORDS = {"scale": "--scale", "frame_offset": "--frame-offset"}
 
 # A quoted or backticked stretch is the user's own text, and is passed over.
 _QUOTED = r"""(?<!\w)'(?:[^'\\]|\\.)*'|"[^"]*"|`[^`]*`"""
-_VALUE = r"\([^()]*\)|-?[0-9]+|'[\w:]+'|True"
+_VALUE = r"\([^()]*\)|-?[0-9]+(?:\.[0-9]+)?|'[\w:]+'|True"
 _KEYWORD = re.compile(rf"{_QUOTED}|(?<![\w/-])({'|'.join([*INPUT_FLAGS, *_OTHER_KEYWORDS])})=({_VALUE})?")
 
 
@@ -110,7 +116,7 @@ def _spelled(option: str, value: Any) -> str:
         text = str(ratio.limit_denominator(100_000))
         return text if option == "fps" else text.replace("/", ":")
     terms = value if isinstance(value, tuple | list) else [value]
-    return ",".join(f"{term:g}" if isinstance(term, float) else str(term) for term in terms)
+    return ",".join(str(term).removesuffix(".0") for term in terms)
 
 
 def command_line(command: str, path: str | os.PathLike[str], options: Mapping[str, Any]) -> str:

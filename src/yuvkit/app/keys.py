@@ -46,7 +46,7 @@ ROWS = (
     KeyRow("less, more gamma", {"less_gamma": "6", "more_gamma": "7"}, repeats=True),
     KeyRow("less, more saturation", {"less_saturation": "8", "more_saturation": "9"}, repeats=True),
     KeyRow("effect on or off", {"effect": "Shift+X"}),
-    KeyRow("fields woven, or apart", {"fields": "Shift+D"}),
+    KeyRow("deinterlace, or one field alone", {"fields": "Shift+D"}),
     KeyRow("undo all these changes", {"reset": "Backspace"}),
     KeyRow("values under the pointer", {"values_panel": "P"}, PLAYER),
     KeyRow("statistics", {"statistics": "I"}, PLAYER),
@@ -82,7 +82,7 @@ ROWS = (
     KeyRow("save the frame", {"save_frame": "Ctrl+S"}),
     KeyRow("save the view", {"save_view": "Ctrl+Shift+S"}),
     KeyRow("help", {"help": "H F1 ? /"}),
-    KeyRow("leave the player, a field or a region", {"leave": "Esc"}),
+    KeyRow("leave the player, a text box or a region", {"leave": "Esc"}),
     KeyRow("quit", {"quit": "Q Ctrl+Q"}),
 )
 

@@ -1,5 +1,6 @@
 """The values of flags as people type them, for argparse's `type=`."""
 
+import math
 import re
 from argparse import ArgumentTypeError
 from collections.abc import Callable
@@ -65,26 +66,44 @@ def point(text: str) -> tuple[float, float]:
     return x, y
 
 
+def _number(text: str) -> float:
+    """Decimal, or a whole number in hexadecimal."""
+    try:
+        value = float.fromhex(text) if "0x" in text else float(text)
+    except (ValueError, OverflowError):
+        value = math.nan
+    if not math.isfinite(value):
+        raise ArgumentTypeError(f"{text[:60]!r} is not a number")
+    return value
+
+
+def numbers(text: str) -> tuple[float, ...]:
+    return tuple(map(_number, parsing.folded(text).strip("()[] ").split(",")))
+
+
 def levels(text: str) -> tuple[float, float] | str:
     tidy = parsing.folded(text).strip("()[] ")
     if tidy == "auto":
         return tidy
-    try:
-        low, high = (
-            int(n, 16) if "0x" in n else float(n) for n in re.split(":" if ":" in tidy else ",", tidy)
-        )
-    except ValueError:
+    if len(parts := tidy.split(":" if ":" in tidy else ",")) != 2:
         raise ArgumentTypeError(
             f"{text[:60]!r} is not two levels; write the codes of black and white as LOW:HIGH, or auto"
-        ) from None
-    return low, high
+        )
+    return _number(parts[0]), _number(parts[1])
 
 
-def numbers(text: str) -> tuple[float, ...]:
-    try:
-        return tuple(map(float, parsing.folded(text).strip("()[] ").split(",")))
-    except ValueError:
-        raise ArgumentTypeError(f"{text[:60]!r} is not a number, or several with commas between") from None
+def align(text: str) -> int | str:
+    word = parsing.folded(text).strip()
+    return word if word[:1].isalpha() else integer(text)
+
+
+def black_level(text: str) -> float | tuple[float, ...]:
+    codes = numbers(text)
+    return codes[0] if len(codes) == 1 else codes
+
+
+def white_balance(text: str) -> tuple[float, ...] | str:
+    return "auto" if parsing.folded(text).strip() == "auto" else numbers(text)
 
 
 def uniform(text: str) -> tuple[str, tuple[float, ...]]:

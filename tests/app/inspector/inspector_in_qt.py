@@ -616,12 +616,12 @@ def test_every_kind_of_format_can_be_read_out_compared_and_saved(window, no_gues
     data = np.random.default_rng(0).integers(0, 256, 1 << 17, np.uint8)
     errors = []
     window.canvas.failed.connect(errors.append)
-    for format in ("v210", "rgb48be"):
+    for format in ("grayf32le", "BayerRG12p", "mm21"):
         length = find_format(format).frame_bytes((64, 64))
         for side, part in (("A", data[:length]), ("B", data[-length:])):
             part.tofile(f"{side}{format}.bin")
             window.load(side, Document(f"{side}{format}.bin", {"size": (64, 64), "format": format}))
-        press(window, "S", "Z", "D")
+        press(window, "S", "D")
         window.go_to_pixel("10,11")
         settle(window)
         frame = window.documents["A"].frame(0)

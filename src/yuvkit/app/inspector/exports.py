@@ -15,6 +15,7 @@ from yuvkit.backends.interface import Image
 from yuvkit.errors import Error
 from yuvkit.integrations.qt.binding import QtCore, QtWidgets, Signal
 from yuvkit.output.convert import convert, moved
+from yuvkit.picture.frame import stored_bytes
 from yuvkit.scene.view import View
 
 _IMAGES = "Image (*.png *.jpg *.bmp *.tiff *.webp)"
@@ -72,7 +73,7 @@ class Exports(QtCore.QObject):
         frame = within(chosen.region, chosen.content.frame)
         packed = moved(frame) or convert(frame, frame.format, tonemap=False)
         with outputs.replacing(path, chosen.inputs) as file:
-            file.writelines(plane.tobytes() for plane in packed.planes)
+            file.write(stored_bytes(packed))
 
     def save_figures(self, path: str, chosen: Selection) -> None:
         """A row for each frame, as `yuvkit compare --csv` writes."""

@@ -10,8 +10,7 @@ from yuvkit.app.inspector.document import Document
 from yuvkit.errors import Error
 from yuvkit.integrations.qt.binding import Qt, QtCore, QtGui, QtWidgets, Signal
 from yuvkit.picture import color
-from yuvkit.picture.format_names import find_format, with_uv_swapped
-from yuvkit.picture.formats import FORMATS
+from yuvkit.picture.format_names import ALL_FORMATS, find_format, with_uv_swapped
 from yuvkit.picture.spec import FrameSpec
 from yuvkit.sources.description import STORAGE_OPTIONS
 
@@ -26,8 +25,11 @@ _LABELS = {
     "transfer": "Transfer",
     "primaries": "Primaries",
     "peak": "Peak nits",
+    "black_level": "Black level",
+    "white_balance": "White balance",
     "rotation": "Rotate",
     "frame_bytes": "Frame bytes",
+    "align": "Row rule",
     "plane_offsets": "Plane offsets",
     "pixel_strides": "Pixel stride",
     "crop": "Crop",
@@ -46,6 +48,7 @@ _CHOICES: dict[str, tuple[Any, ...]] = {
     "siting": tuple(color.CO_SITED),
     "rotation": (0, 90, 180, 270),
 }
+_BAYER_OPTIONS = ("black_level", "white_balance")
 _BIG_STEP = 16
 
 
@@ -96,7 +99,7 @@ class Form(QtWidgets.QWidget):
             editor.setToolTip(INPUT_FLAGS[option].help.replace("`", ""))
             self._rows.addRow(theme.label(name, theme.FAINT), editor)
         self._show_more(False)
-        for option in ("peak",):
+        for option in ("peak", *_BAYER_OPTIONS):
             self._rows.setRowVisible(self._editors[option], False)
 
     def fill(self, document: Document) -> None:
@@ -115,7 +118,8 @@ class Form(QtWidgets.QWidget):
         self.swap.setEnabled(bool(document.clip and document.clip.format.model == "yuv"))
         for option, editor in self._editors.items():
             editor.setEnabled(document.is_raw or option not in STORAGE_OPTIONS)
-        applies = {"peak": in_force.get("transfer") == "pq"}
+        is_mosaic = bool(document.clip and document.clip.format.mosaic)
+        applies = {"peak": in_force.get("transfer") == "pq", **dict.fromkeys(_BAYER_OPTIONS, is_mosaic)}
         for option, shown in applies.items():
             self._rows.setRowVisible(self._editors[option], shown or option in self._options)
         for option, field in self.fields.items():
@@ -148,9 +152,11 @@ class Form(QtWidgets.QWidget):
         box.setEditable(True)
         box.setInsertPolicy(QtWidgets.QComboBox.InsertPolicy.NoInsert)
         box.setMaxVisibleItems(20)
-        box.addItems([format.name for format in FORMATS])
+        box.addItems([format.name for format in ALL_FORMATS])
         box.setCurrentIndex(-1)
-        completer = QtWidgets.QCompleter([name for row in FORMATS for name in (row.name, *row.aliases)], box)
+        completer = QtWidgets.QCompleter(
+            [name for row in ALL_FORMATS for name in (row.name, *row.aliases)], box
+        )
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         box.setCompleter(completer)
         line = box.lineEdit()
@@ -202,6 +208,10 @@ class Form(QtWidgets.QWidget):
 
     def _set(self, option: str, value: Any) -> None:
         self._options = {k: v for k, v in (self._options | {option: value}).items() if v is not None}
+        if option == "format" and value and not find_format(value).mosaic:
+            for name in _BAYER_OPTIONS:
+                self._options.pop(name, None)
+                self.fields[name].clear()
         self.edited.emit(self._options)
 
 
@@ -212,7 +222,17 @@ def _in_force(document: Document, spec: FrameSpec | None) -> dict[str, Any]:
     spec, layout, options = spec or description.spec, description.layout, description.options
     values = {
         name: getattr(spec, name)
-        for name in (*_CHOICES, "size", "crop", "pixel_aspect", "flip", "mirror", "peak")
+        for name in (
+            *_CHOICES,
+            "size",
+            "crop",
+            "pixel_aspect",
+            "flip",
+            "mirror",
+            "peak",
+            "black_level",
+            "white_balance",
+        )
     }
     values |= {"format": spec.format.name, "fps": description.fps}
     if document.is_raw and layout is not None:

@@ -13,6 +13,7 @@ from yuvkit.display.window import Window
 from yuvkit.picture.frame import Frame
 from yuvkit.scene.overlay import Overlay
 from yuvkit.scene.overlays import Box, Text
+from yuvkit.scene.view import look_of
 
 _PANEL_COLOR = (0, 0, 0, 200)
 _TEXT_SIZE, _SMALLEST_TEXT = 14, 6
@@ -113,9 +114,9 @@ class Panels:
         if hit is None or hit.picture_position is None:
             return ["Point at the picture to read its values"]
         (x, y), (width, height) = hit.picture_position, frames[hit.tile].display_size
-        lines = [
-            str(probe(f, (x * f.display_size[0] / width, y * f.display_size[1] / height))) for f in frames
-        ]
+        points = [(x * f.display_size[0] / width, y * f.display_size[1] / height) for f in frames]
+        look = look_of(self._navigation.view)
+        lines = [str(probe(frame, point, look)) for frame, point in zip(frames, points, strict=True)]
         if len(lines) == 1:
             return lines
         return [f"{line}  {name}" for line, name in zip(lines, self._clips.names, strict=True)]

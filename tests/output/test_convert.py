@@ -18,6 +18,13 @@ SITINGS = ("left", "center", "topleft", "top")
 ROUNDED = 0.53  # and a little for float32, or for the 15-bit gains from 8-bit RGB
 
 
+def tolerance(source, target):
+    """The rule is one code. These are what the arithmetic promises, from the unrounded value."""
+    if source.model == "rgb" and source.depth == target.depth == 8 and target.subsampling[1] == 2:
+        return 0.76  # two rows' mean is rounded to a byte, and then has a gain of a half
+    return ROUNDED if target.depth <= 14 else 0.6
+
+
 def opaque(picture):
     if alpha := picture.format.alpha:
         picture.codes["a"][...] = 2**alpha.depth - 1
@@ -28,7 +35,7 @@ def check(picture, format, size=None, filter="bilinear", padding=3, **options):
     source = pictures.frame_of(picture, padding * picture.format.word.itemsize)
     result = yk.convert(source, format, size, filter=filter, **options)
     error = converting.worst_error(result, converting.expected(picture, source, result, filter))
-    assert error <= (ROUNDED if result.format.depth <= 14 else 0.6), (
+    assert error <= tolerance(source.format, result.format), (
         source,
         result,
         picture.options,

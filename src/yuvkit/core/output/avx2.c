@@ -52,6 +52,18 @@ INLINE VECTOR void store_words(void *at, Words words)
     _mm256_storeu_si256((__m256i *)at, words);
 }
 
+INLINE VECTOR void put(void *at, Words words, bool stream)
+{
+    if (stream) {
+        _mm_stream_si128((__m128i *)at, _mm256_castsi256_si128(words));
+        _mm_stream_si128((__m128i *)at + 1, _mm256_extracti128_si256(words, 1));
+    } else {
+        store_words(at, words);
+    }
+}
+
+#define put_floats(at, values, stream) put(at, _mm256_castps_si256(values), stream)
+
 #include "vector_floats.h"
 
 static VECTOR void emit(uint8_t *out, const uint8_t *in, size_t bytes, Hints hints)
@@ -86,16 +98,6 @@ static void finish(void)
 INLINE bool streams(Hints hints, const uint8_t *out, int bytes)
 {
     return hints.stream && ((uintptr_t)out | (uintptr_t)bytes) % 16 == 0;
-}
-
-INLINE VECTOR void put(uint8_t *at, Words words, bool stream)
-{
-    if (stream) {
-        _mm_stream_si128((__m128i *)at, _mm256_castsi256_si128(words));
-        _mm_stream_si128((__m128i *)at + 1, _mm256_extracti128_si256(words, 1));
-    } else {
-        store_words(at, words);
-    }
 }
 
 /* Words, clipped to bytes, in their order. */
@@ -220,15 +222,24 @@ static VECTOR void split(uint8_t *even, uint8_t *odd, const uint8_t *in, int cou
     }
 }
 
-/* Eight pixels, each in four bytes. With `inner`, four bytes to either side of them may be read. */
+/* Four pixels in each lane. With `inner`, four bytes to either side of them may be read. */
+INLINE VECTOR Words load_eight(const uint8_t *at, int step, bool inner)
+{
+    return step == 4 ? load32(at) : inner ? load32(at - 4) : load_lanes(at, 8);
+}
+
+/* A shuffle for four pixels of three bytes, moved to where `load_eight` leaves them. Its zeros are -8. */
+INLINE VECTOR Words in_lanes(__m128i order, bool inner)
+{
+    const __m128i late = _mm_add_epi8(order, _mm_set1_epi8(4));
+    return inner ? _mm256_set_m128i(order, late) : _mm256_set_m128i(late, order);
+}
+
+/* Eight pixels, each in four bytes. */
 INLINE VECTOR Words load_pixels(const uint8_t *at, int step, bool inner)
 {
-    const __m128i early = _mm_setr_epi8(0, 1, 2, -1, 3, 4, 5, -1, 6, 7, 8, -1, 9, 10, 11, -1);
-    const __m128i late = _mm_setr_epi8(4, 5, 6, -1, 7, 8, 9, -1, 10, 11, 12, -1, 13, 14, 15, -1);
-    if (step == 4)
-        return load32(at);
-    return inner ? shuffle(load32(at - 4), _mm256_setr_m128i(late, early))
-                 : shuffle(load_lanes(at, 8), _mm256_setr_m128i(early, late));
+    const __m128i spread = _mm_setr_epi8(0, 1, 2, -8, 3, 4, 5, -8, 6, 7, 8, -8, 9, 10, 11, -8);
+    return step == 4 ? load32(at) : shuffle(load_eight(at, step, inner), in_lanes(spread, inner));
 }
 
 INLINE VECTOR Words two_gains(int16_t low, int16_t high)
@@ -306,70 +317,65 @@ static VECTOR uint32_t rgb_luma(uint8_t *out, const uint8_t *in, int step, const
 }
 
 /* Eight pixels, weighed down and then across: what each two give as an output's first two taps, and as its
- * last two. `sited` stands for the weights 2, 4, 2, 0, and gives half their sums. */
-INLINE VECTOR void weigh_pixels(Words *first, Words *last, const Eighths *in, ptrdiff_t pixel, int step,
-                                const Words weights[4], bool sited, bool inner)
+ * last. */
+INLINE VECTOR void weigh_pixels(Words sums[2], const Means *in, ptrdiff_t pixel, int step,
+                                const Words weights[4], bool inner)
 {
-    Words sums[2], rows[4];
-    for (int k = 0; k < 4; k++)
-        rows[k] = load_pixels(in->rows[k] + pixel * step, step, inner);
-    weigh_four(sums, rows, in->weights);
-    const Words even = _mm256_unpacklo_epi64(sums[0], sums[1]), odd = _mm256_unpackhi_epi64(sums[0], sums[1]);
-    if (sited) {
-        *first = _mm256_add_epi16(even, _mm256_add_epi16(odd, odd));
-        *last = even;
-    } else {
-        *first = _mm256_add_epi16(_mm256_mullo_epi16(even, weights[0]), _mm256_mullo_epi16(odd, weights[1]));
-        *last = _mm256_add_epi16(_mm256_mullo_epi16(even, weights[2]), _mm256_mullo_epi16(odd, weights[3]));
-    }
+    /* Each channel of two neighbours, side by side. */
+    const __m128i wide = _mm_setr_epi8(0, 4, 1, 5, 2, 6, 3, 7, 8, 12, 9, 13, 10, 14, 11, 15);
+    const __m128i narrow = _mm_setr_epi8(0, 3, 1, 4, 2, 5, -8, -8, 6, 9, 7, 10, 8, 11, -8, -8);
+    const Words order = step == 4 ? _mm256_set_m128i(wide, wide) : in_lanes(narrow, inner);
+    Words means[2];
+    for (int k = 0; k < 2; k++)
+        means[k] = shuffle(_mm256_avg_epu8(load_eight(in->rows[k][0] + pixel * step, step, inner),
+                                           load_eight(in->rows[k][1] + pixel * step, step, inner)),
+                           order);
+    for (int k = 0; k < 2; k++)
+        sums[k] = _mm256_add_epi16(_mm256_maddubs_epi16(means[0], weights[2 * k]),
+                                   _mm256_maddubs_epi16(means[1], weights[2 * k + 1]));
 }
 
 /* Pairs from `from` up to `to`, in whole blocks of 16. */
-INLINE VECTOR void chroma_blocks(uint8_t *out, Eighths in, int step, const uint8_t weights[4],
-                                 const ChromaGains *gains, ptrdiff_t from, ptrdiff_t to, bool sited)
+INLINE VECTOR void chroma_blocks(uint8_t *out, Means in, int step, const uint8_t weights[4],
+                                 const ChromaGains *gains, ptrdiff_t from, ptrdiff_t to)
 {
     /* A pixel's four sums meet the two sets of gains in pairs, once as they lie and once swapped. */
     const int16_t *one = gains->gains[0], *other = gains->gains[1];
     const Words straight = _mm256_unpacklo_epi32(two_gains(one[0], one[1]), two_gains(other[2], other[3]));
     const Words crossed = _mm256_unpacklo_epi32(two_gains(one[2], one[3]), two_gains(other[0], other[1]));
-    const Words bias =
-        _mm256_unpacklo_epi32(same_words(gains->biases[0] >> sited), same_words(gains->biases[1] >> sited));
-    Words factors[4], carried, first, last;
+    const Words bias = _mm256_unpacklo_epi32(same_words(gains->biases[0]), same_words(gains->biases[1]));
+    Words factors[4], sums[2];
     for (int k = 0; k < 4; k++)
-        factors[k] = _mm256_set1_epi16(weights[k]);
-    weigh_pixels(&carried, &last, &in, 2 * from, step, factors, sited, false);
+        factors[k] = _mm256_set1_epi16((short)((weights[k & 2] | weights[k | 1] << 8) * in.weights[k % 2]));
+    weigh_pixels(sums, &in, 2 * from, step, factors, false);
+    Words carried = sums[0];
     for (ptrdiff_t i = from; i < to; i += 16) {
         Words pairs[4];
         for (int k = 0; k < 4; k++) {
-            weigh_pixels(&first, &last, &in, 2 * (i + 4 * k + 1), step, factors, sited, k < 3);
-            first = _mm256_permute4x64_epi64(first, 0x93); /* each to the next pair's place */
-            const Words mean = _mm256_add_epi16(_mm256_blend_epi32(first, carried, 3), last);
+            weigh_pixels(sums, &in, 2 * (i + 4 * k + 1), step, factors, k < 3);
+            const Words first = _mm256_permute4x64_epi64(sums[0], 0x93); /* each to the next pair's place */
+            const Words mean = _mm256_add_epi16(_mm256_blend_epi32(first, carried, 3), sums[1]);
             const Words sum = _mm256_add_epi32(_mm256_madd_epi16(mean, straight),
                                                _mm256_madd_epi16(_mm256_shuffle_epi32(mean, 0xb1), crossed));
-            pairs[k] = _mm256_srai_epi32(_mm256_add_epi32(sum, bias), GAIN_BITS + SUM_BITS - sited);
+            pairs[k] = _mm256_srai_epi32(_mm256_add_epi32(sum, bias), GAIN_BITS + SUM_BITS);
             carried = first;
         }
         store_words(out + 2 * i, quarters_to_bytes(pairs));
     }
 }
 
-static VECTOR void rgb_chroma(uint8_t *out, const Eighths *in, int step, const uint8_t weights[4],
+static VECTOR void rgb_chroma(uint8_t *out, const Means *in, int step, const uint8_t weights[4],
                               const ChromaGains *gains, int count)
 {
-    const bool sited = !memcmp(weights, (const uint8_t[4]){2, 4, 2, 0}, 4);
     if (count < 16) {
         yk_rgb_chroma(out, in, step, weights, gains, count);
         return;
     }
     for (int from = 0, to = count / 16 * 16;; from = count - 16, to = count) { /* the last block overlaps */
-        if (step == 3 && sited)
-            chroma_blocks(out, *in, 3, weights, gains, from, to, true);
-        else if (step == 3)
-            chroma_blocks(out, *in, 3, weights, gains, from, to, false);
-        else if (sited)
-            chroma_blocks(out, *in, 4, weights, gains, from, to, true);
+        if (step == 3)
+            chroma_blocks(out, *in, 3, weights, gains, from, to);
         else
-            chroma_blocks(out, *in, 4, weights, gains, from, to, false);
+            chroma_blocks(out, *in, 4, weights, gains, from, to);
         if (to == count)
             break;
     }

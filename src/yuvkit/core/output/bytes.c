@@ -139,7 +139,7 @@ static bool makes_chroma(Bound *bound)
     const Pass *pass = bound->pass;
     const Filter *x = pass->inputs[0].x;
     float gains[2][4] = {{0}};
-    if (pass->result_count != 2 || !x->eighths || !pass->inputs[0].y->eighths ||
+    if (pass->result_count != 2 || !x->eighths || !pass->inputs[0].y->means ||
         x->halving_to - x->halving_from < x->count - 4 || !reads_rgb(bound, gains))
         return false;
     for (int result = 0; result < 2; result++) {
@@ -269,20 +269,23 @@ static void luma_row(const Bound *bound, int y, Scratch *scratch)
 
 static void chroma_row(const Bound *bound, int y, Scratch *scratch)
 {
-    const Input *input = &bound->pass->inputs[0];
-    const Filter *x = input->x;
+    const Filter *x = bound->pass->inputs[0].x, *down = bound->pass->inputs[0].y;
     const Source *source = &bound->sources[0];
-    const Rows rows = rows_of(input->y, y - bound->pass->rect.y, bound->source_top);
+    const int row = y - bound->pass->rect.y;
+    const TwoMeans means = two_means(down->weights + 4 * row);
+    const uint8_t *top = source->data + (down->first[row] - bound->source_top) * source->row_stride;
     uint8_t *pairs = (uint8_t *)scratch->inputs[0];
     /* The edges have weights of their own, and the last may lack a fourth pixel. */
     const int end = x->halving_to - (x->first[x->halving_to - 1] + 4 > x->high);
     for (int i = 0, count; i < x->count; i += count) {
-        Eighths in;
+        Means in = {.weights = {(uint8_t)means.quarters, (uint8_t)(4 - means.quarters)}};
         uint8_t weights[4];
-        weigh_rows(&in, source, rows, x->first[i] * source->step);
         count = i == x->halving_from ? MAX(1, end - i) : 1;
-        for (int tap = 0; tap < 4; tap++)
-            weights[tap] = (uint8_t)(8 * x->weights[4 * i + tap]);
+        for (int k = 0; k < 4; k++) {
+            in.rows[k / 2][k % 2] =
+                top + means.taps[k / 2][k % 2] * source->row_stride + x->first[i] * source->step;
+            weights[k] = (uint8_t)(8 * x->weights[4 * i + k]);
+        }
         scratch->kernels->rgb_chroma(pairs + 2 * i, &in, (int)source->step, weights, &bound->chroma, count);
     }
     if (bound->target_paired)

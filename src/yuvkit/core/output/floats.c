@@ -148,7 +148,7 @@ static bool find_packing(Packing *packing, const Bound *bound, int index, int en
         const int depth = pass->results[i].component.depth;
         if (pass->results[i].component.plane != plane)
             continue;
-        if (target->step != first->step || target->dense < end)
+        if (pass->results[i].floating || target->step != first->step || target->dense < end)
             return false;
         const int top_byte = (int)target->places[0].high ^ packing->swapped;
         packing->values[packing->count] = values[i];
@@ -156,6 +156,17 @@ static bool find_packing(Packing *packing, const Bound *bound, int index, int en
         packing->shifts[packing->count++] = 8 * top_byte + 8 - target->places[0].up - depth;
     }
     return true;
+}
+
+/* The target's row, if `mix` can write it as it would a scratch row; or else NULL. */
+static float *floats_in_target(const Bound *bound, int index, int y)
+{
+    const Pass *pass = bound->pass;
+    const Source *target = &bound->targets[index];
+    uint8_t *row = target_row(bound, index, y) + pass->rect.x * target->step;
+    const bool fits = pass->results[index].component.depth == FLOAT_DEPTH && target->step == sizeof(float) &&
+                      (uintptr_t)row % sizeof(float) == 0 && pass->rect.width % 8 == 0;
+    return fits && pass->blend == BLEND_NONE ? (float *)row : NULL;
 }
 
 void yk_float_row(const Bound *bound, int y, Scratch *scratch)
@@ -168,14 +179,15 @@ void yk_float_row(const Bound *bound, int y, Scratch *scratch)
         sample(scratch->inputs[i], bound, i, y, scratch);
     if (pass->blend != BLEND_NONE) {
         float *const *alpha = &scratch->inputs[pass->input_count - 1];
-        kernels->mix(scratch->spare, alpha, 1, &(Mix){{pass->alpha_gain}, 0, 0, 1}, rect.width);
+        kernels->mix(scratch->spare, alpha, 1, &(Mix){{pass->alpha_gain}, 0, 0, 1}, rect.width, (Hints){0});
     }
     for (int i = 0; i < pass->result_count; i++) {
         if ((values[i] = unchanged(pass, &pass->results[i], scratch)))
             continue;
-        values[i] = scratch->results[i];
-        kernels->mix(scratch->results[i], scratch->inputs, pass->input_count, &pass->results[i].mix,
-                     rect.width);
+        float *direct = floats_in_target(bound, i, y);
+        values[i] = direct ? NULL : scratch->results[i];
+        kernels->mix(direct ? direct : scratch->results[i], scratch->inputs, pass->input_count,
+                     &pass->results[i].mix, rect.width, (Hints){0, direct && bound->stream});
         if (pass->blend != BLEND_NONE)
             blend(scratch->results[i], bound, i, y, scratch);
     }
@@ -183,7 +195,7 @@ void yk_float_row(const Bound *bound, int y, Scratch *scratch)
     for (int i = 0; i < pass->result_count; i++) {
         const unsigned plane = 1u << pass->results[i].component.plane;
         Packing packing;
-        if (packed & plane)
+        if (packed & plane || !values[i])
             continue;
         if (pass->results[i].floating) {
             store_floats(bound, i, y, values[i], scratch);

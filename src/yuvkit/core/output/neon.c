@@ -13,6 +13,7 @@ typedef uint32x4_t Words;
 #define same_words vdupq_n_u32
 #define load_floats vld1q_f32
 #define store_floats vst1q_f32
+#define put_floats(at, values, stream) ((void)(stream), vst1q_f32(at, values))
 #define add vaddq_f32
 #define add_pairs vpaddq_f32
 #define multiply vmulq_f32

@@ -20,7 +20,7 @@ enum {
     BLOCK = 32,     /* kernels work in whole blocks of this many samples, on scratch rows */
     SLACK = 64,     /* samples after the end of a scratch row */
     LUMA_BITS = 21, /* the fraction bits of luma from RGB */
-    SUM_BITS = 6    /* the fraction bits of eighths, down and then across */
+    SUM_BITS = 5    /* the fraction bits of quarters down, and then eighths across */
 };
 
 /* Programs --------------------------------------------------------------------------------------------- */
@@ -34,6 +34,7 @@ typedef struct {
     bool single;   /* each sample is one code */
     bool convex;   /* each sample's weights are from 0 to 1, and add up to 1 */
     bool eighths;  /* at most four taps, whose weights are whole eighths from 0 to 1 */
+    bool means;    /* and each sample has a `TwoMeans` */
     int32_t *first;
     float *weights;
 
@@ -45,6 +46,7 @@ typedef struct {
 typedef struct {
     ptrdiff_t step; /* of the source that the tables are for */
     Place place;
+    int taps;
     int32_t *starts;      /* [sample / 4]; NULL if there are no such tables */
     uint8_t *shuffles[2]; /* [tap][sample][4] */
     float *weights[2];    /* [tap][sample] */
@@ -163,6 +165,13 @@ typedef struct {
     uint8_t weights[4];
 } Eighths;
 
+/* Two means of two rows each, weighed in quarters. They are rounded to bytes, which halves the work, and
+ * costs chroma less than a quarter of a code. */
+typedef struct {
+    const uint8_t *rows[2][2];
+    uint8_t weights[2];
+} Means;
+
 /* How a kernel should treat memory. Neither field changes its result. */
 typedef struct {
     ptrdiff_t ahead; /* from its input to source that will be needed soon, for prefetching */
@@ -184,7 +193,7 @@ typedef void ScaleBytes(uint8_t *out, const uint8_t *const rows[2], const uint16
 typedef uint32_t RgbLuma(uint8_t *out, const uint8_t *in, int step, const LumaGains *gains, int count,
                          Hints hints);
 /* Pair i, from pixels 2 * i to 2 * i + 3. A vector tier reads those with no weight too. */
-typedef void RgbChroma(uint8_t *out, const Eighths *in, int step, const uint8_t weights[4],
+typedef void RgbChroma(uint8_t *out, const Means *in, int step, const uint8_t weights[4],
                        const ChromaGains *gains, int count);
 
 typedef struct {
@@ -192,7 +201,7 @@ typedef struct {
     void (*across)(float *out, const float *in, const Filter *filter);
     /* The same as `down` and then `across`. NULL in a tier where those are as fast. */
     void (*both)(float *out, const Source *source, Rows rows, const Pairs *pairs, int count);
-    void (*mix)(float *out, float *const in[], int inputs, const Mix *mix, int count);
+    void (*mix)(float *out, float *const in[], int inputs, const Mix *mix, int count, Hints hints);
     void (*pack)(uint8_t *out, const Packing *packing, int count);
     void (*to_half)(uint16_t *out, const float *in, int count);
 
@@ -232,8 +241,33 @@ INLINE int whole_blocks(int count)
     return (count + BLOCK - 1) / BLOCK * BLOCK;
 }
 
+/* Weights in eighths as two means: the taps of each, and the first one's quarters. Those are 0 if it cannot
+ * be. */
+typedef struct {
+    int taps[2][2], quarters;
+} TwoMeans;
+
+INLINE TwoMeans two_means(const float weights[4])
+{
+    int taps[8] = {0}, count = 0; /* one for each eighth; opposite ones make a mean */
+    for (int tap = 0; tap < 4; tap++)
+        for (int left = (int)(8 * weights[tap]); left > 0 && count < 8; left--)
+            taps[count++] = tap;
+    TwoMeans means = {{{taps[0], taps[7]}, {taps[3], taps[4]}}, 1};
+    for (int i = 1; i < 3; i++) {
+        if (taps[i] == taps[0] && taps[7 - i] == taps[7])
+            means.quarters++;
+        else if (taps[i] != taps[3] || taps[7 - i] != taps[4])
+            return (TwoMeans){.quarters = 0};
+    }
+    return means;
+}
+
 INLINE Rows rows_of(const Filter *filter, int index, int source_top)
 {
+    static const float whole = 1;
+    if (filter->run)
+        return (Rows){filter->low + index - source_top, 1, &whole};
     Rows rows = {filter->first[index] - source_top, filter->taps,
                  filter->weights + (ptrdiff_t)index * filter->stride};
     while (rows.taps > 1 && rows.weights[rows.taps - 1] == 0)

@@ -66,8 +66,9 @@ static void across(float *out, const float *in, const Filter *filter)
     }
 }
 
-static void mix(float *out, float *const in[], int inputs, const Mix *mix, int count)
+static void mix(float *out, float *const in[], int inputs, const Mix *mix, int count, Hints hints)
 {
+    (void)hints;
     for (int i = 0; i < count; i++) {
         float sum = mix->bias;
         for (int k = 0; k < inputs; k++)
@@ -209,7 +210,7 @@ uint32_t yk_rgb_luma(uint8_t *out, const uint8_t *in, int step, const LumaGains 
     return step == 3 ? luma_spaced(out, in, 3, *gains, count) : luma_spaced(out, in, 4, *gains, count);
 }
 
-INLINE void chroma_spaced(uint8_t *restrict out, const Eighths in, int step, const uint8_t weights[4],
+INLINE void chroma_spaced(uint8_t *restrict out, const Means in, int step, const uint8_t weights[4],
                           const ChromaGains gains, ptrdiff_t count)
 {
     enum { PAIRS = 64 };
@@ -220,8 +221,9 @@ INLINE void chroma_spaced(uint8_t *restrict out, const Eighths in, int step, con
         taps--;
     for (ptrdiff_t from = 0; from < count; from += PAIRS) {
         const ptrdiff_t pairs = MIN(PAIRS, count - from), bytes = (2 * pairs - 2 + taps) * step;
-        for (ptrdiff_t i = 0; i < bytes; i++)
-            sums[i] = weighed(&in, 2 * from * step + i);
+        for (ptrdiff_t i = 0, at = 2 * from * step; i < bytes; i++, at++)
+            sums[i] = (int16_t)((uint8_t)((in.rows[0][0][at] + in.rows[0][1][at] + 1) >> 1) * in.weights[0] +
+                                (uint8_t)((in.rows[1][0][at] + in.rows[1][1][at] + 1) >> 1) * in.weights[1]);
         memset(sums + bytes, 0, (size_t)((4 - taps) * step) * sizeof *sums);
         for (ptrdiff_t i = 0; i < pairs; i++) {
             for (int k = 0; k < step; k++) {
@@ -241,7 +243,7 @@ INLINE void chroma_spaced(uint8_t *restrict out, const Eighths in, int step, con
     }
 }
 
-void yk_rgb_chroma(uint8_t *out, const Eighths *in, int step, const uint8_t weights[4],
+void yk_rgb_chroma(uint8_t *out, const Means *in, int step, const uint8_t weights[4],
                    const ChromaGains *gains, int count)
 {
     if (step == 3)

@@ -30,6 +30,9 @@ static void classify(Filter *filter)
         filter->run &= filter->first[i] == filter->low + i;
     }
     filter->run &= filter->single;
+    filter->means = filter->eighths;
+    for (int i = 0; filter->means && i < filter->count; i++)
+        filter->means = two_means(filter->weights + 4 * i).quarters > 0;
     if (filter->eighths) {
         const int middle = filter->count / 2;
         int from = middle, to = middle;
@@ -111,6 +114,7 @@ static const char *lay_out_pairs(Input *input, int word_bytes)
         yk_locate(&source, &input->component, &plane, 1, 1))
         return NULL;
     pairs->step = source.step;
+    pairs->taps = filter->taps;
     pairs->place = source.places[0];
     pairs->starts = malloc(length / 4 * sizeof(int32_t));
     for (int tap = 0; tap < 2; tap++) {

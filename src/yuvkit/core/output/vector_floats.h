@@ -93,62 +93,74 @@ static VECTOR void across(float *out, const float *in, const Filter *filter)
 }
 
 INLINE VECTOR void both_kind(float *out, const Source *source, Rows rows, const Pairs *pairs, int count,
-                             Kind kind, int taps)
+                             Kind kind, int down, int across)
 {
     const Words mask = same_words(source->mask >> source->places[0].up);
-    const ptrdiff_t stride = source->row_stride, ahead = 3 * stride;
+    const ptrdiff_t stride = source->row_stride,
+                    ahead = 6 * stride; /* a row that the usual ratios will read */
     const uint8_t *row = source->data + rows.first * stride;
-    const Floats above = same_floats(rows.weights[0] * code_scale(source, source->places[0]));
-    const Floats below = same_floats(rows.weights[taps - 1] * code_scale(source, source->places[0]));
+    const float scale = code_scale(source, source->places[0]);
+    const Floats above = same_floats(rows.weights[0] * scale),
+                 below = same_floats(rows.weights[down - 1] * scale);
     const Pairs tables = *pairs;
-    const int32_t *starts = tables.starts;
-    for (ptrdiff_t i = 0; i < count; i += WIDTH, starts += LANES) {
-        const uint8_t *at = row + starts[0];
-        const ptrdiff_t apart = (ptrdiff_t)starts[LANES - 1] - starts[0];
-        const Words upper = load_lanes(at, apart), lower = load_lanes(at + (taps - 1) * stride, apart);
-        Floats terms[2];
-        fetch_early(at, ahead);
-        if (taps == 2)
-            fetch_early(at + stride, ahead);
-        for (int k = 0; k < 2; k++) {
-            const Words order = load_words(tables.shuffles[k] + 4 * i);
-            Floats sum = multiply(values_of(shuffle(upper, order), kind, mask), above);
-            if (taps == 2)
-                sum = add(sum, multiply(values_of(shuffle(lower, order), kind, mask), below));
-            terms[k] = multiply(sum, load_floats(tables.weights[k] + i));
+    for (ptrdiff_t block = 0; block < count; block += 16) { /* which spans a cache line at most */
+        for (int k = 0; k < down; k++)
+            fetch_early(row + tables.starts[block / 4] + k * stride, ahead);
+        for (int part = 0; part < 16; part += WIDTH) {
+            const ptrdiff_t i = block + part;
+            const int32_t *starts = tables.starts + block / 4 + part / 4;
+            const uint8_t *at = row + starts[0];
+            const ptrdiff_t apart = (ptrdiff_t)starts[LANES - 1] - starts[0];
+            const Words upper = load_lanes(at, apart), lower = load_lanes(at + (down - 1) * stride, apart);
+            Floats terms[2];
+            for (int k = 0; k < across; k++) {
+                const Words order = load_words(tables.shuffles[k] + 4 * i);
+                Floats sum = multiply(values_of(shuffle(upper, order), kind, mask), above);
+                if (down == 2)
+                    sum = add(sum, multiply(values_of(shuffle(lower, order), kind, mask), below));
+                terms[k] = multiply(sum, load_floats(tables.weights[k] + i));
+            }
+            store_floats(out + i, across == 2 ? add(terms[0], terms[1]) : terms[0]);
         }
-        store_floats(out + i, add(terms[0], terms[1]));
     }
+}
+
+INLINE VECTOR void both_taps(float *out, const Source *source, Rows rows, const Pairs *pairs, int count,
+                             Kind kind)
+{
+    if (rows.taps == 2)
+        both_kind(out, source, rows, pairs, count, kind, 2, 2);
+    else if (pairs->taps == 2)
+        both_kind(out, source, rows, pairs, count, kind, 1, 2);
+    else
+        both_kind(out, source, rows, pairs, count, kind, 1, 1);
 }
 
 static VECTOR void both(float *out, const Source *source, Rows rows, const Pairs *pairs, int count)
 {
-    if (source->bytes && rows.taps == 2)
-        both_kind(out, source, rows, pairs, count, KIND_BYTES, 2);
-    else if (source->bytes)
-        both_kind(out, source, rows, pairs, count, KIND_BYTES, 1);
-    else if (rows.taps == 2)
-        both_kind(out, source, rows, pairs, count, KIND_BITS, 2);
+    if (source->bytes)
+        both_taps(out, source, rows, pairs, count, KIND_BYTES);
     else
-        both_kind(out, source, rows, pairs, count, KIND_BITS, 1);
+        both_taps(out, source, rows, pairs, count, KIND_BITS);
 }
 
 INLINE VECTOR void mix_terms(float *out, const float *const in[], const Floats gains[], int terms,
-                             const Mix *mix, int count)
+                             const Mix *mix, int count, bool stream)
 {
     const Floats bias = same_floats(mix->bias), low = same_floats(mix->low), high = same_floats(mix->high);
     for (ptrdiff_t i = 0; i < count; i += WIDTH) {
         Floats sum = bias;
         for (int k = 0; k < terms; k++)
             sum = add(sum, multiply(load_floats(in[k] + i), gains[k]));
-        store_floats(out + i, clip(sum, low, high));
+        put_floats(out + i, clip(sum, low, high), stream);
     }
 }
 
-static VECTOR void mix(float *out, float *const in[], int inputs, const Mix *mix, int count)
+static VECTOR void mix(float *out, float *const in[], int inputs, const Mix *mix, int count, Hints hints)
 {
     const float *rows[MAX_PARTS];
     Floats gains[MAX_PARTS];
+    const bool stream = hints.stream && (uintptr_t)out % 16 == 0;
     int terms = 0;
     for (int k = 0; k < inputs; k++) {
         rows[terms] = in[k];
@@ -156,13 +168,13 @@ static VECTOR void mix(float *out, float *const in[], int inputs, const Mix *mix
         terms += mix->gains[k] != 0;
     }
     if (terms == 1)
-        mix_terms(out, rows, gains, 1, mix, count);
+        mix_terms(out, rows, gains, 1, mix, count, stream);
     else if (terms == 2)
-        mix_terms(out, rows, gains, 2, mix, count);
+        mix_terms(out, rows, gains, 2, mix, count, stream);
     else if (terms == 3)
-        mix_terms(out, rows, gains, 3, mix, count);
+        mix_terms(out, rows, gains, 3, mix, count, stream);
     else
-        mix_terms(out, rows, gains, terms, mix, count);
+        mix_terms(out, rows, gains, terms, mix, count, stream);
 }
 
 INLINE VECTOR void pack_parts(uint8_t *out, const Packing *packing, int parts, int count)

@@ -14,7 +14,8 @@ from pathlib import Path
 import numpy as np
 
 import yuvkit as yk
-from yuvkit.picture.format_names import find_format
+from yuvkit.picture.decode import unpacked
+from yuvkit.picture.format_names import ALL_FORMATS, find_format
 from yuvkit.picture.formats import FORMATS
 from yuvkit.picture.layout import buffer_layout
 from yuvkit.scene.plan import plan
@@ -23,6 +24,7 @@ SEEDS = [bytes(64), *(np.random.default_rng(seed).bytes(64) for seed in range(64
 
 _MOST_BYTES = 1 << 22
 _COMMON = ("i420", "nv12", "nv21", "yuyv", "uyvy", "p010", "bgra", "rgb24")
+_DECODED = [row for row in ALL_FORMATS if row.mosaic == "grbg" or (row.decoder and not row.mosaic)]
 _BUILT_CORE = "FUZZ_BUILT_CORE"
 
 
@@ -48,7 +50,9 @@ class Choices:
 
 def describe(pick):
     """A frame whose memory ends where its last sample does, so that ASan sees any read beyond."""
-    format, size = pick.of(find_format(pick.of(*_COMMON)), pick.of(*FORMATS)), pick.size()
+    any_row = FORMATS[(256 * pick.below(256) + pick.below(256)) % len(FORMATS)]
+    format, size = pick.of(find_format(pick.of(*_COMMON)), any_row, pick.of(*_DECODED)), pick.size()
+    size = (size[0] + -size[0] % format.width_multiple, size[1])
     row = format.planes[0].row_bytes(size[0])
     layout = {
         "strides": pick.seldom(row + pick.below(70), -row - pick.below(9), row - 1, 0, 8 * row),
@@ -56,6 +60,7 @@ def describe(pick):
         "offset": pick.below(4),
         "plane_offsets": pick.seldom(tuple(pick.below(200) for _ in format.planes)),
         "pixel_strides": pick.seldom(2, 3, 4, 5, 8, 64, 0, -1),
+        "align": pick.seldom("gstreamer", "android", 64),
     }
     needs = buffer_layout(format, size, **layout).needs
     length = min(needs - (pick.below(32) == 31), _MOST_BYTES)
@@ -72,6 +77,9 @@ def describe(pick):
         siting=pick.of("left", "center", "topleft", "top"),
         matrix=pick.of("bt601", "bt709", "bt2020", "smpte240m", "fcc"),
         range=pick.of("limited", "full"),
+        field_order=pick.seldom("tff", "bff"),
+        black_level=pick.seldom(1, 254) if format.mosaic else None,
+        white_balance=pick.seldom("auto", (64, 1, 1 / 64)) if format.mosaic else None,
         transfer=pick.seldom("pq", "hlg", "linear"),
     )
 
@@ -97,15 +105,16 @@ def check(data):
         )
     except yk.Error:
         return
-    quads, order, images = plan(frame, size, view).quads, pick.of("bgra", "rgb", "rgba", "bgr"), []
+    order, images = pick.of("bgra", "rgb", "rgba", "bgr"), []
     before = core.tier()
     for threads, tier in enumerate(core.TIERS, start=1):
         core.set_tier(tier)
         images.append(np.full((size[1], size[0], len(order)), threads, np.uint8))
-        cpu.paint(quads, images[-1], order, threads)
+        cpu.paint(plan(frame, size, view).quads, images[-1], order, threads)  # planning decodes
     core.set_tier(before)
-    assert np.array_equal(images[0], images[-1])
+    assert all(np.array_equal(images[0], image) for image in images[1:])
     _check_deinterlacing(frame.replace(field_order=pick.of("tff", "bff")))
+    frame = unpacked(frame) if frame.format.decoder else frame
     for component in frame.format.components:
         codes = frame.component(component.name)
         target = np.empty(codes.shape, codes.dtype)

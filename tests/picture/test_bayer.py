@@ -80,7 +80,7 @@ def test_black_level_white_balance_and_linear_light(depth, order, black, gains):
     assert np.abs(yk.to_rgb(frame.replace(transfer="linear"), filter="nearest") - 255 * encoded).max() <= 2
 
 
-@pytest.mark.parametrize("depth", [8, 16])
+@pytest.mark.parametrize("depth", [8, 10, 12, 16])
 def test_levels_are_in_the_sensor_s_codes(depth):
     frame = mosaic(np.full((4, 4), 2**depth // 8), "rggb", depth)
     assert np.abs(yk.to_rgb(frame, levels=(2**depth // 16, 2**depth // 4)).astype(int) - 85).max() <= 1

@@ -126,6 +126,20 @@ static void paint_mask(const Part *part)
                                   &program->matrix, part->area.width);
 }
 
+/* Vector code blends only four-byte pixels, so those of three go through `spare`. */
+static void blend_row(const Kernels *kernels, Output out, const uint8_t *line, uint8_t *spare, int count)
+{
+    static const int WITH_ALPHA[4] = {0, 1, 2, -1};
+    const Output wide = {spare, 4, false};
+    if (out.bytes == 4 || kernels == &yk_portable) {
+        kernels->blend(out, line, count);
+        return;
+    }
+    kernels->swizzle(wide, out.pixels, 3, WITH_ALPHA, count);
+    kernels->blend(wide, line, count);
+    kernels->swizzle(out, spare, 4, IN_ORDER, count);
+}
+
 static void paint_rows(const Part *part)
 {
     const Kernels *kernels = part->kernels;
@@ -148,7 +162,7 @@ static void paint_rows(const Part *part)
                 line = part->lines[1];
             }
             if (program->blend)
-                kernels->blend(out, line, count);
+                blend_row(kernels, out, line, part->lines[!program->mirrored], count);
             else
                 kernels->swizzle(out, line, 4, IN_ORDER, count);
         }

@@ -86,7 +86,7 @@ def measured_levels(frame: Frame) -> Levels | None:
     for shares in (_AUTO_SHARES, (0, 1)):  # a few marks on a flat ground lie outside both percentiles
         low, high = np.clip(quantiles(samples, shares), -_LARGEST_LEVEL, _LARGEST_LEVEL).tolist()
         if (high - low) * _LARGEST_LEVEL >= 1:
-            return low, high
+            return low / format.code_scale, high / format.code_scale
     return None
 
 
@@ -146,7 +146,7 @@ def color_steps(spec: FrameSpec, look: Look) -> tuple[Transform, tuple[Stage, ..
 
 def _with_levels(transform: Transform, spec: FrameSpec, levels: Levels) -> Transform:
     """Each channel is stretched, so that the gray with the low code gives 0 and that with the high one 1."""
-    (low, high), rows = levels, np.array(transform)
+    (low, high), rows = np.multiply(levels, spec.format.code_scale), np.array(transform)
     follows_gray, black = np.array([1.0, 1.0, 1.0, 0.0]), np.array([low, low, low, 1.0])
     if spec.format.model == "yuv":
         follows_gray[1:3] = 0

@@ -64,14 +64,14 @@ static void replay(int tiers)
         targets[i] = guarded_plane(at_start);
     Mosaic mosaic;
     Tiles tiles;
-    Packing packing;
+    Packing packings[3];
     is_mosaic ? read_into(&mosaic, sizeof mosaic) : read_into(&tiles, sizeof tiles);
     if (packed)
-        read_into(&packing, sizeof packing);
+        read_into(packings, count * sizeof *packings);
     for (int tier = 0; tier < tiers; tier++) {
         yk_tier = TIERS[tier];
         check(is_mosaic ? yk_demosaic(targets, count, &source, &mosaic, 1)
-                        : yk_decode_rows(targets, &source, &tiles, packed ? &packing : NULL, 1));
+                        : yk_decode_rows(targets, count, &source, &tiles, packed ? packings : NULL, 1));
         for (const Grid *target = targets; target < targets + count; target++) {
             for (int y = 0; y < target->rows; y++) {
                 uint8_t *row = target->data + y * target->row_stride;

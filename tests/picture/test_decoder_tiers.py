@@ -27,7 +27,7 @@ def frames():
     made, random = [], np.random.default_rng(0)
     for format in ALL_FORMATS:
         if format.mosaic in (None, "gbrg") and unpacking.unpacking_of(format):
-            for width, height in ((3, 2), (96, 3), (133, 5), (270, 67 if format.tiles else 2)):
+            for width, height in ((1, 2), (3, 2), (96, 3), (133, 5), (270, 67 if format.tiles else 2)):
                 made.append(random_frame(format, (width + -width % format.width_multiple, height), width))
         elif format.mosaic and not format.decoder and format.word.isnative:
             for options in (
@@ -73,9 +73,9 @@ def replay(compiler, flags, runner, tiers, frames, monkeypatch, folder):
             calls.append(head + source.tobytes() + shapes + description)
             expected.extend(tiers * [target.tobytes() for target in targets])
 
-    def decode_rows(target, source, tiles, packing, threads):
-        core._core.decode_rows(target, source, tiles, packing, threads)
-        record([target], source, False, bool(packing), ints(*tiles) + (packing or b""))
+    def decode_rows(targets, source, tiles, packings, threads):
+        core._core.decode_rows(targets, source, tiles, packings, threads)
+        record(targets, source, False, bool(packings), ints(*tiles) + packings)
 
     def demosaic(targets, source, bits, red, balances, threads):
         core._core.demosaic(targets, source, bits, red, balances, threads)

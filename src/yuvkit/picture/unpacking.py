@@ -41,23 +41,25 @@ def _packing_at(format: PixelFormat, *components: Component) -> Packing:
 
 
 def unpack_planes(planes: Planes, decoder: Unpacking, size: Size, threads: int | None = None) -> Planes:
-    targets = reused_planes(decoder.format, size)
-    for index, plane in enumerate(targets):
-        bits = decoder.packings[index] if decoder.packings else None
-        stored = bits.plane if bits else index
-        source = (
-            planes[stored] if planes[stored].strides[1] == planes[stored].itemsize else planes[stored].copy()
+    result = reused_planes(decoder.format, size)
+    for index, plane in enumerate(planes):
+        rows = (plane if plane.strides[1] == plane.itemsize else plane.copy()).view(np.uint8)
+        tiles = decoder.tiles[index] if decoder.tiles else None
+        if not decoder.packings:
+            _decode_rows((result[index].view(np.uint8),), rows, tiles, (), threads)
+            continue
+        pairs = zip(result, decoder.packings, strict=True)
+        words, packings = zip(
+            *((each.view(np.uint16), bits) for each, bits in pairs if bits.plane == index), strict=True
         )
-        tiles = decoder.tiles[stored] if decoder.tiles else None
-        rows, target = source.view(np.uint8), plane.view(np.uint16 if bits else np.uint8)
-        if bits and not tiles and _room(rows, bits) < target.shape[1]:
-            _decode_rows(target[:, :-1], rows, None, bits, threads)
-            target[:, -1] = target[:, -3]
-        else:
-            _decode_rows(target, rows, tiles, bits, threads)
+        last = words[-1]
+        is_cut = not tiles and _room(rows, packings[-1]) < last.shape[1]
+        _decode_rows((*words[:-1], last[:, :-1]) if is_cut else words, rows, tiles, packings, threads)
+        if is_cut:
+            last[:, -1] = last[:, -3] if last.shape[1] > 2 else 1 << 15
         if decoder.inverted:
-            np.invert(target, out=target)
-    return targets
+            np.invert(last, out=last)
+    return result
 
 
 def _room(rows: NDArray[Any], bits: Packing) -> int:
@@ -67,18 +69,22 @@ def _room(rows: NDArray[Any], bits: Packing) -> int:
 
 
 def _decode_rows(
-    target: NDArray[Any], source: NDArray[Any], tiles: Tiles | None, bits: Packing | None, threads: int | None
+    targets: Planes,
+    source: NDArray[Any],
+    tiles: Tiles | None,
+    packings: tuple[Packing, ...],
+    threads: int | None,
 ) -> None:
     if core := compiled():
         shape = (tiles.width, tiles.height, _TILE_ORDERS.index(tiles.order)) if tiles else (0, 0, 0)
-        table = packing.packing_table(bits) if bits else None
-        core._core.decode_rows(target, source, shape, table, core.thread_count(threads))
+        tables = b"".join(map(packing.packing_table, packings))
+        core._core.decode_rows(targets, source, shape, tables, core.thread_count(threads))
         return
     rows = tiling.untile(source, tiles) if tiles else source
-    if bits:
+    for target, bits in zip(targets, packings, strict=False):
         packing.unpack(target, rows, bits)
-    else:
-        target[...] = rows[: target.shape[0], : target.shape[1]]
+    if not packings:
+        targets[0][...] = rows[: targets[0].shape[0], : targets[0].shape[1]]
 
 
 def pack_planes(targets: Planes, format: PixelFormat, planes: Planes, size: Size) -> None:

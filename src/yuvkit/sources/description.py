@@ -106,7 +106,6 @@ class Description:
     format_is_open: bool = False  # it was defaulted, where not even a .yuv extension suggests it
     swapped: PixelFormat | None = None  # the source's own format, if its U and V are read exchanged
     misfit: bool = False  # the length is not a whole number of frames
-    interlacing: str = "p"  # as Y4M spells it: progressive, top or bottom field first, or mixed
     mixed_fields: bool = False  # each frame of a Y4M stream states its own field order
     is_settled: bool = False  # `spec` and `fps` are known, which a stream's are not until its first frame
     spec: FrameSpec = field(init=False)

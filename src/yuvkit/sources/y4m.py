@@ -105,15 +105,14 @@ def y4m_format(format: PixelFormat) -> PixelFormat:
     )
 
 
-def write_header(frame: Frame, fps: float, interlacing: str | None = None) -> bytes:
+def write_header(frame: Frame, fps: float) -> bytes:
     """The header for frames like this one, which is in a `y4m_format`."""
     tags = [tag for tag, name in _CHROMA_TAGS.items() if find_format(name) == frame.format]
     chroma = next((tag for tag in tags if _SITINGS.get(tag) == frame.siting), tags[0])
     rate, aspect = Fraction(fps).limit_denominator(100_000), frame.pixel_aspect
-    interlacing = interlacing or frame.field_order[0]
     return (
         f"{MAGIC.decode()} W{frame.size[0]} H{frame.size[1]} F{rate.numerator}:{rate.denominator} "
-        f"I{interlacing} A{aspect.numerator}:{aspect.denominator} C{chroma} "
+        f"I{frame.field_order[0]} A{aspect.numerator}:{aspect.denominator} C{chroma} "
         f"XCOLORRANGE={frame.range.upper()}\n"
     ).encode()
 
@@ -126,7 +125,6 @@ def open_y4m(data: File | Pipe, given: dict[str, Any]) -> Reader:
         header.tags["field_order"] = field_order_from(header.tags["field_order"], header.size[1] - 1)
     description.settle_stated(header.format, header.size, header.tags)
     description.layout = buffer_layout(description.spec.format, header.size)
-    description.interlacing = "m" if header.mixed else description.spec.field_order[0]
     if header.mixed and "field_order" not in given:
         description.mixed_fields = True
         description.notes.append("Some frames may be interlaced; each one says whether it is.")

@@ -65,7 +65,9 @@ typedef struct {
 enum { MOST_LANES = 16 };
 
 typedef struct {
-    void (*unpack)(uint8_t *out, const uint8_t *in, const Packing *packing, ptrdiff_t repeats);
+    /* `ahead` leads from `in` to bytes that will be needed soon. */
+    void (*unpack)(uint8_t *out, const uint8_t *in, const Packing *packing, ptrdiff_t repeats,
+                   ptrdiff_t ahead);
     /* These two take a multiple of MOST_LANES pairs of pixels, from pair `first` on. */
     void (*split)(const SplitRow *out, const uint8_t *in, int word_bytes, const Mosaic *mosaic,
                   const Balance balances[2], int first, int pairs);
@@ -90,15 +92,28 @@ INLINE const DecodeLoops *decode_loops(void)
     return &yk_decode_portable;
 }
 
+enum { PREFETCH_BYTES = 4096 };
+
+/* The address need not be valid. */
+INLINE void fetch_ahead(const void *at, ptrdiff_t ahead)
+{
+#if defined(__GNUC__) || defined(__clang__)
+    __builtin_prefetch((const void *)((uintptr_t)at + (uintptr_t)ahead));
+#else
+    (void)at, (void)ahead;
+#endif
+}
+
 INLINE bool has_contiguous_rows(const Grid *grid)
 {
     return grid->columns >= 1 && grid->rows >= 1 && grid->rows <= MAX_SIDE &&
            grid->column_stride == grid->item_bytes;
 }
 
-/* rows.c: `source` is of bytes. Without `packing` so is `target`; with it, `target` is of words. */
-const char *yk_decode_rows(const Grid *target, const Grid *source, const Tiles *tiles, const Packing *packing,
-                           int threads);
+/* rows.c: `source` is of bytes. Without `packings` so is the one target. With them, each target is of words.
+ */
+const char *yk_decode_rows(const Grid *targets, int target_count, const Grid *source, const Tiles *tiles,
+                           const Packing *packings, int threads);
 
 /* demosaic.c: `targets` are three planes of words (red, green, blue), or one of bytes (blue, green, red, x).
  */

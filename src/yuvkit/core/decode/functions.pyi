@@ -5,10 +5,10 @@ from typing import Any
 from numpy.typing import NDArray
 
 def decode_rows(
-    target: NDArray[Any],
+    targets: tuple[NDArray[Any], ...],
     source: NDArray[Any],
     tiles: tuple[int, int, int],
-    packing: bytes | None,
+    packings: bytes,
     threads: int,
     /,
 ) -> None: ...

@@ -9,7 +9,7 @@
 
 /* One part of a row's repeat at a time, so that its tables stay in registers. */
 TIER INLINE void unpack_terms(uint8_t *out, const uint8_t *in, const Packing *packing, ptrdiff_t repeats,
-                              const int term_count, const int shift)
+                              ptrdiff_t ahead, const int term_count, const int shift)
 {
     const ptrdiff_t samples = 8 * packing->blocks, length = packing->length;
     const Term *first = &packing->terms[0], *second = &packing->terms[term_count - 1];
@@ -17,8 +17,10 @@ TIER INLINE void unpack_terms(uint8_t *out, const uint8_t *in, const Packing *pa
         const Picker pickers[2] = {picker(first, at), picker(second, at)};
         const Words factors[2] = {load(first->factors + at), load(second->factors + at)};
         const Words masks[2] = {load(first->masks + at), load(second->masks + at)};
+        const ptrdiff_t later = ahead + first->offsets[at / 8];
         for (ptrdiff_t i = 0; i < repeats; i++) {
             const uint8_t *repeat = in + i * length;
+            fetch_ahead(repeat, later);
             Words sum = both(low_product(pick(repeat, &pickers[0]), factors[0]), masks[0]);
             if (term_count == 2) {
                 const Words moved = low_product(pick(repeat, &pickers[1]), factors[1]);
@@ -29,14 +31,15 @@ TIER INLINE void unpack_terms(uint8_t *out, const uint8_t *in, const Packing *pa
     }
 }
 
-TIER static void unpack(uint8_t *out, const uint8_t *in, const Packing *packing, ptrdiff_t repeats)
+TIER static void unpack(uint8_t *out, const uint8_t *in, const Packing *packing, ptrdiff_t repeats,
+                        ptrdiff_t ahead)
 {
     if (packing->term_count == 1)
-        unpack_terms(out, in, packing, repeats, 1, 0);
+        unpack_terms(out, in, packing, repeats, ahead, 1, 0);
     else if (packing->shift)
-        unpack_terms(out, in, packing, repeats, 2, 8);
+        unpack_terms(out, in, packing, repeats, ahead, 2, 8);
     else
-        unpack_terms(out, in, packing, repeats, 2, 0);
+        unpack_terms(out, in, packing, repeats, ahead, 2, 0);
 }
 
 TIER INLINE void split_as(const SplitRow *out, const uint8_t *in, const Mosaic *mosaic,
@@ -53,6 +56,7 @@ TIER INLINE void split_as(const SplitRow *out, const uint8_t *in, const Mosaic *
     }
     for (int i = 0; i < pairs; i += LANES) {
         Words codes[2];
+        fetch_ahead(in + 2 * word_bytes * i, PREFETCH_BYTES);
         if (word_bytes == 1) {
             const Words bytes = load(in + 2 * i);
             codes[0] = up(bytes, 8), codes[1] = both(bytes, all(0xff00));

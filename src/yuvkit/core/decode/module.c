@@ -5,63 +5,78 @@
 
 #include "decode.h"
 
+enum { MAX_TARGETS = 3 };
+
+typedef struct {
+    Py_buffer views[MAX_TARGETS + 1];
+    Grid targets[MAX_TARGETS], source;
+    int count;
+} Planes;
+
+static bool get_planes(Planes *planes, PyObject *targets, PyObject *source)
+{
+    bool ok = passes(PyTuple_Size(targets) <= MAX_TARGETS ? NULL : "there are too many targets") &&
+              get_plane(source, &planes->views[MAX_TARGETS], PyBUF_STRIDED_RO, &planes->source);
+    for (int i = 0; ok && i < PyTuple_Size(targets); i = ++planes->count)
+        ok = get_plane(PyTuple_GetItem(targets, i), &planes->views[i], PyBUF_STRIDED, &planes->targets[i]);
+    return ok;
+}
+
+static PyObject *finish(Planes *planes, bool ok)
+{
+    for (int i = 0; i <= MAX_TARGETS; i++)
+        PyBuffer_Release(&planes->views[i]);
+    return ok ? Py_NewRef(Py_None) : NULL;
+}
+
 static PyObject *decode_rows(PyObject *module, PyObject *args)
 {
-    PyObject *target_array, *source_array;
-    const char *table;
-    Py_ssize_t table_bytes;
-    Py_buffer views[2] = {{0}};
-    Grid target, source;
+    PyObject *targets, *source;
+    const char *tables;
+    Py_ssize_t length;
+    Planes planes = {.count = 0};
     Tiles tiles;
-    Packing packing;
+    Packing packings[MAX_TARGETS];
     int threads;
     (void)module;
-    bool ok = PyArg_ParseTuple(args, "OO(iii)z#i", &target_array, &source_array, &tiles.width, &tiles.height,
-                               &tiles.order, &table, &table_bytes, &threads) &&
-              passes(!table || table_bytes == sizeof packing ? NULL : "a packing has the wrong length") &&
-              get_plane(target_array, &views[0], PyBUF_STRIDED, &target) &&
-              get_plane(source_array, &views[1], PyBUF_STRIDED_RO, &source);
+    bool ok = PyArg_ParseTuple(args, "O!O(iii)y#i", &PyTuple_Type, &targets, &source, &tiles.width,
+                               &tiles.height, &tiles.order, &tables, &length, &threads) &&
+              get_planes(&planes, targets, source) &&
+              passes(!length || (size_t)length == planes.count * sizeof(Packing)
+                         ? NULL
+                         : "the packings have the wrong length");
     if (ok) {
-        if (table)
-            memcpy(&packing, table, sizeof packing);
+        memcpy(packings, tables, (size_t)length);
         PyThreadState *state = PyEval_SaveThread();
-        const char *why = yk_decode_rows(&target, &source, &tiles, table ? &packing : NULL, threads);
+        const char *why = yk_decode_rows(planes.targets, planes.count, &planes.source, &tiles,
+                                         length ? packings : NULL, threads);
         PyEval_RestoreThread(state);
         ok = passes(why);
     }
-    PyBuffer_Release(&views[0]);
-    PyBuffer_Release(&views[1]);
-    return ok ? Py_NewRef(Py_None) : NULL;
+    return finish(&planes, ok);
 }
 
 static PyObject *demosaic(PyObject *module, PyObject *args)
 {
-    PyObject *target_arrays, *source_array;
+    PyObject *targets, *source;
     const char *balances;
-    Py_ssize_t balance_bytes;
-    Py_buffer views[4] = {{0}};
-    Grid targets[3], source;
+    Py_ssize_t length;
+    Planes planes = {.count = 0};
     Mosaic mosaic;
-    int threads, count = 0;
+    int threads;
     (void)module;
-    bool ok =
-        PyArg_ParseTuple(args, "O!O(ii)(ii)y#i", &PyTuple_Type, &target_arrays, &source_array, &mosaic.depth,
-                         &mosaic.shift, &mosaic.red_x, &mosaic.red_y, &balances, &balance_bytes, &threads) &&
-        passes(balance_bytes == sizeof mosaic.balances ? NULL : "the balances have the wrong length") &&
-        passes(PyTuple_Size(target_arrays) <= 3 ? NULL : "there are too many targets") &&
-        get_plane(source_array, &views[3], PyBUF_STRIDED_RO, &source);
-    for (; ok && count < PyTuple_Size(target_arrays); count++)
-        ok = get_plane(PyTuple_GetItem(target_arrays, count), &views[count], PyBUF_STRIDED, &targets[count]);
+    bool ok = PyArg_ParseTuple(args, "O!O(ii)(ii)y#i", &PyTuple_Type, &targets, &source, &mosaic.depth,
+                               &mosaic.shift, &mosaic.red_x, &mosaic.red_y, &balances, &length, &threads) &&
+              get_planes(&planes, targets, source) &&
+              passes(length == sizeof mosaic.balances ? NULL : "the balances have the wrong length");
     if (ok) {
         memcpy(mosaic.balances, balances, sizeof mosaic.balances);
         PyThreadState *state = PyEval_SaveThread();
-        const char *why = yk_demosaic(targets, count, &source, &mosaic, threads);
+        const char *why = yk_demosaic(planes.targets, planes.count, &planes.source, &mosaic, threads);
         PyEval_RestoreThread(state);
         ok = passes(why);
     }
-    for (int i = 0; i < 4; i++)
-        PyBuffer_Release(&views[i]);
-    return ok ? Py_NewRef(Py_None) : NULL;
+    return finish(&planes, ok);
 }
 
 PyMethodDef yk_decode_methods[] = {

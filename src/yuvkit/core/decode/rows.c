@@ -4,12 +4,13 @@
 
 #include "decode.h"
 
-enum { BAND = 32, MAX_TILE_SIDE = 256 }; /* a band is a row of tiles, where they have a height */
+enum { BAND = 16, MAX_TILE_SIDE = 256 }; /* a band is a row of tiles, where they have a height */
 
 typedef struct {
-    const Grid *target, *source;
+    const Grid *targets, *source;
+    int target_count;
     Tiles tiles;
-    const Packing *packing;
+    const Packing *packings; /* one for each target, or NULL */
     const DecodeLoops *loops;
     ptrdiff_t across;    /* tiles */
     ptrdiff_t row_bytes; /* of a plain row that is not yet unpacked */
@@ -30,16 +31,31 @@ static const uint8_t *find_tile(const Job *job, ptrdiff_t x, ptrdiff_t y)
     return source->data + y * source->row_stride + x * tile_bytes;
 }
 
+/* Narrow tiles go several at a time, so that each row gets a whole vector of them. */
 INLINE void untile_as(const Job *job, uint8_t *out, ptrdiff_t stride, ptrdiff_t y, int rows, const int width)
 {
-    const ptrdiff_t whole = job->row_bytes / width, rest = job->row_bytes % width;
-    for (ptrdiff_t x = 0; x < whole; x++) {
-        const uint8_t *tile = find_tile(job, x, y);
-        for (int row = 0; row < rows; row++)
-            memcpy(out + row * stride + x * width, tile + row * width, (size_t)width);
+    const int group = width < 16 ? 4 : 1, tile_bytes = width * job->tiles.height;
+    const bool in_line = job->tiles.order == TILES_LINEAR;
+    const ptrdiff_t whole = in_line || group == 1 ? job->row_bytes / (group * width) * group : 0;
+    const uint8_t *const line = job->source->data + (in_line ? y * job->source->row_stride : 0);
+    for (ptrdiff_t x = 0; x < whole; x += group) {
+        const uint8_t *tile = in_line ? line + x * tile_bytes : find_tile(job, x, y);
+        uint8_t *at = out + x * width;
+        /* Where tiles are out of order, the next but one is about as far ahead. */
+        const ptrdiff_t ahead = in_line || x + 2 >= whole ? PREFETCH_BYTES : find_tile(job, x + 2, y) - tile;
+        for (int row = 0; row < rows; row++, at += stride, tile += width) {
+            for (int done = 0; done < group * width; done += 64)
+                fetch_ahead(tile, ahead + row * (group - 1) * width + done);
+            uint8_t piece[MAX_TILE_SIDE];
+            for (int i = 0; i < group; i++)
+                memcpy(piece + i * width, tile + i * tile_bytes, (size_t)width);
+            memcpy(at, piece, (size_t)(group * width));
+        }
     }
-    for (int row = 0; rest && row < rows; row++)
-        memcpy(out + row * stride + whole * width, find_tile(job, whole, y) + row * width, (size_t)rest);
+    for (ptrdiff_t x = whole; x * width < job->row_bytes; x++)
+        for (int row = 0; row < rows; row++)
+            memcpy(out + row * stride + x * width, find_tile(job, x, y) + row * width,
+                   (size_t)MIN(width, job->row_bytes - x * width));
 }
 
 static void untile(const Job *job, uint8_t *out, ptrdiff_t stride, ptrdiff_t y, int rows)
@@ -68,40 +84,44 @@ static void untile(const Job *job, uint8_t *out, ptrdiff_t stride, ptrdiff_t y, 
     }
 }
 
-static void unpack_row(const Job *job, uint8_t *out, const uint8_t *in)
+static void unpack_row(const Job *job, ptrdiff_t y, const uint8_t *in, ptrdiff_t ahead)
 {
-    const Packing *packing = job->packing;
-    const ptrdiff_t count = job->target->columns, samples = 8 * packing->blocks;
-    const ptrdiff_t whole = MIN(count / samples, job->row_bytes / packing->length);
-    job->loops->unpack(out, in, packing, whole);
-    if (whole * samples < count) { /* the last repeat is cut short, so it goes through memory that is not */
-        uint8_t packed[MAX_REPEAT_BYTES] = {0}, unpacked[2 * 8 * MAX_BLOCKS];
-        const ptrdiff_t done = whole * packing->length;
-        memcpy(packed, in + done, (size_t)MIN(job->row_bytes - done, packing->length));
-        job->loops->unpack(unpacked, packed, packing, 1);
-        memcpy(out + 2 * whole * samples, unpacked, (size_t)(2 * (count - whole * samples)));
+    for (int i = 0; i < job->target_count; i++) {
+        const Packing *packing = &job->packings[i];
+        const ptrdiff_t count = job->targets[i].columns, samples = 8 * packing->blocks;
+        const ptrdiff_t whole = MIN(count / samples, job->row_bytes / packing->length);
+        uint8_t *out = job->targets[i].data + y * job->targets[i].row_stride;
+        job->loops->unpack(out, in, packing, whole, ahead);
+        if (whole * samples <
+            count) { /* the last repeat is cut short, so it goes through memory that is not */
+            uint8_t packed[MAX_REPEAT_BYTES] = {0}, unpacked[2 * 8 * MAX_BLOCKS];
+            const ptrdiff_t done = whole * packing->length;
+            memcpy(packed, in + done, (size_t)MIN(job->row_bytes - done, packing->length));
+            job->loops->unpack(unpacked, packed, packing, 1, 0);
+            memcpy(out + 2 * whole * samples, unpacked, (size_t)(2 * (count - whole * samples)));
+        }
     }
 }
 
 static void decode_bands(void *context, int index, int seat)
 {
     const Job *job = context;
-    const Grid *target = job->target;
+    const Grid *target = job->targets, *source = job->source;
     const ptrdiff_t height = job->tiles.height, bands = (target->rows + height - 1) / height;
     for (ptrdiff_t y = bands * index / job->tasks; y < bands * (index + 1) / job->tasks; y++) {
-        const int rows = (int)MIN(height, target->rows - y * height);
-        uint8_t *out = target->data + y * height * target->row_stride;
-        if (!job->packing) {
-            untile(job, out, target->row_stride, y, rows);
+        const ptrdiff_t top = y * height;
+        const int rows = (int)MIN(height, target->rows - top);
+        if (!job->packings) {
+            untile(job, target->data + top * target->row_stride, target->row_stride, y, rows);
         } else if (job->scratch) {
             uint8_t *band = job->scratch + seat * height * job->row_bytes;
             untile(job, band, job->row_bytes, y, rows);
             for (int row = 0; row < rows; row++)
-                unpack_row(job, out + row * target->row_stride, band + row * job->row_bytes);
+                unpack_row(job, top + row, band + row * job->row_bytes, job->row_bytes);
         } else {
             for (int row = 0; row < rows; row++)
-                unpack_row(job, out + row * target->row_stride,
-                           job->source->data + (y * height + row) * job->source->row_stride);
+                unpack_row(job, top + row, source->data + (top + row) * source->row_stride,
+                           2 * source->row_stride);
         }
     }
 }
@@ -124,7 +144,7 @@ static bool is_possible(const Packing *packing)
 static const char *measure(Job *job)
 {
     const Grid *source = job->source;
-    const ptrdiff_t rows = job->target->rows, width = job->tiles.width, height = job->tiles.height;
+    const ptrdiff_t rows = job->targets->rows, width = job->tiles.width, height = job->tiles.height;
     if (job->tiles.order == TILES_NONE) {
         job->row_bytes = source->columns;
         return source->rows < rows ? "the source has too few rows" : NULL;
@@ -141,30 +161,41 @@ static const char *measure(Job *job)
                                                                               : NULL;
 }
 
-const char *yk_decode_rows(const Grid *target, const Grid *source, const Tiles *tiles, const Packing *packing,
-                           int threads)
+static const char *check_target(const Job *job, const Grid *target, const Packing *packing)
 {
-    Job job = {target, source, *tiles, packing, decode_loops(), 0, 0, NULL, 1};
-    if (!has_contiguous_rows(target) || !has_contiguous_rows(source) || source->item_bytes != 1 ||
-        target->item_bytes != (packing ? 2 : 1) || target->big_endian)
-        return "the planes must have contiguous rows, of the right type";
-    if (packing ? !is_possible(packing) : tiles->order == TILES_NONE)
-        return "the packing's description is impossible";
+    if (!has_contiguous_rows(target) || target->item_bytes != (packing ? 2 : 1) || target->big_endian ||
+        target->rows != job->targets->rows)
+        return "the targets must be of one height, with contiguous rows of the right type";
+    if (packing && !is_possible(packing))
+        return "a packing's description is impossible";
+    /* With a packing, the last sample's repeat must at least begin in the row. */
+    const ptrdiff_t last = target->columns - 1;
+    if ((packing ? last / (8 * packing->blocks) * packing->length : last) >= job->row_bytes)
+        return "the source's rows are too short";
+    return NULL;
+}
+
+const char *yk_decode_rows(const Grid *targets, int target_count, const Grid *source, const Tiles *tiles,
+                           const Packing *packings, int threads)
+{
+    Job job = {targets, source, target_count, *tiles, packings, decode_loops(), 0, 0, NULL, 1};
+    if (!has_contiguous_rows(source) || source->item_bytes != 1)
+        return "the source must have contiguous rows of bytes";
+    if (target_count < 1 || (!packings && (target_count > 1 || tiles->order == TILES_NONE)))
+        return "there must be tiles and one target, or a packing for each target";
     if (tiles->order == TILES_NONE || tiles->order == TILES_COLUMNS)
         job.tiles.height = BAND;
     const char *why = measure(&job);
+    for (int i = 0; !why && i < target_count; i++)
+        why = check_target(&job, &targets[i], packings ? &packings[i] : NULL);
     if (why)
         return why;
-    /* With a packing, the last sample's repeat must at least begin in the row. */
-    const ptrdiff_t last = target->columns - 1;
-    if ((packing ? last / (8 * packing->blocks) * packing->length : last) >= job.row_bytes)
-        return "the source's rows are too short";
-    if (!packing)
-        job.row_bytes = target->columns;
+    if (!packings)
+        job.row_bytes = targets->columns;
 
-    threads = copying_threads(threads, (int64_t)target->rows * target->columns * target->item_bytes);
+    threads = copying_threads(threads, (int64_t)targets->rows * job.row_bytes);
     job.tasks = threads == 1 ? 1 : 2 * threads;
-    if (packing && tiles->order != TILES_NONE &&
+    if (packings && tiles->order != TILES_NONE &&
         !(job.scratch = malloc((size_t)(threads * job.tiles.height * job.row_bytes))))
         return yk_no_memory;
     yk_run_tasks(decode_bands, &job, job.tasks, threads);

@@ -11,6 +11,7 @@ from yuvkit.app import inputs, terminal, values
 from yuvkit.app.flags import in_flag_words
 from yuvkit.picture.color import HDR_TRANSFERS
 from yuvkit.picture.frame import Frame
+from yuvkit.scene.tone_mapping import USUAL_PEAK
 from yuvkit.sources.clip import Clip
 
 _COLOR = ("matrix", "range", "siting", "transfer", "primaries", "peak", "field_order")
@@ -141,7 +142,7 @@ def _summary(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
     if facts["transfer"] in HDR_TRANSFERS:
         stated = facts["peak"] is not None and facts["transfer"] == "pq"
         why = "HLG is shown for such a display" if facts["transfer"] == "hlg" else "assumed"
-        yield "Peak", f"{facts['peak']:g} nits" if stated else f"1000 nits ({why})"
+        yield "Peak", f"{facts['peak']:g} nits" if stated else f"{USUAL_PEAK} nits ({why})"
     if facts["field_order"] != "progressive":
         yield "Fields", f"interlaced, {facts['field_order']}"
     geometry = {

@@ -12,6 +12,7 @@ from yuvkit.integrations.qt.binding import Qt, QtCore, QtGui, QtWidgets, Signal
 from yuvkit.picture import color
 from yuvkit.picture.format_names import ALL_FORMATS, find_format, with_uv_swapped
 from yuvkit.picture.spec import FrameSpec
+from yuvkit.scene.tone_mapping import USUAL_PEAK
 from yuvkit.sources.description import STORAGE_OPTIONS
 
 _LABELS = {
@@ -229,12 +230,11 @@ def _in_force(document: Document, spec: FrameSpec | None) -> dict[str, Any]:
             "pixel_aspect",
             "flip",
             "mirror",
-            "peak",
             "black_level",
             "white_balance",
         )
     }
-    values |= {"format": spec.format.name, "fps": description.fps}
+    values |= {"format": spec.format.name, "fps": description.fps, "peak": spec.peak or USUAL_PEAK}
     if document.is_raw and layout is not None:
         values |= {
             "strides": layout.spans[0].strides[0],

@@ -15,7 +15,7 @@ from yuvkit.scene.viewport import Point
 _ROW, _MARGIN, _FIRST_COLUMN = 18, 6, 40
 
 
-class Table(QtWidgets.QWidget):
+class FigureTable(QtWidgets.QWidget):
     """Painted, so that new figures on every mouse move cost no layout. Each row starts with its label."""
 
     def __init__(self) -> None:
@@ -43,7 +43,7 @@ class Table(QtWidgets.QWidget):
                     painter.drawText(box, Qt.AlignmentFlag.AlignRight, cell)
 
 
-class PixelTable(Table):
+class PixelTable(FigureTable):
     def __init__(self) -> None:
         super().__init__()
         self.setToolTip("x and y are the column and row as stored, before flip, crop and rotation")
@@ -68,7 +68,7 @@ class PixelTable(Table):
         self.set_rows([["", *columns], *rows] if len(frames) == 2 else rows)
 
 
-class ScoreTable(Table):
+class ScoreTable(FigureTable):
     def __init__(self) -> None:
         super().__init__()
         self.setToolTip(f"SSIM: {SSIM_VARIANT}. Max is the largest difference of one sample.")

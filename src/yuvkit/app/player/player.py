@@ -124,7 +124,7 @@ class DesktopPlayer:
             "statistics": partial(self.state.toggle_panel, "statistics"),
             "help": partial(self.state.toggle_panel, "help"),
             "save_frame": self._save_frames,
-            "save_view": lambda: self._save(self._window.read_pixels(), self._clips.names[0], "_window"),
+            "save_view": lambda: self._save(self._window.read_pixels, self._clips.names[0], "_window"),
             "leave": self._window.close,
             "quit": self._window.close,
         }
@@ -235,9 +235,9 @@ class DesktopPlayer:
     def _save_frames(self) -> None:
         view = self._view().replace(effect=self._effect and self._effect.effect)
         for picture, name in zip(self._pictures(), self._clips.names, strict=True):
-            self._save(at_own_size(picture, view), name)
+            self._save(partial(at_own_size, picture, view), name)
 
-    def _save(self, image: Image, source: str, suffix: str = "") -> None:
+    def _save(self, draw: Callable[[], Image], source: str, suffix: str = "") -> None:
         """In the working folder, never over an existing file. A full disk is no reason to stop playing."""
         from yuvkit.app.outputs import save_image
 
@@ -246,7 +246,7 @@ class DesktopPlayer:
         paths = itertools.chain([f"{name}.png"], (f"{name}-{copy}.png" for copy in itertools.count(2)))
         path = next(path for path in paths if not os.path.lexists(path))
         try:
-            save_image(image, path)
+            save_image(draw(), path)
             outcome = f"Saved {path}"
         except Error as why:
             outcome = str(why)

@@ -247,7 +247,7 @@ def settle_offsets(source: ComparedClip, encodes: Sequence[ComparedClip], frame_
     given = list(frame_offset) if isinstance(frame_offset, list | tuple) else [frame_offset] * len(encodes)
     if len(given) != len(encodes):
         raise OptionError(
-            f"frame_offset= takes one number, or one for each of {len(encodes)} encodes, got {len(given)}"
+            f"frame_offset= takes one number, or one for each encode ({len(encodes)}), got {len(given)}"
         )
     offsets = [integer("frame_offset", offset) for offset in given]
     if max(map(abs, offsets)) > MOST_OFFSET:

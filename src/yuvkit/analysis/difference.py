@@ -90,6 +90,8 @@ def scaled(frame: Frame, size: Size | None) -> Frame:
     """With so many samples across and down, by the filter that FFmpeg's `scale` takes by default."""
     if size is None or upright_size(frame) == size:
         return frame
+    if frame.format.mosaic:
+        raise FormatError(f"a mosaic such as {frame.format} cannot be scaled; crop both clips to one size")
     from yuvkit.output.convert import convert
 
     return convert(frame, frame.format, size, filter="bicubic", tonemap=False)

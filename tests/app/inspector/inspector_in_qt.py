@@ -478,6 +478,19 @@ def test_an_encode_that_is_out_of_step_is_lined_up(encodes):
     assert encodes.canvas.contents[3].frame.time == pytest.approx(3 / 25)
 
 
+def test_the_command_lines_up_its_clips(window, no_guessing, monkeypatch):
+    def offsets():
+        windows = [each for each in qt.application().topLevelWidgets() if isinstance(each, Inspector)]
+        opened = next(each for each in windows if each.documents)
+        found.extend(document.frame_offset for document in opened.documents.values())
+        return 0
+
+    frames, found = [pictures.noise("nv12", SIZE, seed) for seed in range(6)], []
+    clips = write("a_64x48.nv12", frames), write("b_64x48.nv12", frames[2:]), write("c_64x48.nv12", frames)
+    monkeypatch.setattr("yuvkit.app.inspector.application.run", offsets)
+    assert (cli.main(["inspect", *clips, "--auto-offset", "--backend", "cpu"]), found) == (0, [0, -2, 0])
+
+
 def test_each_frames_type_and_size_are_ffprobes(encodes):
     entries = ["-show_entries", "frame=pict_type,pkt_size", "-of", "json", "good.mp4"]
     listed = json.loads(subprocess.check_output([needs.program("ffprobe"), "-v", "error", *entries]))[

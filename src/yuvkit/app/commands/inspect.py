@@ -72,7 +72,9 @@ def run(args: Namespace) -> int:
 def _line_up(documents: list["Document"], frame_offset: Any) -> None:
     from yuvkit.analysis.compare import as_compared, settle_offsets
 
-    if frame_offset and all(document.clip for document in documents):
+    if frame_offset and not all(document.clip for document in documents):
+        terminal.note("No frame offset is set, since a clip has no description that fits; set it in its tab.")
+    elif frame_offset:
         source, *encodes = (as_compared(document.clip, document.name) for document in documents)
         for document, offset in zip(
             documents[1:], settle_offsets(source, encodes, frame_offset), strict=True

@@ -58,9 +58,10 @@ class Inspector(QtWidgets.QMainWindow):
         self.tabs = QtWidgets.QTabWidget()
         self._frames: dict[str, Frame] = {}
         self._captions: dict[str, str] = {}
-        self._last_encode, self._was_alone, self._gain_is_chosen = "B", True, False
+        self._last_encode, self._was_alone = "B", True
+        self._gain_chosen_for: list[tuple[Document, int]] = []  # the clips, with their offsets
         self._search, self._progress = DifferenceSearch(self), QtCore.QTimer(self)
-        self._zoom = theme.label(color=theme.FAINT)
+        self._status = theme.label(color=theme.FAINT)
         self._lay_out()
         self.exports = Exports(self, self.selection, self.canvas.read_pixels)
         self.menus = Menus(self, self._commands())
@@ -111,7 +112,6 @@ class Inspector(QtWidgets.QMainWindow):
         spec = document.clip._description.spec if document and document.clip else None
         if spec and (spec.transfer in HDR_TRANSFERS or spec.interlaced or spec.format.limits):
             self.menus.actions["color_bar"].setChecked(True)
-        self._gain_is_chosen = False
         self._documents_changed()
 
     def open(self, side: str, path: str) -> None:
@@ -137,7 +137,7 @@ class Inspector(QtWidgets.QMainWindow):
         self.tabs.setVisible(menus.is_on("description_panel"))
         self.analysis.setVisible(menus.is_on("analysis_panel"))
         self.color_bar.setVisible(menus.is_on("color_bar"))
-        if menus.mode == "difference" and not self._gain_is_chosen:
+        if menus.mode == "difference":
             self._choose_gain()
 
         canvas.hexadecimal, canvas.grid = menus.is_on("hexadecimal"), menus.is_on("pixel_grid")
@@ -213,7 +213,7 @@ class Inspector(QtWidgets.QMainWindow):
             signal.connect(self.refresh)
         self.tabs.currentChanged.connect(lambda: self.refresh())
         self.canvas.pointed.connect(self._read_out)
-        self.canvas.zoomed.connect(lambda zoom: self._zoom.setText(f"{zoom:.0%}" if zoom else ""))
+        self.canvas.zoomed.connect(self._show_status)
         self.graph.sought.connect(self.timeline.seek)
         self._search.found.connect(self._show_difference)
         self._progress.timeout.connect(self._on_progress)
@@ -301,11 +301,14 @@ class Inspector(QtWidgets.QMainWindow):
 
     def _choose_gain(self) -> None:
         """From the first frame that differs; after that it is the user's."""
+        clips = [(document, document.frame_offset) for document in self.documents.values()]
+        if clips == self._gain_chosen_for:
+            return
         a, b = self._frames.get("A"), self._frames.get(self._last_encode)
         with suppress(FrameError):  # the view says why
             if a and b and (gain := suitable_gain(a, scaled(b, upright_size(a)))):
                 self.menus.set_gain(gain)
-                self._gain_is_chosen = True
+                self._gain_chosen_for = clips
 
     def _find_difference(self) -> None:
         self.timeline.set_playing(False)
@@ -356,8 +359,7 @@ class Inspector(QtWidgets.QMainWindow):
         splitter.setSizes([1, _SIZE[0], 1])
         self.setCentralWidget(splitter)
         self.statusBar().setSizeGripEnabled(False)
-        for label in (self._zoom, theme.label(f"  {self.canvas.backend.name}  ", theme.FAINT)):
-            self.statusBar().addPermanentWidget(label)
+        self.statusBar().addPermanentWidget(self._status)
         self.resize(QtCore.QSize(*_SIZE).boundedTo(self.screen().availableSize()))
 
     def _documents_changed(self) -> None:
@@ -420,6 +422,11 @@ class Inspector(QtWidgets.QMainWindow):
         self._follow_progress()
         if not busy:
             self._progress.stop()
+
+    def _show_status(self, zoom: float) -> None:
+        """An effect may move the canvas to another back end."""
+        if not self.canvas.closed:
+            self._status.setText(f"{zoom:.0%}   " * bool(zoom) + f"{self.canvas.backend.name}  ")
 
     def _read_out(self) -> None:
         sides = ("A", self._last_encode)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import yuvkit as yk
 from yuvkit.app import cli
-from yuvkit.picture.formats import FORMATS
+from yuvkit.picture.format_names import ALL_FORMATS
 from yuvkit.picture.spec import FrameOptions
 from yuvkit.sources.description import OpenOptions
 
@@ -49,7 +49,7 @@ def public_names():
             yield from members(f"{module.__name__}.{name}", getattr(module, name))
     yield from (f"frame option {name}" for name in FrameOptions.__annotations__)
     yield from (f"open option {name}" for name in OpenOptions.__annotations__)
-    yield from (f"format {row.name}" for row in FORMATS)
+    yield from (f"format {row.name}" for row in ALL_FORMATS)
     for command in cli.COMMANDS:
         yield from (f"yuvkit {command} {flag}" for flag in cli.command_parser(command)._option_string_actions)
 

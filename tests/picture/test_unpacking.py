@@ -141,6 +141,10 @@ def test_what_a_layout_cannot_have_is_refused_with_its_rule(name, size, options,
         yk.Frame.from_buffer(bytes(1 << 16), name, size, **options)
 
 
+def test_stacked_planes_of_packed_words():
+    assert yk.Frame.from_array(np.zeros((12, 8), np.uint8), "nv12_10le32").size == (6, 8)
+
+
 def test_tiles_are_not_taken_from_an_array():
     with pytest.raises(yk.FrameError, match=r"tiles.*from_buffer"):
         yk.Frame.from_array(np.zeros((48, 32), np.uint8), "mm21")

@@ -85,6 +85,7 @@ def test_every_entry_names_a_row():
         "AV_PIX_FMT_RGB8": "rgb332",
         "PFNC_RGB8": "rgb24",
         "PFNC_RGB16": "rgb48le",
+        "RGB16Packed": "rgb48le",
         "PixelType_BGR8packed": "bgr24",
         "RS2_FORMAT_BGR8": "bgr24",
         "DRM_FORMAT_BGR888": "rgb24",

@@ -148,7 +148,7 @@ def _only_reading(array: NDArray[Any]) -> PixelFormat:
 
 def _unstack(array: NDArray[Any], format: PixelFormat) -> tuple[list[Any], PixelFormat, Size]:
     """Planes stacked under one another, such as OpenCV's (height * 3 / 2, width)."""
-    width = array.shape[1] * array.itemsize * 8 // format.planes[0].bits
+    width = array.shape[1] * array.itemsize * 8 * format.planes[0].pixels // format.planes[0].bits
     height = array.nbytes * 4 // max(1, format.frame_bytes((width, 4)))
     size = (width, height)
     if array.ndim != 2 or not width * height or format.frame_bytes(size) != array.nbytes:

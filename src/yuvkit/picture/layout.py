@@ -165,8 +165,8 @@ def plane_spans(
     if align is not None and (strides is not None or pixel_strides is not None):
         raise OptionError("align= works out the strides, so pass either it or them")
     given = [] if strides is None else _per_plane(format, "strides", strides)
-    if align is not None and not _has_columns(format):
-        given = _aligned_strides(format, size, check_align(align))
+    if align is not None and (rule := check_align(align)) and not _has_columns(format):
+        given = _aligned_strides(format, size, rule)
     if format.decoder and pixel_strides is not None:
         raise FrameError(f"{format} is packed or tiled, so it cannot have pixel_strides")
     if format.tiles:

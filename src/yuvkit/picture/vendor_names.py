@@ -77,6 +77,7 @@ _LIBCAMERA = _DRM + " ".join(
 )
 
 _PFNC = """
+    RGB10Packed=rgb10 RGB12Packed=rgb12 RGB16Packed=rgb48 BGR10Packed=bgr10 BGR12Packed=bgr12
     Mono8=gray Mono8s=gray:s8 Mono10=mono10 Mono12=mono12 Mono14=mono14 Mono16=mono16 Mono32=gray32
     Mono10p=mono10p Mono12p=mono12p Mono14p=mono14p Mono10Packed=mono10packed Mono12Packed=mono12packed
     RGB8=rgb24 BGR8=bgr24 RGBa8=rgba BGRa8=bgra RGB8Packed=rgb24 BGR8Packed=bgr24 RGBA8Packed=rgba

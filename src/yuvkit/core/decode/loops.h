@@ -7,26 +7,35 @@
  * and the operations used below. `less` stops at zero, and `high_product` keeps the top 16 bits.
  */
 
-/* One part of a row's repeat at a time, so that its tables stay in registers. */
+/* `vectors` of a row's repeat at a time, so that their tables stay in registers. */
 TIER INLINE void unpack_terms(uint8_t *out, const uint8_t *in, const Packing *packing, ptrdiff_t repeats,
-                              ptrdiff_t ahead, const int term_count, const int shift)
+                              ptrdiff_t ahead, const int term_count, const int shift, const int vectors)
 {
     const ptrdiff_t samples = 8 * packing->blocks, length = packing->length;
-    const Term *first = &packing->terms[0], *second = &packing->terms[term_count - 1];
-    for (int at = 0; at < samples; at += LANES) {
-        const Picker pickers[2] = {picker(first, at), picker(second, at)};
-        const Words factors[2] = {load(first->factors + at), load(second->factors + at)};
-        const Words masks[2] = {load(first->masks + at), load(second->masks + at)};
-        const ptrdiff_t later = ahead + first->offsets[at / 8];
+    for (int at = 0; at < samples; at += vectors * LANES) {
+        Picker pickers[3][2];
+        Words factors[3][2], masks[3][2];
+        for (int v = 0; v < vectors; v++) {
+            for (int t = 0; t < term_count; t++) {
+                const Term *term = &packing->terms[t];
+                pickers[v][t] = picker(term, at + v * LANES);
+                factors[v][t] = load(term->factors + at + v * LANES);
+                masks[v][t] = load(term->masks + at + v * LANES);
+            }
+        }
+        const ptrdiff_t later = ahead + packing->terms[0].offsets[at / 8];
         for (ptrdiff_t i = 0; i < repeats; i++) {
             const uint8_t *repeat = in + i * length;
-            fetch_ahead(repeat, later);
-            Words sum = both(low_product(pick(repeat, &pickers[0]), factors[0]), masks[0]);
-            if (term_count == 2) {
-                const Words moved = low_product(pick(repeat, &pickers[1]), factors[1]);
-                sum = add(sum, both(down(moved, shift), masks[1]));
+            for (int v = 0; v < vectors; v++) {
+                if (v != 1)
+                    fetch_ahead(repeat, later + 32 * v);
+                Words sum = both(low_product(pick(repeat, &pickers[v][0]), factors[v][0]), masks[v][0]);
+                if (term_count == 2) {
+                    const Words moved = low_product(pick(repeat, &pickers[v][1]), factors[v][1]);
+                    sum = add(sum, both(down(moved, shift), masks[v][1]));
+                }
+                store(out + 2 * (i * samples + at + v * LANES), sum);
             }
-            store(out + 2 * (i * samples + at), sum);
         }
     }
 }
@@ -34,12 +43,17 @@ TIER INLINE void unpack_terms(uint8_t *out, const uint8_t *in, const Packing *pa
 TIER static void unpack(uint8_t *out, const uint8_t *in, const Packing *packing, ptrdiff_t repeats,
                         ptrdiff_t ahead)
 {
-    if (packing->term_count == 1)
-        unpack_terms(out, in, packing, repeats, ahead, 1, 0);
+    const bool threes = packing->blocks % 6 == 0; /* three samples to a word repeat every three vectors */
+    if (packing->term_count == 1 && threes)
+        unpack_terms(out, in, packing, repeats, ahead, 1, 0, 3);
+    else if (packing->term_count == 1)
+        unpack_terms(out, in, packing, repeats, ahead, 1, 0, 1);
     else if (packing->shift)
-        unpack_terms(out, in, packing, repeats, ahead, 2, 8);
+        unpack_terms(out, in, packing, repeats, ahead, 2, 8, 1);
+    else if (threes)
+        unpack_terms(out, in, packing, repeats, ahead, 2, 0, 3);
     else
-        unpack_terms(out, in, packing, repeats, ahead, 2, 0);
+        unpack_terms(out, in, packing, repeats, ahead, 2, 0, 1);
 }
 
 TIER INLINE void split_as(const SplitRow *out, const uint8_t *in, const Mosaic *mosaic,

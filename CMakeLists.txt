@@ -22,10 +22,12 @@ endif()
 
 install(TARGETS _core LIBRARY DESTINATION yuvkit/core)
 
-# On Windows, Rust aborts in a way that no handler sees, and there is no Xlib.
+# Both rest on POSIX signals. On Windows, Rust aborts in a way that no handler sees, and there is no Xlib.
 if(NOT WIN32)
-  python_add_library(_guard MODULE USE_SABI 3.11 WITH_SOABI src/yuvkit/guard.c)
-  set_target_properties(_guard PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden)
-  target_compile_options(_guard PRIVATE -Wall -Wextra)
-  install(TARGETS _guard LIBRARY DESTINATION yuvkit)
+  foreach(name guard mapping)
+    python_add_library(_${name} MODULE USE_SABI 3.11 WITH_SOABI src/yuvkit/${name}.c)
+    set_target_properties(_${name} PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden)
+    target_compile_options(_${name} PRIVATE -Wall -Wextra)
+    install(TARGETS _${name} LIBRARY DESTINATION yuvkit)
+  endforeach()
 endif()

@@ -14,7 +14,7 @@ _T = TypeVar("_T")
 
 def squash(name: str) -> str:
     """Drop the case and punctuation that people vary: 'BT.709' and 'bt-709' are both 'bt709'."""
-    return "".join(letter for letter in name.lower() if letter not in "_-." and not letter.isspace())
+    return "".join(name.lower().split()).replace("_", "").replace("-", "").replace(".", "")
 
 
 def choice(what: str, value: object, names: Collection[str], aliases: Mapping[str, str] | None = None) -> str:

@@ -49,12 +49,12 @@ def command_parser(name: str) -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
-    if arguments is None:
+    if ours_alone := arguments is None:
         _hasten_start_up()
     terminal.begin()
     try:
         with _notices_as_lines():
-            status = _run(list(sys.argv[1:] if arguments is None else arguments))
+            status = _run(list(sys.argv[1:] if arguments is None else arguments), ours_alone)
             terminal.flush()
             return status
     except KeyboardInterrupt:
@@ -77,13 +77,22 @@ def _hasten_start_up() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start a spinning thread for each core
 
 
+def _connect_meanwhile() -> None:
+    from yuvkit.display.native.sdl_video import start_early
+
+    os.environ.setdefault("OPENBLAS_MAIN_FREE", "1")  # or NumPy would set it while the other thread reads
+    # Reading its table of accented letters is half of Xlib's start, and nobody types text here.
+    os.environ.setdefault("XCOMPOSEFILE", os.devnull)
+    start_early()
+
+
 def _report(message: str, once: bool = True) -> None:
     from yuvkit.app.flags import in_flag_words  # which loads NumPy, and must wait for the above
 
     terminal.note(in_flag_words(message), once=once)
 
 
-def _run(arguments: list[str]) -> int:
+def _run(arguments: list[str], ours_alone: bool) -> int:
     if arguments[:1] == ["help"]:
         arguments = [*arguments[1:2], "--help"]
     if not arguments or arguments[0] in ("-h", "--help"):
@@ -102,6 +111,8 @@ def _run(arguments: list[str]) -> int:
     else:
         _refuse_misspelt_command(arguments[0])
         name = "play"
+    if ours_alone and name in ("play", "demo"):
+        _connect_meanwhile()
     args = parse(command_parser(name), arguments)
     status: int = args._run(args)
     return status

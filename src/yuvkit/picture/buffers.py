@@ -25,7 +25,7 @@ class BufferPool:
     """
 
     def __init__(self, length: int, most: int = 5) -> None:
-        self._length = length
+        self.length = length
         self._lent: deque[tuple[memoryview, weakref.ref[NDArray[np.uint8]]]] = deque(maxlen=most)
 
     def take(self) -> NDArray[np.uint8]:
@@ -48,14 +48,14 @@ class BufferPool:
                     return memory
                 self._lent.appendleft((memory, lease))
         try:
-            fresh = np.empty(self._length + _CACHE_LINE, np.uint8)
+            fresh = np.empty(self.length + _CACHE_LINE, np.uint8)
         except (MemoryError, ValueError):
             raise SourceError(
-                f"there is no memory for a frame of {self._length:,} bytes; check the size and the strides, "
+                f"there is no memory for a frame of {self.length:,} bytes; check the size and the strides, "
                 "or keep fewer frames at a time"
             ) from None
         start = -fresh.ctypes.data % _CACHE_LINE
-        return fresh.data[start : start + self._length]
+        return fresh.data[start : start + self.length]
 
 
 def reused_planes(format: PixelFormat, size: Size) -> Planes:

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -68,7 +67,7 @@ class Effect:
         except TypeError:
             raise ArgumentTypeError(f"an effect's path must be text or a Path, got {path!r}") from None
         try:
-            with Path(name).open(encoding="utf-8-sig", errors="replace") as file:
+            with open(name, encoding="utf-8-sig", errors="replace") as file:
                 effect = cls(file.read(MAX_SOURCE + 1), uniforms)
         except EffectError as why:
             raise EffectError(f"{name}: {why}") from None

@@ -110,7 +110,7 @@ def lower(shading: Shading, planes: Planes, profile: GpuProfile, span: SharedBuf
     merged: dict[Fetch, NDArray[np.float64]] = {}
     for channel, gains in _gains(shading):
         plane = planes[channel.component.plane]
-        if span is not None and not channel.component.bit_packed:
+        if span is not None:
             source, fetch, lanes = _read_span(channel, plane, span)
         elif profile.family == "modern":
             source, fetch, lanes = _read_integers(channel, plane, shading.channels, profile)
@@ -190,9 +190,7 @@ def _as_stored(component: Component, plane: NDArray[Any], lanes: int) -> Texture
 
 def _unpacked_size(component: Component, plane: NDArray[Any]) -> Size:
     """Every sample that the plane holds, so that a change of crop keeps the texture."""
-    words, bits = plane.shape[1], 8 * plane.itemsize
-    ends = (word + (shift + component.depth - 1) // bits for word, shift in component.places)
-    return sum(divide_up(words - end, component.step) for end in ends), len(plane)
+    return divide_up(plane.shape[1] - component.places[0][0], component.step), len(plane)
 
 
 _Reading = tuple[TextureSource, Fetch, list[float]]  # the last is the code, as a sum of the lanes
@@ -202,10 +200,6 @@ def _read_integers(
     channel: Channel, plane: NDArray[Any], channels: tuple[Channel, ...], profile: GpuProfile
 ) -> _Reading:
     component = channel.component
-    if component.bit_packed:
-        shape = TextureShape(*_unpacked_size(component, plane), 1, 2)
-        fetch = _fetch(channel, 1, field=(0, 2**component.depth - 1))
-        return TextureSource(shape, component.plane, unpack=component), fetch, _one_lane(0)
     lanes = min(other.component.step for other in channels if other.component.plane == component.plane)
     lanes = lanes if lanes in profile.lanes else 1
     offset, lane = divmod(component.places[0][0], lanes)

@@ -246,6 +246,11 @@ def open_clip(source: Openable, on_state: OnState | None = None, **options: Unpa
     return Clip(reader)
 
 
+def map_frames(clip: Clip) -> None:
+    """As `File.map_frames`."""
+    clip._reader.map_frames()
+
+
 def _unpickle(
     path: str,
     options: dict[str, Any],

@@ -1,7 +1,4 @@
-"""Bytes from a path, standard input or a file object: a `File` if it can seek, a `Pipe` if not.
-
-Nothing is memory-mapped, since a mapped file that shrinks ends the process.
-"""
+"""Bytes from a path, standard input or a file object: a `File` if it can seek, a `Pipe` if not."""
 
 import io
 import os
@@ -15,11 +12,16 @@ import weakref
 from contextlib import ExitStack, closing, suppress
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from yuvkit.errors import ArgumentTypeError, ContentError, SourceError, closed_error, failure
+from yuvkit.picture.buffers import BufferPool
 
 HEAD_BYTES = 12  # enough to know any kind of file by
 
 _CHUNK = 1 << 20
+_WORTH_MAPPING = 1 << 20  # bytes; a smaller frame is copied within the cache
 _COMPRESSIONS = {  # by their first bytes
     "gzip": rb"\x1f\x8b\x08[\x00-\x1f]....[\x00\x02\x04][\x00-\x13\xff]",
     "xz": rb"\xfd7zXZ\x00",
@@ -104,6 +106,8 @@ class File(_Opened):
         self._interrupted = False
         # Forked workers share one file position, which `preadv` does not use.
         self._positionless = type(_unbuffered(file)) is io.FileIO and hasattr(os, "preadv")
+        self._mapping: Any = None
+        self._earlier_faults = 0
         self._start: int = file.tell()
         self._length = self._measure()
 
@@ -131,6 +135,24 @@ class File(_Opened):
         except (OSError, ValueError, EOFError) as why:
             raise self._failure(why) from None
         return done
+
+    def read_frame(self, position: int, pool: BufferPool) -> NDArray[np.uint8] | None:
+        """As many bytes as the pool's buffers hold. None if they, or any mapped before, are gone."""
+        if self._mapping is not None and pool.length >= _WORTH_MAPPING and not self.closed:
+            if self._mapping.faults() > self._earlier_faults or self.length() < position + pool.length:
+                return None
+            if mapped := self._mapping.map_file(self._file.fileno(), self._start + position, pool.length):
+                return np.frombuffer(mapped, np.uint8)
+        data = pool.take()
+        return data if self.read_into(position, data) == len(data) else None
+
+    def map_frames(self) -> None:
+        """Save a copy of each large frame. Its pixels then change if the file does, so it is for playing."""
+        if self._ours and self._positionless:
+            with suppress(ImportError):  # it is not built on Windows, or without a compiler
+                from yuvkit import _mapping
+
+                self._mapping, self._earlier_faults = _mapping, _mapping.faults()
 
     def _read_once(self, position: int, target: memoryview) -> int:
         if self.closed:

@@ -208,10 +208,12 @@ class RawFile(SeekingReader):
     def read(self, index: int) -> Frame | None:
         if index >= self._count and index >= self.count():
             return None
-        data = self._pool.take()
-        if self._file.read_into(self._offset + index * self._period, data) < len(data):
+        if (data := self._file.read_frame(self._offset + index * self._period, self._pool)) is None:
             raise cut_short(self.description, index)
         return stored_frame(self.description, data, index)
+
+    def map_frames(self) -> None:
+        self._file.map_frames()
 
     def close(self) -> None:
         self._file.close()

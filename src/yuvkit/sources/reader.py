@@ -37,6 +37,9 @@ class Reader(ABC):
     def read(self, index: int) -> Frame | None:
         """The frame at an index from 0, or None past the end."""
 
+    def map_frames(self) -> None:  # noqa: B027 (most sources have nothing to map)
+        """As `File.map_frames`."""
+
     @abstractmethod
     def close(self) -> None: ...
 

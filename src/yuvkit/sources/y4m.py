@@ -247,8 +247,7 @@ class Y4mFile(SeekingReader):
                 shrunk = self._file.length() < self._start + (index + 1) * self._period
                 raise cut_short(self.description, index) if shrunk else _damaged(self._file.name, len(places))
             place = places[index]
-        data = self._pool.take()
-        if self._file.read_into(place, data) < len(data):
+        if (data := self._file.read_frame(place, self._pool)) is None:
             raise cut_short(self.description, index)
         frame = stored_frame(self.description, data, index)
         if self.description.mixed_fields:
@@ -259,6 +258,9 @@ class Y4mFile(SeekingReader):
         if self._places is None or not index:
             return _line_at(self._file, self._start + index * self._period)
         return _line_at(self._file, self._places[index - 1] + self._frame_bytes)
+
+    def map_frames(self) -> None:
+        self._file.map_frames()
 
     def close(self) -> None:
         self._file.close()

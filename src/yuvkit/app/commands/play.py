@@ -9,7 +9,7 @@ from yuvkit.app.player.launch import add_player_flags, play
 from yuvkit.app.player.overrides import Overrides
 from yuvkit.errors import OptionError
 from yuvkit.picture.format_names import known_format, with_uv_swapped
-from yuvkit.sources.clip import Clip
+from yuvkit.sources.clip import Clip, map_frames
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -23,6 +23,8 @@ def run(args: Namespace) -> int:
         raise OptionError("standard input can be played only once; name files for the others")
     with ExitStack() as stack:
         clips = [stack.enter_context(open_input(path, args, guess=True)) for path in args.files]
+        for clip in clips:
+            map_frames(clip)
         overrides = play(clips, args)
         if len(clips) == 1:
             _offer_command(clips[0], overrides, args)

@@ -1,6 +1,5 @@
 """The flags that `play` and `demo` share, and starting the player as they say."""
 
-import os
 import time
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
@@ -11,7 +10,6 @@ from yuvkit.app.playback.transport import FASTEST, SLOWEST, ThreadedFeed, Transp
 from yuvkit.app.player.overrides import Overrides
 from yuvkit.app.player.player import DesktopPlayer
 from yuvkit.display.loop import loop
-from yuvkit.display.native import desktop
 from yuvkit.display.show import window_size_for
 from yuvkit.display.window import Window
 from yuvkit.errors import OptionError
@@ -47,7 +45,6 @@ def play(sources: Sequence[Playable], args: Namespace) -> Overrides:
         raise OptionError(f"there is no frame {args.frame:,} to start at; the last is {first.number:,}")
     if clips.rates_differ:
         clips.length()  # which warns if they are equally long
-    _connect_without_compose_table()
     size = args.window or window_size_for(natural_size(first.frames))
     options = {"fullscreen": args.fullscreen, "vsync": not args.unpaced, **drawing.backend_options(args)}
     with Window(" | ".join(clips.names) + " - yuvkit", size, **options) as window:
@@ -72,14 +69,3 @@ def play(sources: Sequence[Playable], args: Namespace) -> Overrides:
                 f"on {window.backend.name}"
             )
     return player.overrides
-
-
-def _connect_without_compose_table() -> None:
-    """Reading its table of accented letters is half of Xlib's start, and nobody types text here."""
-    ours = "XCOMPOSEFILE" not in os.environ
-    os.environ.setdefault("XCOMPOSEFILE", os.devnull)
-    try:
-        desktop.connect()
-    finally:
-        if ours:
-            del os.environ["XCOMPOSEFILE"]

@@ -1,7 +1,6 @@
 """The process's connection to the display: starting SDL, reading its events, and sleeping until one comes."""
 
 import ctypes
-import os
 import sys
 import threading
 import time
@@ -9,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, Protocol, TypeVar
 
 from yuvkit.display.native import sdl
+from yuvkit.display.native.sdl_video import start_video
 from yuvkit.display.native.x11 import X11
 from yuvkit.errors import DisplayError
 from yuvkit.picture.pixel_format import Size
@@ -17,7 +17,6 @@ from yuvkit.signals import signals_deferred
 _T = TypeVar("_T")
 
 LOST = "the connection to the display server is lost"
-_NOT_DISPLAYS = ("dummy", "offscreen", "evdev")
 _TALK_TO_THE_SERVER = (
     *("CreateWindow", "DestroyWindow", "ShowWindow", "HideWindow", "RestoreWindow", "PumpEvents"),
     *("SetWindowSize", "SetWindowPosition", "SetWindowFullscreen", "UpdateWindowSurfaceRects"),
@@ -36,7 +35,7 @@ class Listener(Protocol):
 class Desktop:
     def __init__(self, guest: bool) -> None:
         self.sdl = sdl.library()
-        self.driver = _start_video(guest)
+        self.driver = start_video(guest)
         self.listeners: dict[int, Listener] = {}  # by SDL's window number
         self.x11 = self._connect_x11() if self.driver == "x11" else None
         self.wayland_display = 0  # known from the first window on
@@ -151,39 +150,6 @@ class Desktop:
         for name in _TALK_TO_THE_SERVER:
             setattr(self.sdl, f"SDL_{name}", x11.guarded(getattr(self.sdl, f"SDL_{name}")))
         return x11
-
-
-def _start_video(guest: bool) -> str:
-    library = sdl.library()
-    sdl.set_hints(
-        NO_SIGNAL_HANDLERS="1",
-        QUIT_ON_LAST_WINDOW_CLOSE="0",
-        POLL_SENTINEL="0",
-        VIDEO_ALLOW_SCREENSAVER="1",
-        MOUSE_FOCUS_CLICKTHROUGH="1",
-        VIDEO_X11_NET_WM_BYPASS_COMPOSITOR="0",
-        WINDOWS_DPI_SCALING="0" if guest else "1",  # it changes the whole process, which is the host's affair
-    )
-    if sys.platform == "linux":  # name the drivers that can work, since the others complain aloud
-        servers = {"x11": "DISPLAY", "wayland": "WAYLAND_DISPLAY"}
-        sdl.set_hints(VIDEODRIVER=",".join(d for d, name in servers.items() if os.getenv(name)) or "kmsdrm")
-    if library.SDL_InitSubSystem(sdl.INIT_VIDEO) < 0:
-        raise _no_display(sdl.last_error())
-    driver: str = library.SDL_GetCurrentVideoDriver().decode().lower()
-    if driver in _NOT_DISPLAYS:
-        library.SDL_QuitSubSystem(sdl.INIT_VIDEO)
-        raise _no_display(f"SDL's {driver} driver shows nothing")
-    return driver
-
-
-def _no_display(reason: str) -> DisplayError:
-    if sys.platform == "linux" and not os.getenv("SDL_VIDEODRIVER"):
-        given = [f"{name}={os.environ[name]}" for name in ("DISPLAY", "WAYLAND_DISPLAY") if os.getenv(name)]
-        reason = f"{' and '.join(given)}: {reason}" if given else "neither DISPLAY nor WAYLAND_DISPLAY is set"
-    return DisplayError(
-        f"there is no display to open a window on ({reason}); without one, use "
-        "`yuvkit render FILE -o out.png`, or yuvkit.Renderer in Python"
-    )
 
 
 _desktop: Desktop | None = None

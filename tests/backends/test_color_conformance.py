@@ -102,12 +102,23 @@ def test_every_stage_at_once(renderer):
         ("nv12", (60, 180)),
         ("i420", (235, 16)),
         ("p010", (400, 460)),
-        ("rgb565", (4, 20)),
+        ("rgb555", (4, 20)),
         ("gray", (-50, 400.5)),
     ],
 )
 def test_levels(renderer, format, levels):
     assert errors(renderer, noise(format, (70, 20)), levels=levels).max() <= 2
+
+
+@pytest.mark.parametrize("levels", [(0, 42), "auto"])
+def test_levels_keep_gray_gray_where_the_channels_differ_in_depth(renderer, levels):
+    picture = noise("rgb565", (22, 8))
+    ramp = np.broadcast_to(np.arange(22), (8, 22))
+    picture.codes = {"r": ramp, "g": np.rint(ramp * 63 / 31).astype(int), "b": ramp}
+    drawn = renderer.render(frame_of(picture), view=yk.View(levels=levels), order="rgb")
+    white = 43 if levels == "auto" else 42
+    expected = np.dstack([ramp * 63 / 31, picture.codes["g"], ramp * 63 / 31]) * 255 / white
+    assert np.abs(drawn - expected.clip(0, 255)).max() <= 1
 
 
 @pytest.mark.parametrize("low", [0, 29300, 65519])

@@ -10,6 +10,7 @@ from yuvkit.errors import OptionError
 from yuvkit.options import fields, number, switch
 from yuvkit.picture.color import LUMA_WEIGHTS, Transform, decode_transform
 from yuvkit.picture.frame import Frame
+from yuvkit.picture.pixel_format import PixelFormat
 from yuvkit.picture.samples import read_codes
 from yuvkit.picture.spec import FrameSpec
 from yuvkit.scene.color_maps import ColorMap, check_color_map, color_map_table
@@ -82,12 +83,24 @@ def measured_levels(frame: Frame) -> Levels | None:
     planes = [plane[::-1] for plane in frame.planes] if frame.flip else frame.planes
     components = format.color if format.model == "rgb" else format.color[:1]
     samples = [read_codes(planes[c.plane][y : y + height], c, x + width)[:, x:] for c in components]
+    if (spans := _channel_spans(format)).min() < 1:
+        samples = [
+            np.rint(codes / span).astype(codes.dtype) for codes, span in zip(samples, spans, strict=True)
+        ]
     quantiles = _quantiles_of_floats if samples[0].dtype.kind == "f" else _quantiles_of_codes
     for shares in (_AUTO_SHARES, (0, 1)):  # a few marks on a flat ground lie outside both percentiles
         low, high = np.clip(quantiles(samples, shares), -_LARGEST_LEVEL, _LARGEST_LEVEL).tolist()
         if (high - low) * _LARGEST_LEVEL >= 1:
             return low / format.code_scale, high / format.code_scale
     return None
+
+
+def _channel_spans(format: PixelFormat) -> NDArray[np.float64]:
+    """Each of R, G and B's largest code over that of the deepest, in whose codes levels are counted."""
+    if format.model != "rgb":
+        return np.ones(3)
+    largest = np.array([2.0**component.depth - 1 for component in format.color])
+    return np.asarray(largest / largest.max())
 
 
 def _quantiles_of_floats(samples: list[NDArray[Any]], shares: tuple[float, float]) -> NDArray[np.float64]:
@@ -147,7 +160,8 @@ def color_steps(spec: FrameSpec, look: Look) -> tuple[Transform, tuple[Stage, ..
 def _with_levels(transform: Transform, spec: FrameSpec, levels: Levels) -> Transform:
     """Each channel is stretched, so that the gray with the low code gives 0 and that with the high one 1."""
     (low, high), rows = np.multiply(levels, spec.format.code_scale), np.array(transform)
-    follows_gray, black = np.array([1.0, 1.0, 1.0, 0.0]), np.array([low, low, low, 1.0])
+    spans = _channel_spans(spec.format)
+    follows_gray, black = np.append(spans, 0), np.append(low * spans, 1)
     if spec.format.model == "yuv":
         follows_gray[1:3] = 0
         black[1:3] = [1 << component.depth - 1 for component in spec.format.color[1:]]

@@ -12,7 +12,7 @@ from support.pictures import frame_of, noise
 from support.processes import run_python
 from yuvkit.backends.shaders import modern
 from yuvkit.picture.formats import FORMATS
-from yuvkit.scene.lowering import GpuProfile, Pass, lower
+from yuvkit.scene.lowering import GpuProfile, RenderPass, lower
 from yuvkit.scene.plan import plan
 from yuvkit.scene.view import View
 
@@ -112,7 +112,7 @@ def test_the_type_look_up_agrees_with_cffi():
 
 
 def every_program():
-    steps = [Pass((), (0, 0, 0, 0))]
+    steps = [RenderPass((), (0, 0, 0, 0))]
     for format in FORMATS:
         frame = frame_of(noise(format, (8, 8)))
         for filter in ("bilinear", "bicubic", "lanczos"):

@@ -73,7 +73,7 @@ class Fetch(NamedTuple):
     floats: bool = False  # lanes are the bits of floats
 
 
-class Pass(NamedTuple):
+class RenderPass(NamedTuple):
     fetches: tuple[Fetch, ...]
     constant: Vector
     target: TextureShape | None = None  # a prepass rounds its result into an integer texture of this shape
@@ -84,8 +84,8 @@ class Pass(NamedTuple):
 @dataclass(frozen=True, slots=True, eq=False)
 class Lowered:
     sources: tuple[TextureSource, ...]
-    prepasses: tuple[Pass, ...]
-    final: Pass
+    prepasses: tuple[RenderPass, ...]
+    final: RenderPass
     longest_side: int  # of all its textures
 
 
@@ -126,7 +126,7 @@ def lower(shading: Shading, planes: Planes, profile: GpuProfile, span: SharedBuf
 
     constant = np.array([*(row[3] for row in shading.transform), 0 if shading.alpha else shading.opacity])
     fetches: list[Fetch] = []
-    prepasses: list[Pass] = []
+    prepasses: list[RenderPass] = []
     for fetch, weights in merged.items():
         if shading.filter in WIDE_FILTERS and fetch.filter != "nearest" and profile.family == "modern":
             top = fetch.field[1] if fetch.field else 256 ** sources[fetch.texture].shape.word - 1
@@ -137,7 +137,7 @@ def lower(shading: Shading, planes: Planes, profile: GpuProfile, span: SharedBuf
         fetches.append(fetch._replace(weights=_vectors(weights)))
     shapes = [source.shape for source in sources] + [p.target for p in prepasses if p.target]
     longest = max((max(shape[:2]) for shape in shapes), default=0)
-    final = Pass(tuple(fetches), _vector(constant), None, shading.stages, shading.missing)
+    final = RenderPass(tuple(fetches), _vector(constant), None, shading.stages, shading.missing)
     return Lowered(tuple(sources), tuple(prepasses), final, longest)
 
 
@@ -239,7 +239,7 @@ def _read_normalized(channel: Channel, plane: NDArray[Any], profile: GpuProfile)
     return TextureSource(shape, component.plane, False, component, shift), _fetch(channel, count), lanes
 
 
-def _in_two_passes(fetch: Fetch, top: int, shading: Shading, result: int) -> tuple[Pass, Fetch]:
+def _in_two_passes(fetch: Fetch, top: int, shading: Shading, result: int) -> tuple[RenderPass, Fetch]:
     """Filter the rows that are needed into a texture of the output's width, then filter its columns."""
     across, down = shading.size[::-1] if shading.transposed else shading.size
     ends, margin = (
@@ -252,6 +252,6 @@ def _in_two_passes(fetch: Fetch, top: int, shading: Shading, result: int) -> tup
     )
     target = TextureShape(across, last - first + 1, fetch.lanes, 2)
     x, y = Axis(0.5, 1, 0, across - 1), Axis(fetch.y.start - first, fetch.y.step, 0, last - first)
-    return Pass((rows,), _vector([_HALFWAY_SCALE / 2] * 4), target), Fetch(
+    return RenderPass((rows,), _vector([_HALFWAY_SCALE / 2] * 4), target), Fetch(
         result, fetch.lanes, x, y, fetch.filter, ()
     )

@@ -69,7 +69,7 @@ def gamut_matrix(source: str, target: str) -> NDArray[np.float64]:
 
 
 def tone_stages(spec: FrameSpec) -> tuple[Stage, ...]:
-    """None, where the frame's R'G'B' can be shown as it is."""
+    """Empty where the frame's R'G'B' can be shown as it is."""
     return _tone_stages(spec.transfer, spec.gamut, spec.peak or USUAL_PEAK, spec.format.model != "gray")
 
 
@@ -80,7 +80,10 @@ def _tone_stages(transfer: str | None, gamut: str, peak: float, colored: bool) -
         stages = [_curve(pq_to_light)]
     elif transfer == "hlg":
         luminance = tuple(rgb_to_xyz(gamut)[1].tolist())
-        stages = [_curve(hlg_to_scene_light), Stage(StageKind.GAIN, luminance, _table_by_root(_hlg_gain))]
+        stages = [
+            _curve(hlg_to_scene_light),
+            Stage(StageKind.GAIN, luminance, _shared_table_by_root(_hlg_gain)),
+        ]
     elif transfer == "linear":
         stages = []
     elif wide:
@@ -91,7 +94,7 @@ def _tone_stages(transfer: str | None, gamut: str, peak: float, colored: bool) -
         stages.append(_roll_off(peak / SDR_WHITE))
     if wide:
         stages.append(affine(np.pad(gamut_matrix(gamut, "bt709"), ((0, 0), (0, 1)))))
-    return (*stages, Stage(StageKind.ROOT_CURVE, table=_table_by_root(light_to_srgb)))
+    return (*stages, Stage(StageKind.ROOT_CURVE, table=_shared_table_by_root(light_to_srgb)))
 
 
 def _hlg_gain(luminance: Floats) -> Floats:
@@ -119,4 +122,4 @@ def table_by_root(function: Callable[[Floats], Floats]) -> Table:
     return Table(function(np.linspace(0, 1, _ROOT_ENTRIES) ** 2).astype(np.float32))
 
 
-_table_by_root = cache(table_by_root)
+_shared_table_by_root = cache(table_by_root)

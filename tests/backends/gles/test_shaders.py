@@ -13,13 +13,13 @@ from yuvkit.backends.gpu.uploads import shared_span
 from yuvkit.backends.shaders import legacy, modern
 from yuvkit.picture.formats import FORMATS
 from yuvkit.picture.frame import Frame
-from yuvkit.scene.lowering import GpuProfile, Pass, lower
+from yuvkit.scene.lowering import GpuProfile, RenderPass, lower
 from yuvkit.scene.quad import Axis
 from yuvkit.scene.shading import picture_shading
 
 
 def passes(profile, filters):
-    yield Pass((), (0, 0, 0, 0))
+    yield RenderPass((), (0, 0, 0, 0))
     for format in FORMATS:
         frame = Frame.from_buffer(bytes(format.frame_bytes((8, 8))), format, (8, 8))
         span = shared_span(frame.planes)[0] if profile.single else None

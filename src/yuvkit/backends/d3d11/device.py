@@ -13,8 +13,8 @@ from yuvkit.backends import hresult
 from yuvkit.backends.com import UINT, IUnknown, rows_at
 from yuvkit.backends.d3d11 import api, dxgi, shaders
 from yuvkit.backends.d3d11.adapters import open_device
-from yuvkit.backends.d3d11.swap_chain import COLOR_FORMAT, SwapChain
-from yuvkit.backends.gpu.device import VERTEX_BYTES, Draw, Job, Write
+from yuvkit.backends.d3d11.swap_chain import COLOR_FORMAT, DxgiSwapChain
+from yuvkit.backends.gpu.device import VERTEX_BYTES, Draw, GpuJob, Write
 from yuvkit.backends.hlsl_compiler import compile_effect
 from yuvkit.backends.host import host
 from yuvkit.backends.interface import Image, Request
@@ -23,7 +23,7 @@ from yuvkit.backends.shaders.bytecode import bytecode
 from yuvkit.backends.shaders.effects import ALPHA_UNIT, EffectShader
 from yuvkit.errors import BackendError, DeviceLostError
 from yuvkit.picture.pixel_format import Size
-from yuvkit.scene.lowering import GpuProfile, Pass, TextureShape
+from yuvkit.scene.lowering import GpuProfile, RenderPass, TextureShape
 
 _Views = c_void_p * modern.MAX_TEXTURES
 _CPU_ACCESS = {
@@ -49,7 +49,7 @@ def _format(shape: TextureShape) -> int:
 
 
 @dataclass(slots=True)
-class Texture:
+class D3D11Texture:
     size: Size
     texture: IUnknown
     source: IUnknown | None = None  # the view that shaders read
@@ -61,7 +61,7 @@ class Texture:
 
 
 @dataclass(slots=True)
-class Material:
+class D3D11Material:
     shader: IUnknown
     constants: IUnknown
     sources: Array[c_void_p]
@@ -81,9 +81,9 @@ class D3D11Device:
         self._device, self.caps = open_device(request)
         self._window = request.surface.open_native() if request.surface else None
         # Made by the first `present`, so that a device which fails its self-check leaves the window unspoilt.
-        self._swap_chain: SwapChain | None = None
-        self._offscreen: Texture | None = None
-        self._staging: Texture | None = None
+        self._swap_chain: DxgiSwapChain | None = None
+        self._offscreen: D3D11Texture | None = None
+        self._staging: D3D11Texture | None = None
         self._shaders: dict[str, IUnknown] = {}
         self._vertices: NDArray[np.float32] | None = None
         self._vertex_buffer, self._vertex_room = IUnknown(), 0
@@ -98,7 +98,7 @@ class D3D11Device:
         )
         context.IASetPrimitiveTopology(api.D3D11_PRIMITIVE_TOPOLOGY_TRIANGLELIST)
 
-    def make_texture(self, shape: TextureShape, target: bool) -> Texture:
+    def make_texture(self, shape: TextureShape, target: bool) -> D3D11Texture:
         usage = api.D3D11_USAGE_DEFAULT if target else api.D3D11_USAGE_DYNAMIC
         uses = api.D3D11_BIND_SHADER_RESOURCE | (api.D3D11_BIND_RENDER_TARGET if target else 0)
         with self._explaining_removal():
@@ -111,7 +111,7 @@ class D3D11Device:
                 with self._mapped(texture.texture, api.D3D11_MAP_WRITE_DISCARD) as memory:
                     host().copy_plane(rows_at(memory.pData, memory.RowPitch, words.shape, words.dtype), words)
 
-    def make_material(self, step: Pass, textures: list[Texture], blend: bool) -> Material:
+    def make_material(self, step: RenderPass, textures: list[D3D11Texture], blend: bool) -> D3D11Material:
         name = shaders.name_of(modern.variant(step))
         with self._explaining_removal():
             if name not in self._shaders:
@@ -119,7 +119,7 @@ class D3D11Device:
                 self._stats.shaders_compiled += 1
             return self._material(self._shaders[name], modern.constants(step), textures, blend)
 
-    def make_color_target(self, size: Size) -> Texture:
+    def make_color_target(self, size: Size) -> D3D11Texture:
         uses = api.D3D11_BIND_SHADER_RESOURCE | api.D3D11_BIND_RENDER_TARGET
         with self._explaining_removal():
             return self._texture(size, COLOR_FORMAT, api.D3D11_USAGE_DEFAULT, uses)
@@ -128,15 +128,17 @@ class D3D11Device:
         with self._explaining_removal():
             return self._pixel_shader(compile_effect(shader, 4))
 
-    def make_effect(self, shader: IUnknown, constants: bytes, picture: Texture, blend: bool) -> Material:
+    def make_effect(
+        self, shader: IUnknown, constants: bytes, picture: D3D11Texture, blend: bool
+    ) -> D3D11Material:
         # No sampler is set, since the default one is bilinear and clamps.
         with self._explaining_removal():
             return self._material(shader, constants, [picture] * (ALPHA_UNIT + 1), blend)
 
-    def release(self, resource: Texture | Material | IUnknown) -> None:
+    def release(self, resource: D3D11Texture | D3D11Material | IUnknown) -> None:
         resource.release()
 
-    def render(self, job: Job) -> Image:
+    def render(self, job: GpuJob) -> Image:
         with self._explaining_removal():
             if self._offscreen is None or self._offscreen.size != job.size:
                 self._offscreen = self._texture(
@@ -145,7 +147,7 @@ class D3D11Device:
             self._run(job, self._offscreen.target)
             return self._read(self._offscreen.texture, job.size)
 
-    def present(self, job: Job) -> bool:
+    def present(self, job: GpuJob) -> bool:
         with self._explaining_removal():
             swap_chain = self._swap_chain_of(job.size)
             seen = swap_chain.can_be_seen()
@@ -155,7 +157,7 @@ class D3D11Device:
             self._context.Flush()  # or the driver would hoard every discarded upload
             return False
 
-    def read_screen(self, job: Job) -> Image:
+    def read_screen(self, job: GpuJob) -> Image:
         with self._explaining_removal():
             swap_chain = self._swap_chain_of(job.size)
             self._run(job, swap_chain.view)
@@ -202,33 +204,35 @@ class D3D11Device:
     def _pixel_shader(self, code: bytes) -> IUnknown:
         return IUnknown.out_of(self._device.CreatePixelShader, code, len(code), None)
 
-    def _material(self, shader: IUnknown, block: bytes, textures: list[Texture], blend: bool) -> Material:
+    def _material(
+        self, shader: IUnknown, block: bytes, textures: list[D3D11Texture], blend: bool
+    ) -> D3D11Material:
         about = api.D3D11_BUFFER_DESC(len(block), api.D3D11_USAGE_IMMUTABLE, api.D3D11_BIND_CONSTANT_BUFFER)
         constants = IUnknown.out_of(self._device.CreateBuffer, about, api.D3D11_SUBRESOURCE_DATA(block))
         sources = _Views(*(texture.source.pointer.value for texture in textures if texture.source))
-        return Material(shader, constants, sources, self._over if blend else None)
+        return D3D11Material(shader, constants, sources, self._over if blend else None)
 
-    def _texture(self, size: Size, format: int, usage: int, uses: int) -> Texture:
+    def _texture(self, size: Size, format: int, usage: int, uses: int) -> D3D11Texture:
         about = api.D3D11_TEXTURE2D_DESC(*size, 1, 1, format, (1, 0), usage, uses, _CPU_ACCESS.get(usage, 0))
-        made = Texture(size, IUnknown.out_of(self._device.CreateTexture2D, about, None))
+        made = D3D11Texture(size, IUnknown.out_of(self._device.CreateTexture2D, about, None))
         if uses & api.D3D11_BIND_SHADER_RESOURCE:
             made.source = IUnknown.out_of(self._device.CreateShaderResourceView, made.texture, None)
         if uses & api.D3D11_BIND_RENDER_TARGET:
             made.target = IUnknown.out_of(self._device.CreateRenderTargetView, made.texture, None)
         return made
 
-    def _swap_chain_of(self, size: Size) -> SwapChain:
+    def _swap_chain_of(self, size: Size) -> DxgiSwapChain:
         if self._window is None:
             raise BackendError("this d3d11 back end has no window to present to")
         if self._swap_chain is None:
-            self._swap_chain = SwapChain(self._device, self._window, size, self._vsync)
+            self._swap_chain = DxgiSwapChain(self._device, self._window, size, self._vsync)
         elif self._swap_chain.size != size:
             self._context.OMSetRenderTargets(0, None, None)
             self._context.Flush()
             self._swap_chain.resize(size)
         return self._swap_chain
 
-    def _run(self, job: Job, target: IUnknown | None) -> None:
+    def _run(self, job: GpuJob, target: IUnknown | None) -> None:
         if job.vertices is not self._vertices:
             self._write_vertices(job.vertices)
         for result, draw in job.prepasses:

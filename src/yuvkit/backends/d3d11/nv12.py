@@ -11,18 +11,18 @@ from numpy.typing import NDArray
 
 from yuvkit.backends.com import UINT, IUnknown, rows_at
 from yuvkit.backends.d3d11 import api, dxgi
-from yuvkit.backends.d3d11.device import D3D11Device, Material, Texture
+from yuvkit.backends.d3d11.device import D3D11Device, D3D11Material, D3D11Texture
 from yuvkit.backends.gpu.device import Write
 from yuvkit.backends.host import host
 from yuvkit.backends.hresult import CallError
-from yuvkit.scene.lowering import Pass, TextureShape
+from yuvkit.scene.lowering import RenderPass, TextureShape
 
 _V = 2  # of three planes, the one that goes to the second lane of the chroma
 _NO_WEIGHT = (0.0, 0.0, 0.0, 0.0)
 
 
 @dataclass(slots=True, eq=False)
-class _Picture:
+class _Nv12Texture:
     """What the views of one texture share."""
 
     texture: IUnknown
@@ -32,8 +32,8 @@ class _Picture:
 
 
 @dataclass(slots=True, kw_only=True)
-class _Plane(Texture):
-    picture: _Picture
+class _Nv12Plane(D3D11Texture):
+    picture: _Nv12Texture
     index: int
 
 
@@ -46,7 +46,7 @@ class NV12Device(D3D11Device):
             return False
         return bool(uses.value & api.D3D11_FORMAT_SUPPORT_TEXTURE2D)
 
-    def make_planes(self, shapes: list[TextureShape]) -> list[Texture] | None:
+    def make_planes(self, shapes: list[TextureShape]) -> list[D3D11Texture] | None:
         width, height = shapes[-1].width, shapes[-1].height
         luma, alone, paired = (2 * width, 2 * height, 1, 1), (width, height, 1, 1), (width, height, 2, 1)
         if shapes not in ([luma, paired], [luma, alone, alone]):
@@ -55,22 +55,22 @@ class NV12Device(D3D11Device):
             *(2 * width, 2 * height, 1, 1, dxgi.DXGI_FORMAT_NV12, (1, 0)),
             *(api.D3D11_USAGE_DYNAMIC, api.D3D11_BIND_SHADER_RESOURCE, api.D3D11_CPU_ACCESS_WRITE),
         )
-        planes: list[Texture] = []
+        planes: list[D3D11Texture] = []
         with self._explaining_removal():
             texture = IUnknown.out_of(self._device.CreateTexture2D, about, None)
-            picture = _Picture(texture, len(shapes), np.empty((height, 2 * width), np.uint8))
+            picture = _Nv12Texture(texture, len(shapes), np.empty((height, 2 * width), np.uint8))
             for index, shape in enumerate(shapes):
                 format = dxgi.DXGI_FORMAT_R8G8_UINT if index else dxgi.DXGI_FORMAT_R8_UINT  # picks the plane
                 view = api.D3D11_SHADER_RESOURCE_VIEW_DESC(format, api.D3D11_SRV_DIMENSION_TEXTURE2D, (0, 1))
                 source = IUnknown.out_of(self._device.CreateShaderResourceView, texture, view)
-                planes.append(_Plane(shape[:2], texture, source, picture=picture, index=index))
+                planes.append(_Nv12Plane(shape[:2], texture, source, picture=picture, index=index))
         return planes
 
     def write_textures(self, writes: list[Write]) -> None:
-        super().write_textures([write for write in writes if not isinstance(write[0], _Plane)])
-        pictures: dict[_Picture, dict[int, NDArray[Any]]] = {}
+        super().write_textures([write for write in writes if not isinstance(write[0], _Nv12Plane)])
+        pictures: dict[_Nv12Texture, dict[int, NDArray[Any]]] = {}
         for plane, words, _ in writes:
-            if isinstance(plane, _Plane):
+            if isinstance(plane, _Nv12Plane):
                 pictures.setdefault(plane.picture, {})[plane.index] = words
         for picture, planes in pictures.items():
             if len(planes) < picture.planes:  # mapping discards every plane, so all are written each time
@@ -79,15 +79,15 @@ class NV12Device(D3D11Device):
             if len(planes) == picture.planes:
                 self._write(picture, planes)
 
-    def make_material(self, step: Pass, textures: list[Texture], blend: bool) -> Material:
+    def make_material(self, step: RenderPass, textures: list[D3D11Texture], blend: bool) -> D3D11Material:
         fetches = list(step.fetches)
         for index, (fetch, texture) in enumerate(zip(step.fetches, textures, strict=False)):
-            if isinstance(texture, _Plane) and texture.index == _V:
+            if isinstance(texture, _Nv12Plane) and texture.index == _V:
                 weights = (_NO_WEIGHT, fetch.weights[0], _NO_WEIGHT, _NO_WEIGHT)
                 fetches[index] = fetch._replace(lanes=2, weights=weights)
         return super().make_material(step._replace(fetches=tuple(fetches)), textures, blend)
 
-    def _write(self, picture: _Picture, planes: dict[int, NDArray[Any]]) -> None:
+    def _write(self, picture: _Nv12Texture, planes: dict[int, NDArray[Any]]) -> None:
         luma, chroma = planes[0], planes[1]
         if _V in planes:
             chroma = picture.chroma

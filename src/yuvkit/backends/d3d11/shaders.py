@@ -2,26 +2,26 @@
 
 from itertools import product
 
-from yuvkit.backends.shaders.modern import Variant
+from yuvkit.backends.shaders.modern import ModernVariant
 
 # Lanes of each fetch, cheapest first. A spare lane has no weight, so the last of a length serves any format.
 _LANES = [(1,), (2,), (4,), (1, 2), (2, 4), (4, 4), (1, 1, 1), (4, 4, 4), (1, 1, 1, 1), (4, 4, 4, 4)]
 _WIDE_NAMES = {2: "bicubic", 3: "lanczos"}
 
 COMPILED = [
-    Variant((), False, 0, False, False),
+    ModernVariant((), False, 0, False, False),
     *(
-        Variant(lanes, fields, wide, prepass, False)
+        ModernVariant(lanes, fields, wide, prepass, False)
         for lanes in _LANES
         for wide, prepass in [(0, False), *product(_WIDE_NAMES, (False, True))]
         for fields in (False, True)
         if len(lanes) == 1 or not prepass
     ),
-    *(Variant(lanes, False, 0, False, floats=True) for lanes in _LANES),
+    *(ModernVariant(lanes, False, 0, False, floats=True) for lanes in _LANES),
 ]
 
 
-def name_of(variant: Variant) -> str:
+def name_of(variant: ModernVariant) -> str:
     """The name under which the bytecode that serves it is kept."""
     lanes = next(
         lanes

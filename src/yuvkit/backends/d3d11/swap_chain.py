@@ -16,7 +16,7 @@ _FLIP_MODELS = (
 )  # Windows 10, and 8
 
 
-class SwapChain:
+class DxgiSwapChain:
     """`buffer` is the back buffer and `view` draws on it. Unbind that before `resize` and `close`."""
 
     def __init__(self, device: api.ID3D11Device, window: NativeWindow, size: Size, vsync: bool) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from yuvkit.backends.com import IUnknown, rows_at
 from yuvkit.backends.d3d9 import api, shaders
 from yuvkit.backends.d3d9.card import COLOR_FORMAT, TEXTURE_FORMATS, Card, presentation
-from yuvkit.backends.gpu.device import VERTEX_BYTES, Draw, Job, Write
+from yuvkit.backends.gpu.device import VERTEX_BYTES, Draw, GpuJob, Write
 from yuvkit.backends.hlsl_compiler import compile_effect
 from yuvkit.backends.host import host
 from yuvkit.backends.hresult import CallError
@@ -21,7 +21,7 @@ from yuvkit.backends.shaders.bytecode import bytecode
 from yuvkit.backends.shaders.effects import ALPHA_UNIT, EffectShader
 from yuvkit.errors import BackendError
 from yuvkit.picture.pixel_format import Size
-from yuvkit.scene.lowering import GpuProfile, Pass, TextureShape
+from yuvkit.scene.lowering import GpuProfile, RenderPass, TextureShape
 
 _MOST_VERTICES = 3 * 0x4000  # in one call: within the 16-bit counts of old drivers
 _VERTEX_LAYOUT = (api.D3DVERTEXELEMENT9 * 4)(
@@ -33,13 +33,13 @@ _VERTEX_LAYOUT = (api.D3DVERTEXELEMENT9 * 4)(
 
 
 @dataclass(slots=True)
-class _Texture:
+class D3D9Texture:
     shape: TextureShape
     texture: api.IDirect3DTexture9
 
 
 @dataclass(slots=True)
-class _Material:
+class D3D9Material:
     shader: IUnknown
     constants: bytes
     samplers: list[tuple[api.IDirect3DTexture9, int]]  # each texture with its filter
@@ -48,7 +48,7 @@ class _Material:
 
 
 @dataclass(slots=True)
-class _Target:
+class _SizedSurface:
     size: Size
     surface: api.IDirect3DSurface9
     swap_chain: api.IDirect3DSwapChain9 | None = None  # whose back buffer it is
@@ -71,7 +71,7 @@ class D3D9Device:
         self._window, self._vsync, self._stats = card.window, request.vsync, request.stats
         self._shader_model = card.shader_model
         self._shaders: dict[str, IUnknown] = {}
-        self._surfaces: dict[Literal["screen", "offscreen", "readback"], _Target] = {}
+        self._surfaces: dict[Literal["screen", "offscreen", "readback"], _SizedSurface] = {}
 
         self._vertex_shader = IUnknown.out_of(device.CreateVertexShader, bytecode("vs_2_0"))
         self._vertex_layout = IUnknown.out_of(device.CreateVertexDeclaration, _VERTEX_LAYOUT)
@@ -83,9 +83,9 @@ class D3D9Device:
             device.SetSamplerState(unit, api.D3DSAMP_ADDRESSU, api.D3DTADDRESS_CLAMP)
             device.SetSamplerState(unit, api.D3DSAMP_ADDRESSV, api.D3DTADDRESS_CLAMP)
 
-    def make_texture(self, shape: TextureShape, target: bool) -> _Texture:
+    def make_texture(self, shape: TextureShape, target: bool) -> D3D9Texture:
         kind = (api.D3DUSAGE_DYNAMIC, TEXTURE_FORMATS[shape.lanes], api.D3DPOOL_DEFAULT)
-        return _Texture(
+        return D3D9Texture(
             shape, api.IDirect3DTexture9.out_of(self._device.CreateTexture, *shape[:2], 1, *kind, ..., None)
         )
 
@@ -99,7 +99,7 @@ class D3D9Device:
             finally:
                 texture.texture.UnlockRect(0)
 
-    def make_material(self, step: Pass, textures: list[_Texture], blend: bool) -> _Material:
+    def make_material(self, step: RenderPass, textures: list[D3D9Texture], blend: bool) -> D3D9Material:
         name = shaders.name_of(legacy.variant(step))
         if name not in self._shaders:
             self._shaders[name] = IUnknown.out_of(self._device.CreatePixelShader, bytecode(name))
@@ -109,39 +109,41 @@ class D3D9Device:
             for texture, fetch in zip(textures, step.fetches, strict=True)
         ]
         constants = legacy.constants(step, [texture.shape for texture in textures])
-        return _Material(self._shaders[name], constants, samplers, blend, self._vertex_shader)
+        return D3D9Material(self._shaders[name], constants, samplers, blend, self._vertex_shader)
 
-    def make_color_target(self, size: Size) -> _Texture:
+    def make_color_target(self, size: Size) -> D3D9Texture:
         kind = (api.D3DUSAGE_RENDERTARGET, api.D3DFMT_A8R8G8B8, api.D3DPOOL_DEFAULT)
         texture = api.IDirect3DTexture9.out_of(self._device.CreateTexture, *size, 1, *kind, ..., None)
-        return _Texture(TextureShape(*size, 4, 1), texture)
+        return D3D9Texture(TextureShape(*size, 4, 1), texture)
 
     def compile_effect(self, shader: EffectShader) -> IUnknown:
         return IUnknown.out_of(self._device.CreatePixelShader, compile_effect(shader, self._shader_model))
 
-    def make_effect(self, shader: IUnknown, constants: bytes, picture: _Texture, blend: bool) -> _Material:
+    def make_effect(
+        self, shader: IUnknown, constants: bytes, picture: D3D9Texture, blend: bool
+    ) -> D3D9Material:
         name = f"vs_{self._shader_model}_0"  # both shaders must be of one model
         if name not in self._shaders:
             self._shaders[name] = IUnknown.out_of(self._device.CreateVertexShader, bytecode(name))
         samplers = [(picture.texture, api.D3DTEXF_LINEAR)] * (ALPHA_UNIT + 1)
-        return _Material(shader, constants, samplers, blend, self._shaders[name])
+        return D3D9Material(shader, constants, samplers, blend, self._shaders[name])
 
-    def release(self, resource: _Texture | _Material | IUnknown) -> None:
-        if not isinstance(resource, _Material):
-            (resource.texture if isinstance(resource, _Texture) else resource).release()
+    def release(self, resource: D3D9Texture | D3D9Material | IUnknown) -> None:
+        if not isinstance(resource, D3D9Material):
+            (resource.texture if isinstance(resource, D3D9Texture) else resource).release()
 
-    def render(self, job: Job) -> Image:
+    def render(self, job: GpuJob) -> Image:
         target = self._surface("offscreen", job.size, self._make_offscreen)
         self._run(job, target.surface)
         return self._read(target)
 
-    def present(self, job: Job) -> bool:
+    def present(self, job: GpuJob) -> bool:
         screen = self._surface("screen", job.size, self._make_screen)
         self._run(job, screen.surface)
         assert screen.swap_chain is not None
         return bool(screen.swap_chain.Present(None, None, None, None, 0) != api.S_PRESENT_OCCLUDED)
 
-    def read_screen(self, job: Job) -> Image:
+    def read_screen(self, job: GpuJob) -> Image:
         return self._read(self._surfaces["screen"])
 
     def close(self) -> None:
@@ -162,8 +164,11 @@ class D3D9Device:
         self._device.SetRenderTarget(0, own)
 
     def _surface(
-        self, role: Literal["screen", "offscreen", "readback"], size: Size, make: Callable[[Size], _Target]
-    ) -> _Target:
+        self,
+        role: Literal["screen", "offscreen", "readback"],
+        size: Size,
+        make: Callable[[Size], _SizedSurface],
+    ) -> _SizedSurface:
         if role in self._surfaces and self._surfaces[role].size != size:
             self._unbind()
             self._surfaces.pop(role).release()  # first, for cards with little memory
@@ -171,26 +176,28 @@ class D3D9Device:
             self._surfaces[role] = make(size)
         return self._surfaces[role]
 
-    def _make_screen(self, size: Size) -> _Target:
+    def _make_screen(self, size: Size) -> _SizedSurface:
         if self._window is None:
             raise BackendError("this d3d9 back end has no window to present to")
         wanted = presentation(self._window, size, self._vsync)
         chain = api.IDirect3DSwapChain9.out_of(self._device.CreateAdditionalSwapChain, wanted)
-        return _Target(
+        return _SizedSurface(
             size, api.IDirect3DSurface9.out_of(chain.GetBackBuffer, 0, api.D3DBACKBUFFER_TYPE_MONO), chain
         )
 
-    def _make_offscreen(self, size: Size) -> _Target:
+    def _make_offscreen(self, size: Size) -> _SizedSurface:
         make = self._device.CreateRenderTarget
-        return _Target(size, api.IDirect3DSurface9.out_of(make, *size, COLOR_FORMAT, 0, 0, False, ..., None))
+        return _SizedSurface(
+            size, api.IDirect3DSurface9.out_of(make, *size, COLOR_FORMAT, 0, 0, False, ..., None)
+        )
 
-    def _make_readback(self, size: Size) -> _Target:
+    def _make_readback(self, size: Size) -> _SizedSurface:
         make = self._device.CreateOffscreenPlainSurface
-        return _Target(
+        return _SizedSurface(
             size, api.IDirect3DSurface9.out_of(make, *size, COLOR_FORMAT, api.D3DPOOL_SYSTEMMEM, ..., None)
         )
 
-    def _run(self, job: Job, target: api.IDirect3DSurface9) -> None:
+    def _run(self, job: GpuJob, target: api.IDirect3DSurface9) -> None:
         for result, draw in job.prepasses:
             self._unbind()  # the texture may not be sampled while it is drawn in
             surface = api.IDirect3DSurface9.out_of(result.texture.GetSurfaceLevel, 0)
@@ -199,7 +206,7 @@ class D3D9Device:
             self.underlay(target)
         self._draw(job, job.draws, target, job.size)
 
-    def _draw(self, job: Job, draws: list[Draw], target: api.IDirect3DSurface9, size: Size) -> None:
+    def _draw(self, job: GpuJob, draws: list[Draw], target: api.IDirect3DSurface9, size: Size) -> None:
         device, (width, height), vertices = self._device, size, job.vertices.ctypes.data
         device.SetRenderTarget(0, target)  # which also sets the viewport
         device.SetVertexShaderConstantF(0, struct.pack("4f", -1 / width, 1 / height, 0, 0), 1)
@@ -215,7 +222,7 @@ class D3D9Device:
         finally:
             device.EndScene()
 
-    def _use(self, material: _Material) -> None:
+    def _use(self, material: D3D9Material) -> None:
         device = self._device
         device.SetRenderState(api.D3DRS_ALPHABLENDENABLE, material.blend)
         device.SetVertexShader(material.vertex_shader)
@@ -227,7 +234,7 @@ class D3D9Device:
             device.SetSamplerState(unit, api.D3DSAMP_MINFILTER, filter)
             device.SetSamplerState(unit, api.D3DSAMP_MAGFILTER, filter)
 
-    def _read(self, target: _Target) -> Image:
+    def _read(self, target: _SizedSurface) -> Image:
         width, height = target.size
         copy, memory = (
             self._surface("readback", target.size, self._make_readback).surface,

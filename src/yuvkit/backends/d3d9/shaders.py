@@ -2,12 +2,14 @@
 
 from itertools import product
 
-from yuvkit.backends.shaders.legacy import MAX_FETCHES, Variant
+from yuvkit.backends.shaders.legacy import MAX_FETCHES, LegacyVariant
 
 # All that there can be, since the layout of the constants follows the lanes exactly.
-COMPILED = [Variant(lanes) for count in range(MAX_FETCHES + 1) for lanes in product((1, 2, 4), repeat=count)]
+COMPILED = [
+    LegacyVariant(lanes) for count in range(MAX_FETCHES + 1) for lanes in product((1, 2, 4), repeat=count)
+]
 
 
-def name_of(variant: Variant) -> str:
+def name_of(variant: LegacyVariant) -> str:
     """The name under which its bytecode is kept."""
     return f"ps_2_0 {''.join(map(str, variant.lanes)) or 'solid'}"

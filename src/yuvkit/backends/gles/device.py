@@ -10,25 +10,25 @@ from numpy.typing import NDArray
 from yuvkit.backends.gles import enums as GL
 from yuvkit.backends.gles.driver import Driver
 from yuvkit.backends.gles.functions import Functions
-from yuvkit.backends.gles.programs import ATTRIBUTES, Program, Programs
-from yuvkit.backends.gles.textures import Texture, Textures
-from yuvkit.backends.gpu.device import VERTEX_BYTES, Draw, Job, Write
+from yuvkit.backends.gles.programs import ATTRIBUTES, GlProgram, Programs
+from yuvkit.backends.gles.textures import GlTexture, Textures
+from yuvkit.backends.gpu.device import VERTEX_BYTES, Draw, GpuJob, Write
 from yuvkit.backends.host import host
 from yuvkit.backends.interface import Image, Stats
 from yuvkit.backends.shaders.effects import EffectShader
 from yuvkit.errors import BackendError
 from yuvkit.picture.pixel_format import Size
-from yuvkit.scene.lowering import GpuProfile, Pass, TextureShape
+from yuvkit.scene.lowering import GpuProfile, RenderPass, TextureShape
 
 # OpenGL's first row is a screen's lowest, but the highest of a texture or an array.
 _FOR_SCREEN, _FOR_MEMORY = 1.0, -1.0
 
 
 @dataclass(slots=True)
-class _Material:
-    program: Program
+class GlMaterial:
+    program: GlProgram
     constants: bytes
-    units: list[tuple[int, Texture, int]]  # each with its texture, and how that is sampled
+    units: list[tuple[int, GlTexture, int]]  # each with its texture, and how that is sampled
     blend: bool
 
 
@@ -56,7 +56,7 @@ class GlDevice:
         self._vertex_array = gl.create(gl.GenVertexArrays) if self._modern else 0
         self._vertex_buffer = gl.create(gl.GenBuffers)
         self._vertices: NDArray[np.float32] | None = None
-        self._offscreen: Texture | None = None
+        self._offscreen: GlTexture | None = None
         self._has_targets = False
 
     def set_up(self) -> None:
@@ -73,14 +73,14 @@ class GlDevice:
             gl.VertexAttribPointer(location, 4, GL.FLOAT, False, VERTEX_BYTES, 16 * location)
             gl.EnableVertexAttribArray(location)
 
-    def make_texture(self, shape: TextureShape, target: bool) -> Texture:
+    def make_texture(self, shape: TextureShape, target: bool) -> GlTexture:
         texture = self._textures.make(shape, integer=self._modern)
         return self._as_target(texture) if target else texture
 
     def write_textures(self, writes: list[Write]) -> None:
         self._textures.write(writes)
 
-    def make_material(self, step: Pass, textures: list[Texture], blend: bool) -> _Material:
+    def make_material(self, step: RenderPass, textures: list[GlTexture], blend: bool) -> GlMaterial:
         program, constants = self._programs.prepare(step, [texture.shape for texture in textures])
         units = [
             (
@@ -90,24 +90,24 @@ class GlDevice:
             )
             for unit, texture in enumerate(textures)
         ]
-        return _Material(program, constants, units, blend)
+        return GlMaterial(program, constants, units, blend)
 
-    def make_color_target(self, size: Size) -> Texture:
+    def make_color_target(self, size: Size) -> GlTexture:
         return self._as_target(self._textures.make(TextureShape(*size, 4, 1), integer=False))
 
-    def compile_effect(self, shader: EffectShader) -> Program:
+    def compile_effect(self, shader: EffectShader) -> GlProgram:
         return self._programs.compile_effect(shader)
 
-    def make_effect(self, shader: Program, constants: bytes, picture: Texture, blend: bool) -> _Material:
-        return _Material(shader, constants, [(GL.TEXTURE0, picture, GL.LINEAR)], blend)
+    def make_effect(self, shader: GlProgram, constants: bytes, picture: GlTexture, blend: bool) -> GlMaterial:
+        return GlMaterial(shader, constants, [(GL.TEXTURE0, picture, GL.LINEAR)], blend)
 
-    def release(self, resource: Texture | _Material | Program) -> None:
-        if isinstance(resource, Texture):
+    def release(self, resource: GlTexture | GlMaterial | GlProgram) -> None:
+        if isinstance(resource, GlTexture):
             self._textures.release(resource)
-        elif isinstance(resource, Program):
+        elif isinstance(resource, GlProgram):
             self._gl.DeleteProgram(resource.name)
 
-    def render(self, job: Job) -> Image:
+    def render(self, job: GpuJob) -> Image:
         gl, (width, height) = self._gl, job.size
         if self._offscreen is None or self._offscreen.shape[:2] != job.size:
             self._drop_offscreen()
@@ -120,7 +120,7 @@ class GlDevice:
         gl.ReadPixels(0, 0, width, height, GL.RGBA, GL.UNSIGNED_BYTE, host().address(image))
         return image
 
-    def present(self, job: Job) -> bool:
+    def present(self, job: GpuJob) -> bool:
         gl = self._gl
         self._run_prepasses(job)
         if self._has_targets:  # OpenGL 2.1 lacks the function, and never needs it
@@ -131,7 +131,7 @@ class GlDevice:
         self._show()
         return True
 
-    def read_screen(self, job: Job) -> Image:
+    def read_screen(self, job: GpuJob) -> Image:
         # A window's own pixels are undefined wherever another window covers it.
         return self.render(job)
 
@@ -144,7 +144,7 @@ class GlDevice:
         if self._modern:
             gl.delete(gl.DeleteVertexArrays, self._vertex_array)
 
-    def _as_target(self, texture: Texture) -> Texture:
+    def _as_target(self, texture: GlTexture) -> GlTexture:
         gl = self._gl
         self._has_targets = True
         texture.framebuffer = gl.create(gl.GenFramebuffers)
@@ -161,7 +161,7 @@ class GlDevice:
             self._textures.release(self._offscreen)
             self._offscreen = None
 
-    def _run_prepasses(self, job: Job) -> None:
+    def _run_prepasses(self, job: GpuJob) -> None:
         gl = self._gl
         if job.vertices is not self._vertices:
             gl.BufferData(GL.ARRAY_BUFFER, job.vertices.nbytes, job.vertices.ctypes.data, GL.DYNAMIC_DRAW)

@@ -12,7 +12,7 @@ from yuvkit.backends.interface import Stats
 from yuvkit.backends.shaders import legacy, modern, shader_source
 from yuvkit.backends.shaders.effects import EffectShader
 from yuvkit.errors import BackendError
-from yuvkit.scene.lowering import Pass, TextureShape
+from yuvkit.scene.lowering import RenderPass, TextureShape
 
 ATTRIBUTES = (b"corner", b"constant")  # by location; each is four floats
 TEXTURE_UNITS = max(modern.MAX_TEXTURES, legacy.MAX_FETCHES)
@@ -21,7 +21,7 @@ _VECTOR_BYTES = 16
 _LOG_BYTES = 4096
 
 
-def legacy_switches(step: Pass, highp: bool, direct: bool) -> dict[str, int]:
+def legacy_switches(step: RenderPass, highp: bool, direct: bool) -> dict[str, int]:
     return legacy.variant(step).switches() | {"HIGHP": int(highp), "DIRECT": int(direct)}
 
 
@@ -36,7 +36,7 @@ def sources(dialect: Dialect, switches: dict[str, int]) -> tuple[str, str]:
 
 
 @dataclass(slots=True)
-class Program:
+class GlProgram:
     name: int
     constants_at: list[int]
     upward_at: int
@@ -57,11 +57,11 @@ class Programs:
         self._gl = gl
         self._driver = driver
         self._stats = stats
-        self._linked: dict[tuple[int, ...], Program] = {}
+        self._linked: dict[tuple[int, ...], GlProgram] = {}
         # Modern constants mix floats and integers, and only integers are sure to arrive bit for bit.
         self._set_vectors = gl.Uniform4iv if driver.dialect.modern else gl.Uniform4fv
 
-    def prepare(self, step: Pass, shapes: Sequence[TextureShape]) -> tuple[Program, bytes]:
+    def prepare(self, step: RenderPass, shapes: Sequence[TextureShape]) -> tuple[GlProgram, bytes]:
         """A pass's program and constants."""
         driver = self._driver
         if driver.dialect.modern:
@@ -74,7 +74,7 @@ class Programs:
         )
         return program, legacy.constants(step, shapes)
 
-    def compile_effect(self, shader: EffectShader) -> Program:
+    def compile_effect(self, shader: EffectShader) -> GlProgram:
         dialect = self._driver.dialect
         vertex = sources(dialect, {})[0].replace("from_anchor", "yk_from_anchor")
         fragment = shader.source("effect.glsl", f"#version {dialect.glsl}\n", YK_WGPU=0)
@@ -85,7 +85,7 @@ class Programs:
         at = self._gl.GetUniformLocation(program.name, b"yk_constants")
         return replace(program, constants_at=[at], set_vectors=self._gl.Uniform4fv)
 
-    def set_constants(self, program: Program, constants: bytes) -> None:
+    def set_constants(self, program: GlProgram, constants: bytes) -> None:
         """The program must be in use."""
         for location in program.constants_at:
             program.set_vectors(location, len(constants) // _VECTOR_BYTES, constants)
@@ -95,14 +95,14 @@ class Programs:
         while self._linked:
             self._gl.DeleteProgram(self._linked.popitem()[1].name)
 
-    def _program(self, switches: dict[str, int]) -> Program:
+    def _program(self, switches: dict[str, int]) -> GlProgram:
         key = tuple(switches.values())
         if key not in self._linked:
             self._linked[key] = self._link(*sources(self._driver.dialect, switches))
             self._stats.shaders_compiled += 1
         return self._linked[key]
 
-    def _link(self, vertex: str, fragment: str) -> Program:
+    def _link(self, vertex: str, fragment: str) -> GlProgram:
         gl = self._gl
         name = gl.CreateProgram()
         try:
@@ -121,7 +121,7 @@ class Programs:
             gl.Uniform1i(gl.GetUniformLocation(name, b"texture_%d" % unit), unit)
         copies = [gl.GetUniformLocation(name, uniform) for uniform in (b"constants", b"placing")]
         upward_at = gl.GetUniformLocation(name, b"upward")
-        return Program(name, [at for at in copies if at >= 0], upward_at, self._set_vectors)
+        return GlProgram(name, [at for at in copies if at >= 0], upward_at, self._set_vectors)
 
     def _attach(self, program: int, kind: int, stage: str, source: str) -> None:
         gl = self._gl

@@ -25,7 +25,7 @@ _INTEGER = {  # by lanes: the layout, and the storage for each size of word
 
 
 @dataclass(slots=True)
-class Texture:
+class GlTexture:
     name: int
     shape: TextureShape
     layout: int
@@ -42,14 +42,14 @@ class Textures:
         self._pixel_buffers: list[tuple[int, int]] = []  # names and sizes, the least recently filled first
         self.row_length = 0  # the context's own setting, which stays zero on a legacy one
 
-    def make(self, shape: TextureShape, integer: bool) -> Texture:
+    def make(self, shape: TextureShape, integer: bool) -> GlTexture:
         gl = self._gl
         if integer:
             layout, by_word = _INTEGER[shape.lanes]
             storage = by_word[shape.word]
         else:
             layout = storage = _NORMALIZED[shape.lanes]
-        texture = Texture(gl.create(gl.GenTextures), shape, layout)
+        texture = GlTexture(gl.create(gl.GenTextures), shape, layout)
         gl.BindTexture(GL.TEXTURE_2D, texture.name)
         self.set_sampling(texture, GL.NEAREST)
         # With this and no mipmaps, even ES 2.0 takes sides that are no power of two.
@@ -58,7 +58,7 @@ class Textures:
         gl.TexImage2D(GL.TEXTURE_2D, 0, storage, *shape[:2], 0, layout, _WORDS[shape.word], None)
         return texture
 
-    def set_sampling(self, texture: Texture, sampling: int) -> None:
+    def set_sampling(self, texture: GlTexture, sampling: int) -> None:
         """The texture must be bound."""
         self._gl.TexParameteri(GL.TEXTURE_2D, GL.TEXTURE_MIN_FILTER, sampling)
         self._gl.TexParameteri(GL.TEXTURE_2D, GL.TEXTURE_MAG_FILTER, sampling)
@@ -72,7 +72,7 @@ class Textures:
             words = write[1]
             self._copy(*write, host().address(words), 0 if words.flags.c_contiguous else words.strides[0])
 
-    def release(self, texture: Texture) -> None:
+    def release(self, texture: GlTexture) -> None:
         gl = self._gl
         if texture.framebuffer:
             gl.delete(gl.DeleteFramebuffers, texture.framebuffer)
@@ -84,7 +84,7 @@ class Textures:
         while self._pixel_buffers:
             self._gl.delete(self._gl.DeleteBuffers, self._pixel_buffers.pop()[0])
 
-    def _copy(self, texture: Texture, words: NDArray[Any], top: int, source: int, pitch: int) -> None:
+    def _copy(self, texture: GlTexture, words: NDArray[Any], top: int, source: int, pitch: int) -> None:
         """`source` is an address, or an offset in the bound pixel buffer. A pitch of zero is a tight one."""
         gl, (rows, count), (_, _, lanes, word) = self._gl, words.shape, texture.shape
         if (row_length := pitch // (lanes * word)) != self.row_length:

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from yuvkit.backends.gpu.device import Device, Job, Write
+from yuvkit.backends.gpu.device import Device, GpuJob, Write
 from yuvkit.backends.gpu.jobs import JobBuilder
 from yuvkit.backends.gpu.uploads import Uploader
 from yuvkit.backends.host import host
@@ -33,7 +33,7 @@ class GpuBackend:
         self._piece_side = min(self._limit, _LARGEST_READBACK)
         self._uploader = Uploader(device)
         self._builder = JobBuilder(device, self._uploader, stats, self._limit)
-        self._shown: Job | None = None
+        self._shown: GpuJob | None = None
         self._closed = False
 
     def render(self, plan: Plan, out: Image | None = None, order: str = "rgba") -> Image:
@@ -91,7 +91,7 @@ class GpuBackend:
             image[y : y + down, x : x + across] = self._render(piece)
         return image
 
-    def _draw(self, plan: Plan, run: Callable[[Job], _T]) -> tuple[Job, _T]:
+    def _draw(self, plan: Plan, run: Callable[[GpuJob], _T]) -> tuple[GpuJob, _T]:
         """Upload what is new, and run the job with the prepasses that this calls for."""
         start, stats = time.perf_counter(), self._stats
         job, uploads, contents = self._builder.build(plan)

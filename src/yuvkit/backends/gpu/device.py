@@ -10,7 +10,7 @@ from yuvkit.backends.interface import Caps, Image, Request
 from yuvkit.backends.shaders.effects import EffectShader
 from yuvkit.errors import BackendUnavailableError
 from yuvkit.picture.pixel_format import Size
-from yuvkit.scene.lowering import GpuProfile, Pass, TextureShape
+from yuvkit.scene.lowering import GpuProfile, RenderPass, TextureShape
 
 Texture = Any
 Material = Any
@@ -29,7 +29,7 @@ class Draw(NamedTuple):
     vertices: int
 
 
-class Job(NamedTuple):
+class GpuJob(NamedTuple):
     """One picture's work. `vertices` is the last job's own array when nothing has moved."""
 
     size: Size
@@ -53,7 +53,7 @@ class Device(Protocol):
     def write_textures(self, writes: list[Write]) -> None:
         """Copy the words before returning. Most jobs make one call, so that a device can batch them."""
 
-    def make_material(self, step: Pass, textures: list[Texture], blend: bool) -> Material:
+    def make_material(self, step: RenderPass, textures: list[Texture], blend: bool) -> Material:
         """The shader, constants and textures of a pass, less its `constant`.
 
         There is a texture for each fetch, then one of its stages' tables if they have any.
@@ -70,13 +70,13 @@ class Device(Protocol):
 
     def release(self, resource: Texture | Material | Shader) -> None: ...
 
-    def render(self, job: Job) -> Image:
+    def render(self, job: GpuJob) -> Image:
         """Draw off screen, and read the result back as RGBA."""
 
-    def present(self, job: Job) -> bool:
+    def present(self, job: GpuJob) -> bool:
         """Draw on the surface and show it. If the display refuses, still run the prepasses, and say False."""
 
-    def read_screen(self, job: Job) -> Image:
+    def read_screen(self, job: GpuJob) -> Image:
         """Draw the job that was last presented once more, as for the screen, and read it back unshown."""
 
     def close(self) -> None: ...

@@ -2,12 +2,13 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from yuvkit.backends.gpu.device import Device, Draw, Job, Material, Texture
+from yuvkit.backends.gpu.device import Device, Draw, GpuJob, Material, Texture
 from yuvkit.backends.gpu.effects import Effects
 from yuvkit.backends.gpu.slots import BoundShading, Slot, Slots
 from yuvkit.backends.gpu.uploads import Route, Uploader, shared_span
@@ -16,14 +17,26 @@ from yuvkit.backends.interface import Stats
 from yuvkit.picture.frame import Frame, spec_of
 from yuvkit.picture.pixel_format import Size
 from yuvkit.picture.spec import Rect
-from yuvkit.scene.lowering import Lowered, Pass, Vector, can_lower, lower
+from yuvkit.scene.effect import EffectCall
+from yuvkit.scene.lowering import Lowered, RenderPass, Vector, can_lower, lower
 from yuvkit.scene.quad import Pixels, Plan, Quad, Shading
 from yuvkit.scene.shading import picture_shading
 
-Patch = tuple[Rect, tuple[int, int], bool, Vector, Size]  # rect, anchor, transposed, constant, target size
+Content = tuple[Pixels, NDArray[Any] | None]  # and the planes' one buffer, if it is to go up whole
 
 PER_QUAD = 6
 _CORNERS = np.array([(0, 0), (1, 0), (0, 1), (0, 1), (1, 0), (1, 1)])
+_LOWERINGS_KEPT = 16  # for one shading; a stream's strides can change without its geometry
+
+
+class Patch(NamedTuple):
+    """What a quad's vertices are made from."""
+
+    rect: Rect
+    anchor: tuple[int, int]
+    transposed: bool
+    constant: Vector
+    target_size: Size
 
 
 def triangles(patches: list[Patch]) -> NDArray[np.float32]:
@@ -41,11 +54,6 @@ def triangles(patches: list[Patch]) -> NDArray[np.float32]:
     return vertices.reshape(-1, 8)
 
 
-Content = tuple[Pixels, NDArray[Any] | None]  # and the planes' one buffer, if it is to go up whole
-
-_LOWERINGS_KEPT = 16  # for one shading; a stream's strides can change without its geometry
-
-
 def _lowerings(shading: Shading) -> dict[Hashable, Lowered]:
     return {}
 
@@ -59,6 +67,15 @@ class Upload(NamedTuple):
     prepasses: list[tuple[Texture, Draw]]
 
 
+class _BoundQuad(NamedTuple):
+    material: Material
+    patch: Patch
+    upload: Upload | None = None
+    content: Content | None = None
+    painted_on_host: bool = False
+    effect_input: tuple[Texture, Material, Patch] | None = None  # the picture, drawn first in this texture
+
+
 class JobBuilder:
     def __init__(self, device: Device, uploader: Uploader, stats: Stats, limit: int) -> None:
         self._uploader = uploader
@@ -69,10 +86,10 @@ class JobBuilder:
         self._solids: dict[bool, Material] = {}  # by blend
         self._patches: list[Patch] = []
         self._outline: list[Any] | None = None  # of the last plan, if one like it can take its job
-        self._job = Job((0, 0), np.empty((0, 8), np.float32), [], [])
+        self._job = GpuJob((0, 0), np.empty((0, 8), np.float32), [], [])
         self._uploads: list[Upload] = []
 
-    def build(self, plan: Plan) -> tuple[Job, list[Upload], list[Content]]:
+    def build(self, plan: Plan) -> tuple[GpuJob, list[Upload], list[Content]]:
         """A job with only its effects' prepasses, and the upload and content of each quad that has pixels."""
         outline: list[Any] = [plan.size]
         contents: list[Content] = []
@@ -85,8 +102,12 @@ class JobBuilder:
                     outline += (plane.shape, plane.strides, plane.itemsize == 1 or plane.flags.aligned)
         if plan.effects or outline != self._outline:
             self._outline = None
-            contents, repeatable = self._build_afresh(plan)
-            self._outline = outline if repeatable else None
+            quads = self._build_afresh(plan)
+            contents = [quad.content for quad in quads if quad.content]
+            # An effect depends on the time, a whole-buffer fetch on the planes' addresses, and a quad that
+            # the host painted on their pixels.
+            if not (plan.effects or self._device.profile.single or any(q.painted_on_host for q in quads)):
+                self._outline = outline
         return self._job, self._uploads, contents
 
     def clear(self) -> None:
@@ -96,65 +117,76 @@ class JobBuilder:
         while self._solids:
             self._device.release(self._solids.popitem()[1])
 
-    def _build_afresh(self, plan: Plan) -> tuple[list[Content], bool]:
+    def _build_afresh(self, plan: Plan) -> list[_BoundQuad]:
         self._slots.begin_plan()
         self._solid(False)  # ahead of need, so that the first letterbox compiles nothing
-        # A whole-buffer fetch depends on the planes' addresses, and an effect on the time.
-        repeatable = not self._device.profile.single and not plan.effects
-        under_effects: list[tuple[Texture, Material, Patch]] = []
-        patches: list[Patch] = []
-        draws: list[Draw] = []
-        uploads: list[Upload] = []
-        contents: list[Content] = []
-        for quad in plan.quads:
-            shading, pixels = quad.shading, quad.pixels
-            effect = None
-            if pixels is not None and (call := plan.effects.get(pixels.slot)):
-                effect = self.effects.bind(call, pixels, quad.rect[2:], shading.blend)
-                shading = shading.derive(_unblended)
-            lowered, whole = None, None
-            if can_lower(shading, self._device.profile):
-                lowered, whole = self._lower(shading, pixels)
-            if lowered is None or lowered.longest_side > self._limit:
-                quad, repeatable = _painted_on_host(quad), False
-                shading, pixels = quad.shading.derive(_unblended) if effect else quad.shading, quad.pixels
-                lowered, whole = self._lower(shading, pixels, planes_only=True)
-            if pixels is None:
-                material = self._solid(shading.blend)
-            else:
-                slot = self._slots.slot(pixels.slot, lowered.sources)
-                binding = self._slots.binding(slot, lowered, shading.blend)
-                uploads.append(Upload(slot, binding, self._uploader.routes(slot, pixels.planes), []))
-                contents.append((pixels, whole))
-                material = binding.material
-            patch = (quad.rect, quad.anchor, shading.transposed, lowered.final.constant, plan.size)
-            if effect and call:
-                under_effects.append((effect[0], material, _in_own_texture(patch, call.language == "glsl")))
-                material, patch = effect[1], (quad.rect, quad.rect[:2], False, (0, 0, 0, 0), plan.size)
-            if draws and draws[-1].material is material:
-                draws[-1] = Draw(material, draws[-1].first, draws[-1].vertices + PER_QUAD)
-            else:
-                draws.append(Draw(material, PER_QUAD * len(patches), PER_QUAD))
-            patches.append(patch)
-
-        for upload in uploads:
-            for result, material, step in upload.binding.prepasses:
-                size = step.target[:2] if step.target else plan.size
-                upload.prepasses.append((result, Draw(material, PER_QUAD * len(patches), PER_QUAD)))
-                patches.append(((0, 0, *size), (0, 0), False, step.constant, size))
-        prepasses = []
-        for picture, material, patch in under_effects:
-            prepasses.append((picture, Draw(material, PER_QUAD * len(patches), PER_QUAD)))
-            patches.append(patch)
-        vertices = self._job.vertices if patches == self._patches else triangles(patches)
-        self._patches, self._job, self._uploads = patches, Job(plan.size, vertices, prepasses, draws), uploads
+        quads = [
+            self._bind_with_effect(quad, call, plan.size)
+            if quad.pixels and (call := plan.effects.get(quad.pixels.slot))
+            else self._bind(quad, plan.size, quad.shading.blend)
+            for quad in plan.quads
+        ]
+        self._uploads = [quad.upload for quad in quads if quad.upload]
+        self._job = self._assemble(quads, plan.size)
         self.effects.keep_only(plan.effects)
         self._slots.end_plan()
-        return contents, repeatable
+        return quads
+
+    def _bind(self, quad: Quad, size: Size, blend: bool) -> _BoundQuad:
+        """Without `blend`, the quad's alpha is stored even if its shading blends."""
+
+        def shading() -> Shading:
+            return quad.shading if blend == quad.shading.blend else quad.shading.derive(_unblended)
+
+        lowered, whole, on_host = None, None, False
+        if can_lower(quad.shading, self._device.profile):
+            lowered, whole = self._lower(shading(), quad.pixels)
+        if lowered is None or lowered.longest_side > self._limit:
+            quad, on_host = _painted_on_host(quad), True
+            lowered, whole = self._lower(shading(), quad.pixels, planes_only=True)
+        patch = Patch(quad.rect, quad.anchor, quad.shading.transposed, lowered.final.constant, size)
+        if quad.pixels is None:
+            return _BoundQuad(self._solid(blend), patch)
+        slot = self._slots.slot(quad.pixels.slot, lowered.sources)
+        binding = self._slots.binding(slot, lowered, blend)
+        upload = Upload(slot, binding, self._uploader.routes(slot, quad.pixels.planes), [])
+        return _BoundQuad(binding.material, patch, upload, (quad.pixels, whole), on_host)
+
+    def _bind_with_effect(self, quad: Quad, call: EffectCall, size: Size) -> _BoundQuad:
+        assert quad.pixels is not None
+        texture, material = self.effects.bind(call, quad.pixels, quad.rect[2:], quad.shading.blend)
+        picture = self._bind(quad, size, blend=False)
+        return picture._replace(
+            material=material,
+            patch=Patch(quad.rect, quad.rect[:2], False, (0, 0, 0, 0), size),
+            effect_input=(texture, picture.material, _in_own_texture(picture.patch, call.language == "glsl")),
+        )
+
+    def _assemble(self, quads: list[_BoundQuad], size: Size) -> GpuJob:
+        """Also gives each upload the draws of its prepasses."""
+        patches: list[Patch] = []
+
+        def draw(material: Material, *added: Patch) -> Draw:
+            first = PER_QUAD * len(patches)
+            patches.extend(added)
+            return Draw(material, first, PER_QUAD * len(added))
+
+        runs = [list(run) for _, run in groupby(quads, lambda quad: id(quad.material))]
+        draws = [draw(run[0].material, *(quad.patch for quad in run)) for run in runs]
+        for upload in self._uploads:
+            for result, material, step in upload.binding.prepasses:
+                assert step.target is not None
+                whole = Patch((0, 0, *step.target[:2]), (0, 0), False, step.constant, step.target[:2])
+                upload.prepasses.append((result, draw(material, whole)))
+        inputs = [quad.effect_input for quad in quads if quad.effect_input]
+        prepasses = [(texture, draw(material, patch)) for texture, material, patch in inputs]
+        vertices = self._job.vertices if patches == self._patches else triangles(patches)
+        self._patches = patches
+        return GpuJob(size, vertices, prepasses, draws)
 
     def _solid(self, blend: bool) -> Material:
         if blend not in self._solids:
-            self._solids[blend] = self._device.make_material(Pass((), (0, 0, 0, 0)), [], blend)
+            self._solids[blend] = self._device.make_material(RenderPass((), (0, 0, 0, 0)), [], blend)
         return self._solids[blend]
 
     def _lower(
@@ -178,7 +210,7 @@ def _in_own_texture(patch: Patch, bottom_up: bool) -> Patch:
     (x, y, width, height), anchor, transposed, constant, _ = patch
     top = -height if bottom_up else 0  # rows from -height to 0, in a target of height -height, lie reversed
     moved = (anchor[0] - x, anchor[1] - y + top)
-    return (0, top, width, height), moved, transposed, constant, (width, -height if bottom_up else height)
+    return Patch((0, top, width, height), moved, transposed, constant, (width, top or height))
 
 
 def _unblended(shading: Shading) -> Shading:

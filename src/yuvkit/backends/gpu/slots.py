@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from yuvkit.backends.gpu.device import Device, Material, MultiPlanarDevice, Texture
 from yuvkit.backends.interface import Stats
 from yuvkit.backends.shaders import modern
-from yuvkit.scene.lowering import Lowered, Pass, TextureShape, TextureSource
+from yuvkit.scene.lowering import Lowered, RenderPass, TextureShape, TextureSource
 from yuvkit.scene.stages import Table
 
 # Slots that the last plan did not use are kept up to these bounds, for captions and streams that come back.
@@ -19,7 +19,7 @@ class BoundShading:
     """A lowered shading over one slot's textures."""
 
     material: Material
-    prepasses: list[tuple[Texture, Material, Pass]]
+    prepasses: list[tuple[Texture, Material, RenderPass]]
     used: int = 0  # the number of the last plan that drew it
     filtered: int = -1  # the upload that its prepasses' results come from
 
@@ -70,7 +70,7 @@ class Slots:
             results = [self._make_texture(step.target, True) for step in lowered.prepasses if step.target]
             textures = slot.textures + results
 
-            def material(step: Pass, blend: bool) -> Material:
+            def material(step: RenderPass, blend: bool) -> Material:
                 sampled = [textures[fetch.texture] for fetch in step.fetches]
                 return self._device.make_material(step, sampled + self._tables(slot, step), blend)
 
@@ -105,7 +105,7 @@ class Slots:
         while self._slots:
             self._release(self._slots.popitem()[1])
 
-    def _tables(self, slot: Slot, step: Pass) -> list[Texture]:
+    def _tables(self, slot: Slot, step: RenderPass) -> list[Texture]:
         if not (tables := modern.tables(step)):
             return []
         if tables not in slot.tables:

@@ -14,14 +14,14 @@ import struct
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from yuvkit.scene.lowering import Pass, TextureShape
+from yuvkit.scene.lowering import RenderPass, TextureShape
 from yuvkit.scene.quad import Axis
 
 MAX_FETCHES = 4
 _GEOMETRY_VECTORS = 3
 
 
-class Variant(NamedTuple):
+class LegacyVariant(NamedTuple):
     """It follows from the format alone; never from colour, geometry or filter."""
 
     lanes: tuple[int, ...]  # of each fetch
@@ -36,11 +36,11 @@ class Variant(NamedTuple):
         return switches | {"VECTORS": vectors}
 
 
-def variant(step: Pass) -> Variant:
-    return Variant(tuple(fetch.lanes for fetch in step.fetches))
+def variant(step: RenderPass) -> LegacyVariant:
+    return LegacyVariant(tuple(fetch.lanes for fetch in step.fetches))
 
 
-def constants(step: Pass, shapes: Sequence[TextureShape]) -> bytes:
+def constants(step: RenderPass, shapes: Sequence[TextureShape]) -> bytes:
     """`shapes` are those of the fetches' textures."""
     numbers: list[float] = []
     for fetch, (width, height, _, _) in zip(step.fetches, shapes, strict=True):
@@ -52,7 +52,7 @@ def constants(step: Pass, shapes: Sequence[TextureShape]) -> bytes:
     return struct.pack(f"<{len(numbers)}f", *numbers)
 
 
-def needs_clamping(step: Pass, shapes: Sequence[TextureShape]) -> bool:
+def needs_clamping(step: RenderPass, shapes: Sequence[TextureShape]) -> bool:
     """Whether some bounds leave texels out, so that the sampler's own clamp is not enough."""
     return any(
         (fetch.x.first, fetch.y.first, fetch.x.last, fetch.y.last) != (0, 0, width - 1, height - 1)
@@ -60,7 +60,7 @@ def needs_clamping(step: Pass, shapes: Sequence[TextureShape]) -> bool:
     )
 
 
-def needs_snapping(step: Pass) -> bool:
+def needs_snapping(step: RenderPass) -> bool:
     """Whether a `nearest` position may lie so near a texel's edge that a sampler's rounding would matter."""
 
     def clear_of_edges(axis: Axis) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yuvkit.scene.filters import WIDE_FILTERS, reach
-from yuvkit.scene.lowering import Fetch, Pass
+from yuvkit.scene.lowering import Fetch, RenderPass
 from yuvkit.scene.stages import MAX_STAGES, NO_TABLE, Table
 
 MAX_FETCHES = 4
@@ -23,7 +23,7 @@ _VECTOR_BYTES = 16
 _FILTER_CODES = {"nearest": 0, "bilinear": 1, "bicubic": 2, "lanczos": 3}
 
 
-class Variant(NamedTuple):
+class ModernVariant(NamedTuple):
     """It follows from the format and from a wide filter; never from colour or geometry."""
 
     lanes: tuple[int, ...]  # of each fetch
@@ -45,8 +45,8 @@ class Variant(NamedTuple):
         return {f"LANES_{index}": count for index, count in enumerate(lanes)} | flags | sizes
 
 
-def variant(step: Pass) -> Variant:
-    return Variant(
+def variant(step: RenderPass) -> ModernVariant:
+    return ModernVariant(
         tuple(fetch.lanes for fetch in step.fetches),
         any(fetch.field or fetch.swap for fetch in step.fetches),
         max((_FILTER_CODES[f.filter] for f in step.fetches if f.filter in WIDE_FILTERS), default=0),
@@ -56,7 +56,7 @@ def variant(step: Pass) -> Variant:
     )
 
 
-def constants(step: Pass) -> bytes:
+def constants(step: RenderPass) -> bytes:
     def packed(fetch: Fetch) -> bytes:
         x, y = fetch.x, fetch.y
         return _FETCH.pack(
@@ -76,7 +76,7 @@ def constants(step: Pass) -> bytes:
     return b"".join([*parts, _NO_MORE_STAGES]).ljust(_CONSTANT_BYTES, b"\0")
 
 
-def tables(step: Pass) -> tuple[Table, ...]:
+def tables(step: RenderPass) -> tuple[Table, ...]:
     return tuple(stage.table for stage in step.stages if stage.table is not NO_TABLE)
 
 

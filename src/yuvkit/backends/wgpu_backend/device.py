@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yuvkit.backends.gpu import staging
-from yuvkit.backends.gpu.device import Job, Write
+from yuvkit.backends.gpu.device import GpuJob, Write
 from yuvkit.backends.gpu.uploads import as_one_run
 from yuvkit.backends.interface import Image, Request
 from yuvkit.backends.shaders import modern
@@ -17,10 +17,10 @@ from yuvkit.backends.wgpu_backend.buffers import MappedBuffer, StagingRing
 from yuvkit.backends.wgpu_backend.commands import Commands, Transfer
 from yuvkit.backends.wgpu_backend.gpu import find_gpu
 from yuvkit.backends.wgpu_backend.internals import handle
-from yuvkit.backends.wgpu_backend.swap_chain import SwapChain
+from yuvkit.backends.wgpu_backend.swap_chain import WgpuSwapChain
 from yuvkit.errors import BackendError
 from yuvkit.picture.pixel_format import Size
-from yuvkit.scene.lowering import GpuProfile, Pass, TextureShape
+from yuvkit.scene.lowering import GpuProfile, RenderPass, TextureShape
 
 
 def _format(shape: TextureShape) -> str:
@@ -28,7 +28,7 @@ def _format(shape: TextureShape) -> str:
 
 
 @dataclass(slots=True)
-class _Texture:
+class WgpuTexture:
     shape: TextureShape
     texture: Any
     view: Any
@@ -43,7 +43,7 @@ class _Texture:
 
 
 @dataclass(slots=True)
-class _Material:
+class WgpuMaterial:
     pipeline: Any
     bind_group: Any
 
@@ -64,12 +64,12 @@ class WgpuDevice:
 
     def __init__(self, request: Request) -> None:
         self._stats = request.stats
-        self._swap_chain: SwapChain | None = None
+        self._swap_chain: WgpuSwapChain | None = None
         surface = request.surface
 
         def open_window() -> Callable[[Any], bool]:
             assert surface is not None
-            self._swap_chain = SwapChain(surface.open_native(), surface.exists, request.vsync)
+            self._swap_chain = WgpuSwapChain(surface.open_native(), surface.exists, request.vsync)
             return self._swap_chain.suits
 
         try:
@@ -87,11 +87,11 @@ class WgpuDevice:
         self._vertex_buffer: Any = None
         self._offscreen: _Offscreen | None = None
 
-    def make_texture(self, shape: TextureShape, target: bool) -> _Texture:
+    def make_texture(self, shape: TextureShape, target: bool) -> WgpuTexture:
         usage = "TEXTURE_BINDING|" + ("RENDER_ATTACHMENT" if target else "COPY_DST")
         with self._gpu:
             texture = self._device.create_texture(size=(*shape[:2], 1), format=_format(shape), usage=usage)
-            return _Texture(shape, texture, texture.create_view())
+            return WgpuTexture(shape, texture, texture.create_view())
 
     def write_textures(self, writes: list[Write]) -> None:
         commands = self._commands
@@ -108,37 +108,39 @@ class WgpuDevice:
             for texture, words, top in writes:
                 commands.write_texture(texture.transfer(words, top, words.strides[0]), as_one_run(words))
 
-    def make_material(self, step: Pass, textures: list[_Texture], blend: bool) -> _Material:
+    def make_material(self, step: RenderPass, textures: list[WgpuTexture], blend: bool) -> WgpuMaterial:
         views = [texture.view for texture in textures]
         views += [self._gpu.unused_texture] * (modern.MAX_TEXTURES - len(views))
         with self._gpu:
             bind_group = self._bind(self._gpu.bindings, modern.constants(step), views)
             format = _format(step.target) if step.target else self._color_format
-            return _Material(self._gpu.pipeline(modern.variant(step), format, blend, self._stats), bind_group)
+            return WgpuMaterial(
+                self._gpu.pipeline(modern.variant(step), format, blend, self._stats), bind_group
+            )
 
-    def make_color_target(self, size: Size) -> _Texture:
+    def make_color_target(self, size: Size) -> WgpuTexture:
         usage = "TEXTURE_BINDING|RENDER_ATTACHMENT"
         with self._gpu:
             texture = self._device.create_texture(size=(*size, 1), format=self._color_format, usage=usage)
-            return _Texture(TextureShape(*size, 4, 1), texture, texture.create_view())
+            return WgpuTexture(TextureShape(*size, 4, 1), texture, texture.create_view())
 
     def compile_effect(self, shader: EffectShader) -> dict[bool, Any]:
         with self._gpu:
             return self._gpu.effect_pipelines(shader, self._color_format)
 
     def make_effect(
-        self, shader: dict[bool, Any], constants: bytes, picture: _Texture, blend: bool
-    ) -> _Material:
+        self, shader: dict[bool, Any], constants: bytes, picture: WgpuTexture, blend: bool
+    ) -> WgpuMaterial:
         with self._gpu:
             resources = [picture.view, self._gpu.bilinear]
-            return _Material(shader[blend], self._bind(self._gpu.effect_bindings, constants, resources))
+            return WgpuMaterial(shader[blend], self._bind(self._gpu.effect_bindings, constants, resources))
 
     def release(self, resource: object) -> None:
         # The rest goes with its last reference: submitting work that uses a destroyed texture panics.
-        if isinstance(resource, _Texture) and staging.is_large(resource.shape):
+        if isinstance(resource, WgpuTexture) and staging.is_large(resource.shape):
             self._ring.empty()
 
-    def render(self, job: Job) -> Image:
+    def render(self, job: GpuJob) -> Image:
         with self._gpu:
             if self._offscreen is None or self._offscreen.size != job.size:
                 self._offscreen = self._make_offscreen(job.size)
@@ -155,7 +157,7 @@ class WgpuDevice:
             self._offscreen = target
         return image if self._color_format == "rgba8unorm" else image.take([2, 1, 0, 3], axis=2)
 
-    def present(self, job: Job) -> bool:
+    def present(self, job: GpuJob) -> bool:
         if self._swap_chain is None:
             raise BackendError(f"this {self.name} back end has no window to present to")
         with self._gpu:
@@ -172,7 +174,7 @@ class WgpuDevice:
                 raise
         return view is not None
 
-    def read_screen(self, job: Job) -> Image:
+    def read_screen(self, job: GpuJob) -> Image:
         # A swap chain's images cannot be read everywhere; the same pipelines draw a texture of their format.
         return self.render(job)
 
@@ -200,7 +202,7 @@ class WgpuDevice:
             size, texture, texture.create_view(), readback, pitch, Transfer(texture, 0, size, pitch)
         )
 
-    def _record(self, job: Job, view: Any) -> None:
+    def _record(self, job: GpuJob, view: Any) -> None:
         if job.vertices is not self._vertices:
             if self._vertex_buffer is None or self._vertex_buffer.size < job.vertices.nbytes:
                 self._vertex_buffer = self._device.create_buffer(

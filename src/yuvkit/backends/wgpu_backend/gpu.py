@@ -23,7 +23,7 @@ _REMEDIES = {
     "metal": "it needs a Mac with a Metal GPU",
     "vulkan": "install the GPU's Vulkan driver (Debian: mesa-vulkan-drivers)",
 }
-_SOLID = modern.Variant((), False, 0, False)
+_SOLID = modern.ModernVariant((), False, 0, False)
 _OVER = {
     "color": {"src_factor": "src-alpha", "dst_factor": "one-minus-src-alpha"},
     "alpha": {"src_factor": "zero", "dst_factor": "one"},
@@ -34,7 +34,7 @@ _VERTEX_LAYOUT = {
 }
 
 
-def glsl(variant: modern.Variant, vertex: bool) -> str:
+def glsl(variant: modern.ModernVariant, vertex: bool) -> str:
     return "#version 450\n" + shader_source("modern_wgpu.glsl", variant.switches() | {"VERTEX": int(vertex)})
 
 
@@ -54,7 +54,7 @@ class Gpu:
         self._lost = False
         self._lock = threading.RLock()
         self._errors = ErrorTrap()
-        self._pipelines: dict[tuple[modern.Variant, str, bool], Any] = {}
+        self._pipelines: dict[tuple[modern.ModernVariant, str, bool], Any] = {}
         with self:
             self.device = adapter.request_device_sync(required_limits={"max-texture-dimension-2d": limit})
             lib.wgpuDeviceAddRef(handle(self.device))  # never to be dropped: that panics if it is lost
@@ -66,7 +66,7 @@ class Gpu:
             self._vertex_shader = self._compile(_SOLID, "vertex")
             self.unused_texture = spare.create_view()
 
-    def pipeline(self, variant: modern.Variant, format: str, blend: bool, stats: Stats) -> Any:
+    def pipeline(self, variant: modern.ModernVariant, format: str, blend: bool, stats: Stats) -> Any:
         key = (variant, format, blend)
         if key not in self._pipelines:
             self._pipelines[key] = self._link(self._layout, self._compile(variant, "fragment"), format, blend)
@@ -119,7 +119,7 @@ class Gpu:
             fragment={"module": fragment, "targets": [{"format": format, "blend": _OVER if blend else None}]},
         )
 
-    def _compile(self, variant: modern.Variant, stage: str) -> Any:
+    def _compile(self, variant: modern.ModernVariant, stage: str) -> Any:
         # wgpu-py takes a GLSL module's stage from its label.
         return self.device.create_shader_module(label=stage, code=glsl(variant, stage == "vertex"))
 

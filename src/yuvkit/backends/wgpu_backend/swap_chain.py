@@ -28,7 +28,7 @@ _OPTIMAL, _SUBOPTIMAL, _TIMEOUT, _OCCLUDED, _OUTDATED = (
 _VULKAN_EXTENSIONS = {"x11": "VK_KHR_xlib_surface", "wayland": "VK_KHR_wayland_surface"}
 
 
-class SwapChain:
+class WgpuSwapChain:
     """Use it in the GPU's `with` block, and only just after the device has been seen not to be lost."""
 
     def __init__(self, window: NativeWindow, exists: Callable[[], bool], vsync: bool) -> None:

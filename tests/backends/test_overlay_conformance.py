@@ -70,11 +70,14 @@ def test_a_mask_is_enlarged_in_whole_blocks(renderer):
 
 
 def test_an_image_is_enlarged_smoothly(renderer):
-    logo = np.dstack([LOGO[..., :3], LOGO[..., 3] | 1])
-    *rgb, alpha = (bilinear(logo[..., channel], (70, 50)) for channel in range(4))
-    expected = BELOW.astype(float)
-    expected[5:55, 9:79] = over(BELOW[5:55, 9:79], np.dstack(rgb), alpha / 255)
-    check(renderer, [yk.Image(logo, (9, 5), size=(70, 50), filter="bilinear")], expected, filter="bilinear")
+    of_one_alpha, of_one_color = LOGO.copy(), LOGO.copy()
+    of_one_alpha[..., 3], of_one_color[..., :3] = 200, PINK
+    for logo in (of_one_alpha, of_one_color):
+        *rgb, alpha = (bilinear(logo[..., channel], (70, 50)) for channel in range(4))
+        expected = BELOW.astype(float)
+        expected[5:55, 9:79] = over(BELOW[5:55, 9:79], np.dstack(rgb), alpha / 255)
+        image = yk.Image(logo, (9, 5), size=(70, 50), filter="bilinear")
+        check(renderer, [image], expected, filter="bilinear")
 
 
 def test_a_mask_has_smooth_edges_in_its_own_colour(renderer):

@@ -276,6 +276,22 @@ def test_transparent_colours_do_not_bleed_when_an_image_is_scaled():
     assert not image[..., 0].any() and 0 < image[20, 40, 1] < 255
 
 
+@pytest.mark.parametrize("filter", ["bilinear", "bicubic", "lanczos"])
+@pytest.mark.parametrize("alpha", [0, 1, 20])
+def test_an_enlarged_logo_has_no_fringe_of_the_black_around_it(filter, alpha):
+    logo = np.full((9, 9, 4), (0, 0, 0, alpha), np.uint8)
+    logo[3:6, 3:6] = logo[2, 2] = 255
+    image = drawn([yk.Image(logo, (0, 0), size=(90, 90), filter=filter)], frame=flat_frame(level=255))
+    assert image[..., :3].min() >= 255 - 1.5 * alpha - 2  # wider filters overshoot
+
+
+def test_the_back_end_enlarges_an_image_that_would_get_no_fringe():
+    glow = np.zeros((16, 64, 4), np.uint8)
+    glow[..., 0] = glow[..., 3] = 4 * np.arange(64)
+    (quad,) = overlay_quads([yk.Image(glow, (0, 0), size=(128, 90))])
+    assert quad.pixels.planes[0].shape == (16, 4 * 64)
+
+
 @pytest.mark.parametrize("filter", ["nearest", "bilinear", "bicubic"])
 def test_a_zoomed_image_lies_exactly_on_the_picture(filter):
     mask = np.random.default_rng(0).integers(60, 200, (90, 160), np.uint8)

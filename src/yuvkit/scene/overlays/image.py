@@ -18,13 +18,23 @@ from yuvkit.scene.look import PLAIN, Look, check_look
 from yuvkit.scene.overlay import Overlay, TileGeometry
 from yuvkit.scene.overlays.heat_map import HeatMap
 from yuvkit.scene.overlays.placing import FAR, check_opacity, check_position, mapping
-from yuvkit.scene.overlays.raster import Bitmap, cached_raster, pad_colors, raster_quads, scaled_quads
+from yuvkit.scene.overlays.raster import (
+    Bitmap,
+    ByteCache,
+    cached_raster,
+    pad_colors,
+    raster_quads,
+    scaled_quads,
+)
 from yuvkit.scene.quad import Quad
 from yuvkit.scene.rects import round_half_up
 from yuvkit.scene.tensors import numeric_array
 
 _FILTERS = ("nearest", "bilinear", "bicubic", "lanczos")
 _LARGEST_TEXTURE = 2048  # every GPU has textures of this side
+_UNSEEN_FRINGE = 2  # levels
+
+_fringes: ByteCache[float] = ByteCache(budget=1 << 20, ceiling=1 << 20)  # by the images' digests
 
 
 class Image(Overlay):
@@ -32,7 +42,8 @@ class Image(Overlay):
 
     A 2-D array of any number type is a heat or depth map: `levels` and `colormap` are as for `View`, and NaN
     is clear. Pixels are copied. `size` is in the units of `space`, and defaults to the picture's own; give
-    None for one side to keep its shape. `position` and `anchor` are as for `Text`.
+    None for one side to keep its shape. `position` and `anchor` are as for `Text`. `filter` defaults to
+    bicubic for a picture and bilinear for a map.
     """
 
     __slots__ = ("_digest", "_filter", "_opacity", "_position", "_size", "_source")
@@ -45,16 +56,17 @@ class Image(Overlay):
         size: tuple[float | None, float | None] | None = None,
         opacity: float = 1.0,
         anchor: str = "topleft",
-        filter: str = "bicubic",
+        filter: str | None = None,
         space: str = "view",
         levels: tuple[float, float] | str | None = None,
         colormap: Any = None,
     ) -> None:
         self._position = check_position(position, anchor, space)
         self._opacity = check_opacity(opacity)
-        self._filter = choice("filter", filter, _FILTERS)
         look = PLAIN if levels is None and colormap is None else check_look(levels=levels, colormap=colormap)
         self._source = source = _read(image, look)
+        usual = "bilinear" if isinstance(source, HeatMap) else "bicubic"
+        self._filter = usual if filter is None else choice("filter", filter, _FILTERS)
         self._size = _check_size(size, *self._own_size)
         self._digest = (
             hash((source.size, source.tobytes())) if isinstance(source, PIL.Image.Image) else object()
@@ -79,7 +91,7 @@ class Image(Overlay):
             times = source.refinement((width, height), self._filter)
             return self._scaled(rect, tile, lambda: source.colored(times, self._filter), source.opaque, times)
         enlarged = columns <= width and rows <= height and source.size != (width, height)
-        if enlarged and max(columns, rows) <= _LARGEST_TEXTURE:
+        if enlarged and max(columns, rows) <= _LARGEST_TEXTURE and not self._would_fringe(source):
             return self._scaled(rect, tile, lambda: np.array(source), opaque=False)
 
         def draw(part: Rect) -> Bitmap:
@@ -95,6 +107,13 @@ class Image(Overlay):
         content = (Image, self._digest, width, height, self._filter)
         return raster_quads(content, rect, tile.clip, draw, None, self._opacity)
 
+    def _would_fringe(self, source: PIL.Image.Image) -> bool:
+        if self._filter == "nearest":
+            return False
+        if (fringe := _fringes.get(self._digest)) is None:
+            fringe = _fringes.put(self._digest, _fringe(np.array(source)), 0)
+        return fringe > _UNSEEN_FRINGE
+
     def _scaled(
         self, rect: Rect, tile: TileGeometry, draw: Callable[[], Bitmap], opaque: bool, variant: int = 0
     ) -> list[Quad]:
@@ -108,6 +127,19 @@ class Image(Overlay):
 
         raster = cached_raster((Image, self._digest, self._filter, variant), padded)
         return scaled_quads(raster, opaque, rect, tile.clip, self._filter, self._opacity)
+
+
+def _fringe(rgba: Bitmap) -> float:
+    """About how many levels a back end would be off, since it filters colour and alpha apart.
+
+    Halfway between two pixels, that is a quarter of their step in colour times their step in alpha.
+    """
+    if np.ptp(rgba[..., 3]) == 0:
+        return 0
+    pad_colors(rgba, 1)
+    planes = np.moveaxis(rgba, 2, 0).astype(np.int16, order="C")
+    steps = (np.abs(np.diff(planes, axis=axis)).view(np.uint16) for axis in (1, 2))
+    return max(int((step[:3].max(axis=0) * step[3]).max(initial=0)) for step in steps) / (4 * 255)
 
 
 def _read(source: Any, look: Look) -> PIL.Image.Image | HeatMap | None:

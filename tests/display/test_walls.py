@@ -105,3 +105,14 @@ def test_a_draw_whose_effect_fails_leaves_the_last_picture(open_wall):
     with pytest.raises(yk.EffectError):  # `cpu` runs none
         wall.target.draw(pictures.frame_of(PICTURES["a"]), view=yk.View(effect=effect))
     wall.shows(**walls.CELLS)
+
+
+def test_a_borrowed_picture_outlives_the_move_to_a_back_end_for_an_effect_that_fails(open_wall):
+    wall, borrowed = open_wall("auto"), yk.Frame.from_array(np.full((8, 8), 90, np.uint8))
+    broken = yk.Effect("void mainImage(out vec4 color, in vec2 at) { color = unknown; }")
+    wall.target.draw(borrowed, view=yk.View(fit="stretch", brightness=0.2))
+    with pytest.raises(yk.EffectError, match="line 1"):
+        wall.target.draw(borrowed, view=yk.View(effect=broken))
+    wall.until(lambda: (wall.grab() == 90 + 51).all())
+    wall.resize((100, 80))
+    wall.until(lambda: wall.target.size == (100, 80) and (wall.grab() == 90 + 51).all())

@@ -89,6 +89,7 @@ class Presenter:
         self._stale = True  # the screen lacks `scene`
         self._ever_shown = True  # of `scene`
         self._shown_with: object = None  # `_conditions`, when last presented
+        self._effects: set[str] = set()  # the code of those last shown
         self._collected_at = self._next_frame_at = self._retry_at = self._paused_until = -math.inf
 
     def draw(self, scene: RetainedScene) -> None:
@@ -154,7 +155,12 @@ class Presenter:
             with suppress(DeviceLostError):
                 return self.supervisor.read_pixels()
             self._stale = True  # and presenting it again restarts the device
-        return self.supervisor.render(self._plan(self.scene))
+        return self.supervisor.render(self.plan(self.scene))
+
+    def plan(self, scene: RetainedScene) -> Plan:
+        return scene.plan(
+            self._drawable.pixel_size, self._drawable.density, self._wall, self.supervisor.read_pixels
+        )
 
     def hit(self, position: Point) -> Hit | None:
         x, y = (number("position", n) for n in fields("position", position, "x", "y"))
@@ -231,18 +237,13 @@ class Presenter:
         """What a picture depends on, besides the scene and the mouse."""
         return self._drawable.pixel_size, self._drawable.density, self.solo
 
-    def _plan(self, scene: RetainedScene) -> Plan:
-        return scene.plan(
-            self._drawable.pixel_size, self._drawable.density, self._wall, self.supervisor.read_pixels
-        )
-
     def _record(self, scene: RetainedScene, shown: bool) -> None:
         """A picture that was not `shown` is drawn off screen, so a minimised window still records."""
         self._recordings = [recording for recording in self._recordings if not recording.closed]
         if self._recordings:
             with suppress(Error):  # presenting it reports that
                 pixels = (
-                    self.supervisor.shown() if shown else (self.supervisor.render(self._plan(scene)), "rgb0")
+                    self.supervisor.shown() if shown else (self.supervisor.render(self.plan(scene)), "rgb0")
                 )
                 for recording in self._recordings:
                     recording.add(Frame.from_array(*pixels))
@@ -251,7 +252,11 @@ class Presenter:
         return self._drawable.visible and (not self.refused or time.perf_counter() >= self._paused_until)
 
     def _present(self, scene: RetainedScene) -> bool:
-        drawable, conditions, plan = self._drawable, self._conditions(), self._plan(scene)
+        drawable, conditions, plan = self._drawable, self._conditions(), self.plan(scene)
+        effects = {call.code for call in plan.effects.values()}
+        if effects - self._effects:
+            # A new effect may fail to compile after its back end has replaced the one that holds the picture.
+            self.scene.keep_still(self.supervisor.read_pixels)
         start = time.perf_counter()
         self._stale, drawable.damaged = True, False  # in case it fails halfway
         try:
@@ -261,7 +266,7 @@ class Presenter:
                 raise
             shown = False  # it was destroyed under us, which closes it quietly
         if shown:
-            self._shown_with, self._retry_at = conditions, -math.inf
+            self._shown_with, self._effects, self._retry_at = conditions, effects, -math.inf
             self._record(scene, shown=True)
         else:
             now = time.perf_counter()

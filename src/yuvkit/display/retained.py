@@ -1,6 +1,7 @@
 """What is on screen, kept so that it can be drawn again without the caller's memory. It knows no toolkit."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from yuvkit.backends.interface import Image
@@ -51,13 +52,12 @@ class RetainedScene:
         """`read_back` gives the pixels last presented, which stand in for released frames."""
         content, overlays = self._content, self._overlays
         if self._drawn_at is not None:
-            try:
-                still = self._still = read_back() if self._still is None else self._still
-            except BackendError:  # they went with the device
+            self.keep_still(read_back)
+            if (still := self._still) is None:  # they went with the device
                 content = [Tile(None, tile.rect, tile.view, tile.overlays) for tile in self.tiles]
+            elif size == still.shape[1::-1] and not wall.changes_layout:
+                return plan_copy(still)
             else:
-                if size == still.shape[1::-1] and not wall.changes_layout:
-                    return plan_copy(still)
                 content, overlays = self._cut_from(Frame.from_array(still, "rgb0"), self._drawn_at[1]), ()
         if wall.changes_layout or self.streams:
             tiles = [Tile(content)] if isinstance(content, Frame) else content
@@ -69,6 +69,12 @@ class RetainedScene:
         """Forget the memory of borrowed frames, which have just been presented at this size."""
         if self._replace_borrowed(lambda frame: Frame(spec_of(frame), (), frame.time, False)):
             self._drawn_at = size, density
+
+    def keep_still(self, read_back: Callable[[], Image]) -> None:
+        """Copy the screen, if only it has the picture of released frames."""
+        if self._drawn_at is not None and self._still is None:
+            with suppress(BackendError):
+                self._still = read_back()
 
     def keep_copies(self) -> None:
         self._replace_borrowed(Frame.copy)

@@ -119,3 +119,18 @@ def test_a_live_view_shows_overlays_before_any_frame_and_ends_with_its_widget():
     view.widget.close()
     assert not view.submit(flat_frame())
     assert view._repr_mimebundle_() == {"text/plain": "<LiveView, closed>"}
+
+
+def test_a_live_view_runs_an_effect_and_shows_its_error():
+    from yuvkit.jupyter import LiveView
+
+    def effect(color):
+        return yk.View(effect=yk.Effect(f"void mainImage(out vec4 c, in vec2 at) {{ c = {color}; }}"))
+
+    with LiveView() as view:
+        view.submit(flat_frame((4, 2)), view=effect("unknown"))
+        wait_for(lambda: "line 1" in view.widget.caption)
+        view.submit(None, view=effect("vec4(1.0, 0.2, 0.0, 1.0)"))
+        wait_for(lambda: at_rest(view) == [[[255, 51, 0]] * 4] * 2)
+        view.submit(None, view=yk.View())
+    assert at_rest(view) == [[[0, 0, 0]] * 4] * 2 and not view.widget.caption

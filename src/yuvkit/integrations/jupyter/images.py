@@ -1,6 +1,7 @@
 """Drawing for a browser: sizes that suit a cell, and the image files that travel to it."""
 
 import io
+from contextlib import closing
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,11 @@ import PIL.Image
 
 from yuvkit.backends.host import host
 from yuvkit.backends.interface import Image
+from yuvkit.backends.supervisor import Supervisor
 from yuvkit.picture.pixel_format import Size
 from yuvkit.picture.spec import check_size
-from yuvkit.render import Renderer
 from yuvkit.scene.plan import natural_size, plan
+from yuvkit.scene.quad import Plan
 from yuvkit.scene.rects import round_half_up
 from yuvkit.scene.tiles import Tile
 from yuvkit.scene.view import View
@@ -35,12 +37,17 @@ def fitting_size(tiles: list[Tile], longest: int = MOVING_SIDE) -> Size:
 
 def draw(content: Any, size: Size, view: View | None = None, overlays: Any = None) -> Image:
     planned = plan(content, size, view or USUAL_VIEW, overlays)
-    if planned.effects:  # which only a GPU back end runs
-        with Renderer() as renderer:
-            return renderer.render(content, size, view=view or USUAL_VIEW, overlays=overlays, order="rgb")
+    if planned.effects:
+        return render_effects(planned, "rgb")
     image = np.empty((size[1], size[0], 3), np.uint8)
     host().paint(planned.quads, image, "rgb", None)
     return image
+
+
+def render_effects(planned: Plan, order: str) -> Image:
+    """On a GPU back end that lasts for this one picture, since the next may be drawn by another thread."""
+    with closing(Supervisor("auto")) as supervisor:
+        return supervisor.render(planned, None, order)
 
 
 def png(image: Image, order: str | None = None) -> bytes:

@@ -13,7 +13,7 @@ from yuvkit.backends.interface import GLApi, GLContext, Image, NativeWindow
 from yuvkit.display.mailbox import StreamLayout
 from yuvkit.display.presenter import Presenter
 from yuvkit.errors import BackendUnavailableError
-from yuvkit.integrations.jupyter.images import EMPTY_SIZE, USUAL_VIEW, fitting_size, jpeg, png
+from yuvkit.integrations.jupyter.images import EMPTY_SIZE, USUAL_VIEW, fitting_size, jpeg, png, render_effects
 from yuvkit.integrations.jupyter.widget import PictureWidget
 from yuvkit.options import number
 from yuvkit.picture.pixel_format import Size
@@ -77,6 +77,7 @@ class LiveView:
         self._sender_lock = threading.Lock()
         self._sender: threading.Thread | None = None
         self._sending = threading.RLock()  # held from taking frames to having sent their picture
+        self._bgra = self._memory.bgra  # the newest picture
         self._needs_png = False  # the browser has the picture only as JPEG, or not at all
 
     def submit(
@@ -158,18 +159,26 @@ class LiveView:
                     return
             time.sleep(max(0, start + self._interval - time.perf_counter()))
 
+    def _draw_submitted(self) -> Image:
+        presenter = self._presenter
+        presenter.collect()
+        tiles = presenter.scene.tiles
+        self._memory.pixel_size = self._size or fitting_size(tiles)
+        if any(tile.frame and tile.view and tile.view.effect for tile in tiles):
+            return render_effects(presenter.plan(presenter.scene), "bgra")
+        presenter.present_if_stale()
+        return self._memory.bgra
+
     def _send(self, at_rest: bool) -> None:
         with self._sending:
             if self.closed:
                 return
             try:
                 if self._mailbox.changed:
-                    self._presenter.collect()
-                    self._memory.pixel_size = self._size or fitting_size(self._presenter.scene.tiles)
-                    self._needs_png |= self._presenter.present_if_stale()
+                    self._bgra, self._needs_png = self._draw_submitted(), True
                 if self._needs_png:
-                    image = self._memory.bgra
-                    self._widget.picture, self._widget.caption = (png if at_rest else jpeg)(image, "BGRX"), ""
+                    self._widget.picture = (png if at_rest else jpeg)(self._bgra, "BGRX")
+                    self._widget.caption = ""
                     self._needs_png = not at_rest
             except Exception as why:  # raised on this thread, it would freeze the picture and tell nobody
                 self._widget.show_error(why)

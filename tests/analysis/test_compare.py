@@ -132,3 +132,16 @@ def test_a_scaled_comparison_is_close_to_ffmpegs(source):
 def test_wrong_arguments(b, options, message):
     with pytest.raises(yk.Error, match=message):
         yk.compare(gray([[0]]), b, **options)
+
+
+@pytest.mark.parametrize("rotation", [0, 90])
+def test_a_clip_is_scaled_alike_whatever_its_field_order(rotation):
+    frame = gray(np.random.default_rng(0).integers(0, 256, (32, 32)), rotation=rotation)
+    assert yk.compare(frame.replace(field_order="tff"), frame, scale=(16, 24)).frames_differing == 0
+
+
+@pytest.mark.parametrize("format", ["bayer_rggb8", "gray32le", "grayf32be"])
+def test_samples_that_cannot_be_scaled_are_refused(format):
+    frame = yk.Frame.from_buffer(bytes(256), format, (8, 8), strides=32)
+    with pytest.raises(yk.FormatError, match=f"{format} cannot be scaled; crop"):
+        yk.compare(frame, frame, scale=(4, 4))

@@ -87,14 +87,20 @@ def pair_up(a: Frame, b: Frame) -> list[PlanePair]:
 
 
 def scaled(frame: Frame, size: Size | None) -> Frame:
-    """With so many samples across and down, by the filter that FFmpeg's `scale` takes by default."""
+    """With so many samples across and down, as FFmpeg's `scale` does by default: bicubic, and not by fields.
+
+    An encode often loses its source's field order, and the two must still be scaled alike.
+    """
     if size is None or upright_size(frame) == size:
         return frame
-    if frame.format.mosaic:
-        raise FormatError(f"a mosaic such as {frame.format} cannot be scaled; crop both clips to one size")
     from yuvkit.output.convert import convert
+    from yuvkit.output.results import is_target_format
 
-    return convert(frame, frame.format, size, filter="bicubic", tonemap=False)
+    if not is_target_format(frame.format):
+        raise FormatError(f"the samples of {frame.format} cannot be scaled; crop both clips to one size")
+    return convert(
+        frame.replace(field_order="progressive"), frame.format, size, filter="bicubic", tonemap=False
+    )
 
 
 def cropped(frame: Frame, region: Rect | None) -> Frame:

@@ -42,6 +42,14 @@ class Cells(NamedTuple):
     columns: Indices  # of each cell, as stored
     rows: Indices
 
+    def codes_under(self, other: "Cells") -> dict[str, NDArray[Any]]:
+        """At the middle of each of the other's cells, which may be of another size."""
+        rows, columns = (
+            np.searchsorted(ours, (theirs[:-1] + theirs[1:] - 1) // 2, "right") - 1
+            for ours, theirs in ((self.y_edges, other.y_edges), (self.x_edges, other.x_edges))
+        )
+        return {name: codes[np.ix_(rows, columns)] for name, codes in self.codes.items()}
+
 
 def probe(frame: Frame, point: tuple[float, float], look: Look = PLAIN) -> PixelValues | None:
     """The pixel that `nearest` shows at a position in `to_rgb(frame)`, or None outside the picture."""
@@ -56,10 +64,8 @@ def probe(frame: Frame, point: tuple[float, float], look: Look = PLAIN) -> Pixel
 
     samples = [(index(x, along), index(y, down)) for _, x, y in shading.channels]
     codes = {name: found.item() for name, found in _stored_codes(frame, samples).items()}
-    column, row = (
-        int(samples[0][0][0]),
-        int(_stored_rows(frame, frame.format.components[0], samples[0][1])[0]),
-    )
+    column = int(samples[0][0][0])
+    row = int(_stored_rows(frame, frame.format.components[0], samples[0][1])[0])
     red, green, blue = _colors(frame, samples, look)[:, 0, 0].tolist()
     return PixelValues((column, row), codes, (red, green, blue), site_of(frame, column, row))
 

@@ -150,11 +150,8 @@ class Canvas(VideoWidget):
         shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         if (shifted or event.button() == Qt.MouseButton.RightButton) and self.contents:
             pane = pane_at(self.panes, self._cursor)
-            self._dragging, self._corner, self.region = (
-                "region",
-                (pane, _in_picture(pane, self._cursor)),
-                None,
-            )
+            self._dragging, self.region = "region", None
+            self._corner = pane, _in_picture(pane, self._cursor)
 
     def mouseReleaseEvent(self, event: QtGui.QMouseEvent) -> None:
         if self._dragging == "region":

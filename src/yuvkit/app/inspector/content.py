@@ -74,9 +74,8 @@ class PaneContent:
         found = cells(frame, rect, visible)
         if self.minus is not None:
             minus = self._alone(self.minus)
-            found = found._replace(
-                codes=subtract(frame, minus, found.codes, cells(minus, rect, visible).codes)
-            )
+            others = cells(minus, rect, visible).codes_under(found)
+            found = found._replace(codes=subtract(frame, minus, found.codes, others))
         if (name := self._name_in(self.frame)) is not None:
             found = found._replace(codes={name: found.codes["y"]})
         return found
@@ -107,7 +106,9 @@ def arrange(
     caption = f"A - {choices.encode}  {gain_text(choices.gain)}, in {unit}"
     caption += f", {choices.encode} scaled" if upright_size(a) != upright_size(b) else ""
     try:
-        content = PaneContent("A", caption, a, choices, scaled(b, upright_size(a)))
+        # Stored rows are set against each other, whatever the encode's own tag says of its fields.
+        minus = scaled(b, upright_size(a)).replace(field_order=a.field_order)
+        content = PaneContent("A", caption, a, choices, minus)
         content.picture  # noqa: B018
     except FrameError as why:
         return contents, textwrap.fill(f"No difference can be shown: {why}", 80)

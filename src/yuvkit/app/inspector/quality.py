@@ -21,7 +21,7 @@ class Measurement(NamedTuple):
     region: Rect | None
 
 
-class _Run:
+class _Measuring:
     """What the thread and the GUI share."""
 
     def __init__(self, what: Measurement) -> None:
@@ -54,7 +54,8 @@ class ClipQuality(QtCore.QObject):
     def __init__(self, parent: QtCore.QObject) -> None:
         super().__init__(parent)
         self.jobs = BackgroundJobs(self)
-        self._run: _Run | None = None
+        self.done = False  # all figures are collected
+        self._run: _Measuring | None = None
         self._figures: NDArray[np.float64] = np.empty((0, 4))  # each frame's number, PSNR, SSIM and MSE
 
     def follow(self, what: Measurement | None) -> None:
@@ -63,11 +64,12 @@ class ClipQuality(QtCore.QObject):
             return
         if self._run:
             self._run.cancelled.set()
-        self._run, self._figures = what and _Run(what), self._figures[:0]
+        self._run, self._figures, self.done = what and _Measuring(what), self._figures[:0], False
         if self._run:
             self.jobs.run(self._run.measure, lambda _: None)
 
     def collect(self) -> None:
+        self.done = self._run is not None and self._run.done  # first, so that no figure comes after it
         new = self.scores.frames[len(self._figures) :] if self.scores else []
         totals = [(number, frame.scores["all"]) for number, frame in new]
         rows = np.array([(n, each.psnr, each.ssim, each.mse) for n, each in totals], np.float64)
@@ -76,10 +78,6 @@ class ClipQuality(QtCore.QObject):
     @property
     def scores(self) -> ClipScores | None:
         return self._run.scores if self._run else None
-
-    @property
-    def done(self) -> bool:
-        return self._run is not None and self._run.done
 
     @property
     def problem(self) -> str:

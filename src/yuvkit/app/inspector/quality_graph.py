@@ -117,10 +117,8 @@ class QualityGraph(QtWidgets.QWidget):
             numbers, values = numbers[~np.isnan(values)], values[~np.isnan(values)]
             if not len(values):
                 continue
-            xs, ys = (
-                self._across(numbers),
-                np.interp(values, (low, high), (area.bottom() - 4, area.top() + 6)),
-            )
+            xs = self._across(numbers)
+            ys = np.interp(values, (low, high), (area.bottom() - 4, area.top() + 6))
             ys[np.isinf(values)] = area.top() + 1
             # A long clip has many frames to a column of pixels, and it is the worst that must show.
             starts = np.flatnonzero(np.diff(xs.astype(int), prepend=-1))

@@ -128,10 +128,8 @@ class Inspector(QtWidgets.QMainWindow):
         menus, canvas, documents = self.menus, self.canvas, self.documents
         frames, message = read_frames(documents, self.timeline.index)
         self._frames, self._captions = frames, self._current_captions()
-        self._last_encode, lead = (
-            self.encode or "B",
-            frames.get(self.side) or next(iter(frames.values()), None),
-        )
+        self._last_encode = self.encode or "B"
+        lead = frames.get(self.side) or next(iter(frames.values()), None)
         menus.offer([part.name for part in lead.format.components] if lead else [], list(documents))
         self._was_alone = menus.mode == "alone"
         self.tabs.setVisible(menus.is_on("description_panel"))

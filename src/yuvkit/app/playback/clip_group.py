@@ -39,7 +39,7 @@ class FrameSet(NamedTuple):
     previous: tuple[Frame | None, ...] = ()  # the frame before each that is interlaced, to tell motion by
 
 
-class _Track:
+class _ClipReader:
     def __init__(self, source: Playable, pace: float) -> None:
         self.source = source
         self.pace = pace  # its frames per frame set
@@ -96,7 +96,7 @@ class ClipGroup:
         self.fps = lead.fps
         self.seekable = all(source.seekable for source in sources)
         self._lead = sources.index(lead)
-        self._tracks = [_Track(s, s.fps / self.fps if s in stated else 1.0) for s in sources]
+        self._readers = [_ClipReader(s, s.fps / self.fps if s in stated else 1.0) for s in sources]
         self._first_count = threading.Thread(target=self._count_first, name="yuvkit-count", daemon=True)
 
     def length(self) -> int | None:
@@ -108,21 +108,21 @@ class ClipGroup:
 
     def read(self, number: int) -> FrameSet:
         """That frame set, or the last if there are not so many. For one thread at a time."""
-        frames, ends = zip(*(track.read(number) for track in self._tracks), strict=True)
+        frames, ends = zip(*(reader.read(number) for reader in self._readers), strict=True)
         if None not in ends:
             number = max(ends) - 1
         lead_has_ended = ends[self._lead] is not None and ends[self._lead] <= number
         time = None if lead_has_ended else frames[self._lead].time
-        indices, previous = zip(*((track.index, track.previous) for track in self._tracks), strict=True)
+        indices, previous = zip(*((reader.index, reader.previous) for reader in self._readers), strict=True)
         return FrameSet(number, time, frames, indices, previous)
 
     @property
     def rates_differ(self) -> bool:
-        return any(not math.isclose(track.pace, 1, rel_tol=1e-6) for track in self._tracks)
+        return any(not math.isclose(reader.pace, 1, rel_tol=1e-6) for reader in self._readers)
 
     def _count_first(self) -> None:
         """Equally long clips are most likely one clip and its encode, and one of the rates a mistake."""
-        sources = [track.source for track in self._tracks]
+        sources = [reader.source for reader in self._readers]
         with suppress(Error):
             if len(set(map(len, sources))) == 1 and self.rates_differ:
                 rates = ", ".join(f"{n!r} {s.fps:g} fps" for n, s in zip(self.names, sources, strict=True))
@@ -133,6 +133,6 @@ class ClipGroup:
 
     def _count(self) -> int | None:
         try:
-            return max(track.sets(len(track.source)) for track in self._tracks)
+            return max(reader.sets(len(reader.source)) for reader in self._readers)
         except Error:  # closed meanwhile; any other fault will come out of `read`
             return None

@@ -91,9 +91,7 @@ class Transport:
     def restart(self, now: float) -> None:
         """Time the next frames as if the one on screen were due now."""
         self._schedule.restart(self.current.time, now)
-        self.halfway = (
-            now + self._schedule.interval / 2
-        )  # through the current frame, where its later field is due
+        self.halfway = now + self._schedule.interval / 2  # when the current frame's later field is due
         self._admitted = False
 
     def set_speed(self, speed: float, now: float) -> None:
@@ -140,13 +138,8 @@ class Transport:
             if self._paced and now < self._schedule.due:
                 return False
             self.dropped += steps - 1
-        self.current, self._next, self._sought, self._wrapping, self.finished = (
-            frames,
-            None,
-            None,
-            False,
-            False,
-        )
+        self.current, self._next, self._sought = frames, None, None
+        self._wrapping = self.finished = False
         self.halfway = self._schedule.due + self._schedule.interval / 2
         self._feed.request(frames.number + max(1, self._schedule.overdue(now) if self._paced else 1))
         return True

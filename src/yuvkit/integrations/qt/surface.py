@@ -72,10 +72,8 @@ class WidgetSurface:
     @property
     def pixel_size(self) -> Size:
         """In device pixels, rounded as Qt rounds a native window's."""
-        density, widget = self.density, self._widget
-        return max(1, round_half_up(widget.width() * density)), max(
-            1, round_half_up(widget.height() * density)
-        )
+        width, height = self._widget.width() * self.density, self._widget.height() * self.density
+        return max(1, round_half_up(width)), max(1, round_half_up(height))
 
     @property
     def is_native(self) -> bool:

@@ -76,10 +76,8 @@ class Mask(Overlay):
     def _device_rect(self, tile: TileGeometry) -> Rect:
         found = mapping(tile, "picture")
         assert found is not None and tile.picture is not None
-        (origin_x, origin_y, across, down), (x, y, width, height) = (
-            found,
-            self._rect or (0, 0, *tile.picture.picture_size),
-        )
+        origin_x, origin_y, across, down = found
+        x, y, width, height = self._rect or (0, 0, *tile.picture.picture_size)
         left, top, right, bottom = map(
             round_half_up, (x * across, y * down, (x + width) * across, (y + height) * down)
         )

@@ -75,10 +75,8 @@ class Points(Overlay):
                 rgba = _for_each("edge_colors", edge_colors, people, len(pairs), "edge")
             drawn = np.flatnonzero(present.take(ends[:, 0]) & present.take(ends[:, 1]))
             first, second = np.concatenate([ends[drawn, 0], first]), np.concatenate([ends[drawn, 1], second])
-            self._colors, self._edge_count = (
-                np.concatenate([rgba.take(drawn, axis=0), self._colors]),
-                len(drawn),
-            )
+            self._colors = np.concatenate([rgba.take(drawn, axis=0), self._colors])
+            self._edge_count = len(drawn)
         self._starts, self._ends = (xy.reshape(-1, 2).take(index, axis=0) for index in (first, second))
         self._last: tuple[object, Raster] | None = None
 

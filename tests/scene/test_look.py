@@ -8,6 +8,7 @@ import pytest
 import yuvkit as yk
 from support import needs, reference
 from support.pictures import frame_of, noise
+from yuvkit.picture.frame import isolate
 
 RAMP = np.arange(256, dtype=np.uint8)[None]
 
@@ -176,3 +177,12 @@ def test_replace_keeps_the_rest():
     assert yk.View(zoom=2, gamma=3).replace(gamma=1, levels=[1, 2]) == yk.View(zoom=2, levels=(1, 2))
     with pytest.raises(yk.Error, match="unknown view option 'gama'"):
         yk.View().replace(gama=2)
+
+
+@pytest.mark.parametrize("format", ["i420", "nv12", "yuyv"])
+def test_auto_levels_of_a_chroma_plane_shown_alone(format):
+    picture = noise(format, (16, 8), crop=(8, 4, 8, 4))
+    chroma = picture.codes["u"]
+    chroma[len(chroma) // 2 :, 4:] = (100, 100, 110, 110)
+    drawn = yk.to_rgb(isolate(frame_of(picture), "u"), levels="auto", filter="nearest")
+    assert drawn[..., 0].tolist() == [[0] * 4 + [255] * 4] * 4

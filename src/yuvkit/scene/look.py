@@ -10,7 +10,7 @@ from yuvkit.errors import OptionError
 from yuvkit.options import fields, number, switch
 from yuvkit.picture.color import LUMA_WEIGHTS, Transform, decode_transform
 from yuvkit.picture.frame import Frame
-from yuvkit.picture.pixel_format import PixelFormat
+from yuvkit.picture.pixel_format import PixelFormat, divide_up
 from yuvkit.picture.samples import read_codes
 from yuvkit.picture.spec import FrameSpec
 from yuvkit.scene.color_maps import ColorMap, check_color_map, color_map_table
@@ -82,7 +82,9 @@ def measured_levels(frame: Frame) -> Levels | None:
     format, (x, y, width, height) = frame.format, frame.crop
     planes = [plane[::-1] for plane in frame.planes] if frame.flip else frame.planes
     components = format.color if format.model == "rgb" else format.color[:1]
-    samples = [read_codes(planes[c.plane][y : y + height], c, x + width)[:, x:] for c in components]
+    across, down = components[0].subsampling  # a chroma plane may be shown alone, as gray
+    rows, right = slice(y // down, divide_up(y + height, down)), divide_up(x + width, across)
+    samples = [read_codes(planes[c.plane][rows], c, right)[:, x // across :] for c in components]
     if (spans := _channel_spans(format)).min() < 1:
         samples = [
             np.rint(codes / span).astype(codes.dtype) for codes, span in zip(samples, spans, strict=True)

@@ -185,9 +185,55 @@ def test_other_ways_to_write_one(gpu):
         assert np.array_equal(drawn(gpu, yk.Effect(source)), PIXELS), source
 
 
+COPY = "o = texture(iChannel0, p / iResolution.xy);"
+# What stands before mainImage, and its body. Each gives the picture back.
+SHADERTOY_HABITS = {
+    "gl_FragCoord": ("", "o = texture(iChannel0, gl_FragCoord.xy / iResolution.xy);"),
+    "derivatives": ("", f"{COPY} o *= dFdx(p.x) * dFdy(p.y);"),
+    "short macros": ("#define a 1.0\n#define y 2.\n#define rgb vec3", f"{COPY} o *= a;"),
+    "adding to the colour": ("", "o += texture(iChannel0, p / iResolution.xy) + iMouse;"),
+    "globals from uniforms": (
+        "#if HW_PERFORMANCE == 2\nvec2 step = vec2(0);\n#else\nvec2 size = iResolution.xy,\n"
+        "unset, step = 1. / size;\n#endif\nvec2 both[] = vec2[](vec2(0, 0), step);\n"
+        "const float[2] parts = float[](.25, .75); struct S { vec2 by; }; S s = S(both[1]);",
+        "o = texture(iChannel0, p * s.by) * (parts[0] + parts[1]);",
+    ),
+    "rotation": (
+        "#define turn(a) mat2(cos(a + vec4(0, 1.5707963, -1.5707963, 0)))\nconst mat2 same = mat2(1);",
+        f"{COPY} o.xy *= turn(iTime) * same * mat2(1);",
+    ),
+    "WebGL's preamble": (
+        "#extension GL_OES_standard_derivatives : enable\n#ifdef GL_ES\nprecision mediump float;\n#endif",
+        "mediump vec2 far = p + 9000.; o = texture(iChannel0, (far - 9000.) / iResolution.xy);",
+    ),
+    "other uniforms": (
+        "layout(location = 3) uniform float k; uniform uint n; uniform mat3 m = mat3(1.);",
+        f"{COPY} o.rgb = m * o.rgb + k + float(n);",
+    ),
+    "other reads": (
+        "",
+        "o = texelFetchOffset(iChannel0, ivec2(p) - 1, 0, ivec2(1))"
+        " + textureLodOffset(iChannel0, (p - 1.) / iResolution.xy, 0., ivec2(1))"
+        " - textureProj(iChannel0, vec3(2. * p / iResolution.xy, 2.));",
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    "gpu", [name for name in ABLE if not name.startswith(("d3d11", "d3d9"))], indirect=True
+)
+@pytest.mark.parametrize("habit", SHADERTOY_HABITS)
+def test_what_shadertoy_authors_write(gpu, habit):
+    effect = yk.Effect("{}\nvoid mainImage(out vec4 o, in vec2 p) {{ {} }}".format(*SHADERTOY_HABITS[habit]))
+    letterboxed = drawn(gpu, effect, size=(46, 34), fit="none")
+    assert np.abs(letterboxed[5:-5, 3:-3] - PIXELS).max() <= 1
+
+
 @pytest.mark.parametrize(
     ("color", "declarations", "line"),
     [
+        ("rgb * undefined", "float a = 1.0; float b = 2.0;\nfloat c = 3.0;", 4),
+        ("rgb", "float a = 1.0;\nfloat b = nothing;", 2),
         ("rgb * undefined", "", 3),
         ("rgb +* 2.0", "// a comment\n/* and\nanother */ uniform float\nunused;", 6),
         ("rgb.xy * rgb", "", 3),

@@ -20,8 +20,8 @@ ALPHA_UNIT = 3  # where HLSL finds the picture again, for its alpha; the effect'
 _VECTORS = 1 + MAX_UNIFORMS
 
 _GLOBAL = {
-    "glsl": r"\b(?P<qualifiers>uniform\s+(?:(?:high|medium|low)p\s+)?)"
-    r"(?P<type>float|int|bool|[ib]?vec[234]|sampler2D)",
+    "glsl": r"\b(?P<qualifiers>(?:layout\s*\(\s*\)\s*)?uniform\s+)"
+    r"(?P<type>float|u?int|bool|[iub]?vec[234]|mat[234]|sampler2D)",
     "hlsl": r"\b(?P<qualifiers>(?:(?:static|typedef|uniform|extern|const)\s+){0,3})"
     r"(?P<type>(?:float|half|u?int|bool)(?:[1-4](?:x[1-4])?)?)",
 }
@@ -31,6 +31,17 @@ _BUILT_IN = {
     "iTime": ("float", "yk_constants[0].z"),
     "iFrame": ("int", "int(yk_constants[0].w)"),
 }
+# Each API gets the same version and precision, whatever the effect asks for.
+_IGNORED = {
+    "glsl": r"(?m)^[ \t]*#[ \t]*(version|line|extension)\b.*|\bprecision[ \t]+\w+[ \t]+\w+[ \t]*;"
+    r"|\b(high|medium|low)p\b",
+    "hlsl": r"(?m)^[ \t]*#[ \t]*(version|line)\b.*",
+}
+_DIRECTIVE = re.compile(r"^[ \t]*#(?:.*\\\n)*.*", re.M)
+_VARIABLES = re.compile(
+    r"\s*(?P<type>(?!const\b)\w+\s*(?:\[[^]]*\]\s*|\s))(?P<declarators>\w+\s*[=,\[][^;{}]*);"
+)
+_WAS_COMPILED = "#define YK_COMPILED_"  # takes two lines that the effect's author does not count
 _FIRST_LINE = "// The effect's first line follows.\n"
 _ERROR_LABEL = re.compile(r"(?i)\berror(?: \w+)?:\s*")
 _PLACE_IN_LOG = re.compile(r"(?:\b0[:(]|effect\()(\d+)")  # as Mesa, NVIDIA and Microsoft write it
@@ -54,7 +65,9 @@ class EffectShader(NamedTuple):
     def error(self, source: str, line: int | None, reason: str) -> EffectError:
         """`line` counts in `source`, which is what the compiler was given."""
         lines = self.code.split("\n")
-        own = (line or 0) - source[: source.index(_FIRST_LINE)].count("\n") - 1
+        added = 2 * sum(text.startswith(_WAS_COMPILED) for text in source.split("\n")[: line or 0])
+        own = (line or 0) - added - source[: source.index(_FIRST_LINE)].count("\n") - 1
+        reason = reason.replace("yk_", "")
         if not 1 <= own <= len(lines):
             entry = ENTRY_POINTS[self.language]
             return EffectError(f"{self.name}: {reason}; check its braces, and the form of {entry}")
@@ -87,6 +100,8 @@ def _parts(shader: EffectShader) -> dict[str, str]:
     hlsl = shader.language == "hlsl"
     vector, sizes = "float" if hlsl else "vec", dict(shader.uniforms)
     code, types = _without_uniforms(shader)
+    if not hlsl and "iMouse" not in types and not re.search(r"\bvec\d\s+iMouse\b", code):
+        types["iMouse"] = f"vec{sizes.get('iMouse', 4)}"  # zero, as on Shadertoy before any click
     values = {name: (kind.format(vector), value.format(vector)) for name, (kind, value) in _BUILT_IN.items()}
     for index, (name, size) in enumerate(shader.uniforms, 1):
         kind = types.get(name, f"{vector}{size}" if size > 1 else "float")
@@ -94,17 +109,18 @@ def _parts(shader: EffectShader) -> dict[str, str]:
             raise EffectError(f"{shader.name}: the uniform {name} is a {kind}, but was given {size} numbers")
         values[name] = (kind, f"{kind}(yk_constants[{index}].{'xyzw'[:size]})")
     values |= {name: (kind, f"{kind}(0)") for name, kind in types.items() if name not in sizes}
+    code, call = (code, _call_of_main(code)) if hlsl else _with_late_globals(_with_stand_ins(code))
     return {
         "CODE": code,
         "GLOBALS": " ".join(f"YK_GLOBAL({kind}, {name}, {value})" for name, (kind, value) in values.items()),
-        "CALL": _call_of_main(code) if hlsl else "",
+        "CALL": call,
     }
 
 
 def _without_uniforms(shader: EffectShader) -> tuple[str, dict[str, str]]:
     """The code, line for line, less the uniforms that the wrapper declares; and their types."""
     hlsl, given, types = shader.language == "hlsl", dict(shader.uniforms), {}
-    code = re.sub(r"(?m)^[ \t]*#[ \t]*(version|line)\b.*", "", shader.code)
+    code = re.sub(_IGNORED[shader.language], "", shader.code)
     code = re.sub(r"\b(cbuffer\b[^{};]*)\{([^{}]*)\}", lambda b: "\n" * b[1].count("\n") + b[2], code)
     outline = _outline(code)
     for found in reversed(list(re.finditer(_GLOBAL[shader.language] + _DECLARATORS, outline))):
@@ -130,10 +146,66 @@ def _without_uniforms(shader: EffectShader) -> tuple[str, dict[str, str]]:
     return code, types
 
 
+def _with_stand_ins(code: str) -> str:
+    """GLSL that uses the wrapper's forms of what differs from one API or target to the next."""
+
+    def matrix(found: re.Match[str]) -> str:
+        statement = code[code.rfind(";", 0, found.start()) + 1 : found.start()]
+        arguments = _arguments(code, found.end())
+        if len(arguments) != 1 or re.search(r"\bconst\s+mat2\s+\w+\s*=", statement):  # no call is constant
+            return found[0]
+        return f"yk_{found[0]}"
+
+    # WebGL clears an `out` parameter, and many effects add to theirs.
+    code = re.sub(r"(\bmainImage\s*\(\s*)out\b", r"\1inout", code)
+    return re.sub(r"\b(?=gl_FragCoord\b|dFdy\s*\()", "yk_", re.sub(r"\bmat2\s*\(", matrix, code))
+
+
+def _with_late_globals(code: str) -> tuple[str, str]:
+    """GLSL whose global variables get their first values in functions, and the calls of those.
+
+    OpenGL ES refuses a first value that is not constant, and naga drops it without a word.
+    """
+    outline, pieces, calls, copied = _outline(code), [], [], 0
+    for start in [0, *(found.end() for found in re.finditer("[;}]", outline))]:
+        found = _VARIABLES.match(outline, start)
+        if not found or "=" not in found["declarators"] or "#" in code[found.start("type") : found.end()]:
+            continue
+        declared, assigned, number = [], "", len(calls)
+        kind = code[slice(*found.span("type"))]
+        for declarator in _split(code, outline, *found.span("declarators")):
+            name, _, value = declarator.partition("=")
+            if unsized := re.search(r"\[\s*\]", kind + name) and re.search(r"\]\s*\(", value):
+                length = f"[{len(_arguments(value, unsized.end()))}]"
+                kind, name = (re.sub(r"\[\s*\]", length, text) for text in (kind, name))
+            declared.append(name)
+            assigned += f"{name.partition('[')[0].strip()} = {value};" if value else ""
+        start_values = f"void yk_start_{number}() {{ {assigned} }}"
+        # The declaration may be under an #if, so a macro tells `main` whether there is such a function.
+        pieces += [code[copied : found.start("type")], kind, ",".join(declared), "; ", start_values]
+        pieces.append(f"\n{_WAS_COMPILED}{number}\n")
+        calls.append(f"#ifdef YK_COMPILED_{number}\nyk_start_{number}();\n#endif")
+        copied = found.end()
+    return "".join([*pieces, code[copied:]]), "\n".join(calls)
+
+
+def _arguments(code: str, start: int) -> list[str]:
+    """Those of the call whose opening bracket is just before `start`."""
+    arguments, depth = [], 0
+    for mark in re.compile("[(),]").finditer(code, start):
+        if not depth and mark[0] != "(":
+            arguments.append(code[start : mark.start()])
+            start = mark.end()
+        depth += (mark[0] == "(") - (mark[0] == ")")
+        if depth < 0:
+            break
+    return arguments
+
+
 def _outline(code: str) -> str:
-    """The code with blanks for all that stands within brackets."""
+    """The code with blanks for directives, and for all that stands within brackets."""
     letters, depth = [], 0
-    for letter in code:
+    for letter in _DIRECTIVE.sub(lambda found: re.sub(".", " ", found[0]), code):
         depth -= letter in ")}"
         letters.append(letter if depth <= 0 or letter == "\n" else " ")
         depth += letter in "({"

@@ -8,19 +8,12 @@ from yuvkit.backends.shaders.effects import EffectShader
 from yuvkit.errors import EffectError
 
 _PARSE_ERROR = re.compile(r"kind: (.*?), meta: Span \{ start: \d+, end: (\d+)")
-_WRAPPED = {
-    "yk_sample": "texture",
-    "yk_sample_beside": "textureOffset",
-    "yk_size": "textureSize",
-    "yk_fetch": "texelFetch",
-}
 
 
 def explain(shader: EffectShader, source: str, log: str, log_of: Callable[[str], str]) -> EffectError:
     """`log_of` compiles other source, and gives what wgpu says of that."""
     if found := _PARSE_ERROR.search(log):
-        reason = re.sub(r"yk_\w+", lambda name: _WRAPPED.get(name[0], name[0]), found[1])
-        return shader.error(source, source.encode()[: int(found[2]) - 1].count(b"\n") + 1, reason)
+        return shader.error(source, source.encode()[: int(found[2]) - 1].count(b"\n") + 1, found[1])
     reason = log.strip().splitlines()[-1].strip()
     # wgpu gives a validation error no place. It is in the first statement that the source needs to cause it.
     ends = [found.end() for found in re.finditer(r";(?![^(){}]*\))", source[: source.rindex("void main()")])]

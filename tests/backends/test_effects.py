@@ -217,16 +217,22 @@ SHADERTOY_HABITS = {
         " - textureProj(iChannel0, vec3(2. * p / iResolution.xy, 2.));",
     ),
 }
+HLSL_HABITS = {
+    "globals from uniforms": "sampler2D s; static float2 by = 1 / iResolution.xy;\n"
+    "float4 Main(float4 p : SV_Position) : COLOR { return tex2D(s, p.xy * by); }",
+    "declarations in macros": "sampler2D s;\n#define READ \\\n float4 color; color = tex2D(s, uv);\n"
+    "float4 Main(float2 uv : TEXCOORD0) : COLOR { READ return color; }",
+}
 
 
-@pytest.mark.parametrize(
-    "gpu", [name for name in ABLE if not name.startswith(("d3d11", "d3d9"))], indirect=True
-)
-@pytest.mark.parametrize("habit", SHADERTOY_HABITS)
-def test_what_shadertoy_authors_write(gpu, habit):
-    effect = yk.Effect("{}\nvoid mainImage(out vec4 o, in vec2 p) {{ {} }}".format(*SHADERTOY_HABITS[habit]))
-    letterboxed = drawn(gpu, effect, size=(46, 34), fit="none")
-    assert np.abs(letterboxed[5:-5, 3:-3] - PIXELS).max() <= 1
+def test_what_authors_write(gpu):
+    sources = {
+        name: f"{before}\nvoid mainImage(out vec4 o, in vec2 p) {{ {body} }}"
+        for name, (before, body) in SHADERTOY_HABITS.items()
+    }
+    for name, source in (sources if language(gpu) == "glsl" else HLSL_HABITS).items():
+        letterboxed = drawn(gpu, yk.Effect(source), size=(46, 34), fit="none")
+        assert np.abs(letterboxed[5:-5, 3:-3] - PIXELS).max() <= 1, name
 
 
 @pytest.mark.parametrize(

@@ -76,3 +76,9 @@ def test_crop_and_orientation_are_applied(format, options):
 def test_other_formats_are_decoded(format):
     frame = random_frame(format, (24, 10))
     assert np.abs(nearest(yk.Frame.from_av(frame.to_av())).astype(int) - nearest(frame)).max() <= 1
+
+
+def test_floats_are_moved_with_their_bits_unchanged():
+    bits = np.array([[0x7FA00000, 0x3F000000]], "<u4")  # a signalling NaN, on which arithmetic would warn
+    made = yk.Frame.from_array(bits.view("<f4"), mirror=True).to_av()
+    assert made.to_ndarray().view("<u4").tolist() == bits[:, ::-1].tolist()

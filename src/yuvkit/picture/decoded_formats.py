@@ -3,12 +3,22 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from yuvkit.picture.formats import FORMATS, in_both_orders, in_fields, in_words
-from yuvkit.picture.pixel_format import Packing, PixelFormat, Plane, Tiles, Unpacking, divide_up, round_up
+from yuvkit.picture.formats import FORMATS, in_fields
+from yuvkit.picture.pixel_format import (
+    Component,
+    Packing,
+    PixelFormat,
+    Plane,
+    Tiles,
+    Unpacking,
+    divide_up,
+    round_up,
+)
 
 BAYER_ORDERS = ("rggb", "bggr", "grbg", "gbrg")
 
@@ -25,11 +35,13 @@ def _from_highest(start: int, depth: int) -> Sample:
     return tuple(bit ^ 7 for bit in range(start, start + depth))
 
 
+@cache
 def _stream(depth: int, *, highest_first: bool = False) -> Packing:
     count, sample = 8 // math.gcd(depth, 8), _from_highest if highest_first else _from_lowest
     return Packing(count * depth // 8, tuple(sample(i * depth, depth) for i in range(count)))
 
 
+@cache
 def _mipi(depth: int) -> Packing:
     """Each sample's high byte, and then all their low bits."""
     count, low = 2 if depth == 12 else 4, depth - 8
@@ -37,6 +49,7 @@ def _mipi(depth: int) -> Packing:
     return Packing(count * depth // 8, tuple(samples))
 
 
+@cache
 def _gige(depth: int) -> Packing:
     """Two high bytes, about one that has a nibble for the low bits of each."""
     return Packing(3, tuple(_from_lowest(16 * i, 8) + _from_lowest(8 + 4 * i, depth - 8) for i in (0, 1)))
@@ -55,32 +68,33 @@ def _row(names: str, planes: Iterable[Plane], decoder: Unpacking, **more: Any) -
     )
 
 
+@cache
 def _gray(depth: int) -> PixelFormat:
     return in_fields(f"gray{depth}msble", "<u2", y=(16 - depth, depth))
 
 
-def _mosaic(gray: PixelFormat, order: str) -> PixelFormat:
-    return replace(gray, components=(gray.components[0]._replace(name="raw"),), mosaic=order)
+def _mosaic(names: str, word: str, order: str, depth: int, shift: int = 0) -> PixelFormat:
+    name, *aliases = names.split()
+    raw, plane = Component("raw", 0, depth, 1, ((0, shift),)), Plane(8 if depth == 8 else 16)
+    return PixelFormat(name, tuple(aliases), np.dtype(word), (plane,), (raw,), mosaic=order)
 
 
 def _sensor(names: str, packing: Packing, order: str | None = None) -> PixelFormat:
     """Rows must end with a whole group of samples, or they would not start at a whole byte."""
-    count, words = len(packing.samples), _gray(len(packing.samples[0]))
-    if order:
-        words = replace(_mosaic(words, order), name=f"bayer_{order}{words.depth}msble")
+    count, depth = len(packing.samples), len(packing.samples[0])
+    words = _mosaic(f"bayer_{order}{depth}msble", "<u2", order, depth, 16 - depth) if order else _gray(depth)
     return _row(names, [Plane(8 * packing.length, count)], Unpacking(words, (packing,)), width_multiple=count)
 
 
 def _bayer() -> Iterator[PixelFormat]:
     for order in BAYER_ORDERS:
         genicam = f"bayer{order[:2]}"
-        yield _mosaic(in_words(f"bayer_{order}8 {order} {order}8 s{order}8 {genicam}8", "y"), order)
+        yield _mosaic(f"bayer_{order}8 {order} {order}8 s{order}8 {genicam}8", "u1", order, 8)
         for depth in (10, 12, 14, 16):
-            little, big = in_both_orders(f"bayer_{order}# {order}#", "y", depth=depth)
-            yield _mosaic(
-                replace(little, aliases=(*little.aliases, f"s{order}{depth}", f"{genicam}{depth}")), order
-            )
-            yield _mosaic(big, order)
+            stem = f"{order}{depth}"
+            little = f"bayer_{stem}le {stem}le bayer_{stem} {stem} s{stem} {genicam}{depth}"
+            yield _mosaic(little, "<u2", order, depth)
+            yield _mosaic(f"bayer_{stem}be {stem}be", ">u2", order, depth)
         for depth in (10, 12, 14):
             yield _sensor(f"s{order}{depth}p s{order}{depth}_csi2p", _mipi(depth), order)
             yield _sensor(f"{genicam}{depth}p", _stream(depth), order)
@@ -139,8 +153,8 @@ def _tiled(names: str, luma: Tiles, chroma: Tiles | None = None, like: str = "nv
 
 def _wide(name: str, like: str, word: str) -> Iterator[PixelFormat]:
     for order, suffix in ("<", "le"), (">", "be"):
-        row = _REGULAR[like].in_words_of(np.dtype(order + word))
-        yield replace(row, name=name + suffix, aliases=(name,) if suffix == "le" else ())
+        aliases = (name,) if suffix == "le" else ()
+        yield _REGULAR[like].in_words_of(np.dtype(order + word), name=name + suffix, aliases=aliases)
 
 
 _NV11_WORDS = PixelFormat(

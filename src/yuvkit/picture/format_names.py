@@ -21,10 +21,9 @@ Meanings = dict[str, str]  # a row's name, for each system that has the name in 
 
 ALL_FORMATS = FORMATS + DECODED_FORMATS
 
-_BY_NAME = {
-    name.replace("_", ""): row for row in ALL_FORMATS for name in (row.name, *row.aliases)
-}  # as `squash` would have them
-_SAMPLE_TYPE = re.compile(r"(f(?:16|32|64)|[su](?:8|16|32))(le|be)?")
+# The keys are as `squash` gives them.
+_BY_NAME = {name.replace("_", ""): row for row in ALL_FORMATS for name in (row.name, *row.aliases)}
+_SAMPLE_TYPE = r"(f(?:16|32|64)|[su](?:8|16|32))(le|be)?"
 
 
 @cache
@@ -81,6 +80,11 @@ def known_format(name: str) -> PixelFormat | None:
     return None
 
 
+def is_own_name(name: str) -> bool:
+    """Whether a row has this name, rather than only a system's table."""
+    return squash(name) in _BY_NAME
+
+
 def ffmpeg_format(name: str) -> PixelFormat | None:
     """The row of one of FFmpeg's or PyAV's names, if there is one."""
     with suppress(FormatError):
@@ -110,7 +114,7 @@ def _variant(name: str) -> PixelFormat:
     stem, _, variant = name.rpartition(":")
     if variant.lower() == "vu" and stem:
         return with_uv_swapped(_row(stem))
-    if (typed := _SAMPLE_TYPE.fullmatch(variant.lower())) and stem:
+    if stem and (typed := re.fullmatch(_SAMPLE_TYPE, variant.lower())):
         kind, bits = typed[1][0].replace("s", "i"), int(typed[1][1:])
         return with_sample_type(_row(stem), np.dtype(f"{'>' if typed[2] == 'be' else '<'}{kind}{bits // 8}"))
     return _row(name)
@@ -179,7 +183,7 @@ def with_sample_type(format: PixelFormat, word: np.dtype[Any]) -> PixelFormat:
             f"{format} cannot hold {word.name} samples; name a channel order such as 'gray', 'rgb' or 'bgra'"
         )
     suffix = f"{word.kind.replace('i', 's')}{8 * word.itemsize}{'be' if word.str[0] == '>' else ''}"
-    return variant_of(replace(format.in_words_of(word), name=format.name.partition(":")[0]), suffix)
+    return variant_of(format.in_words_of(word, name=format.name.partition(":")[0]), suffix)
 
 
 @cache

@@ -3,18 +3,19 @@
 A row's first name is FFmpeg's where it has one; the rest are FourCC, GStreamer, V4L2 and GenICam names.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
-from yuvkit.picture.pixel_format import Component, PixelFormat, Plane, Size
+from yuvkit.picture.pixel_format import Component, PixelFormat, Plane
 
 _SAMPLING = {"420": (2, 2), "422": (2, 1), "444": (1, 1), "411": (4, 1), "440": (1, 2), "410": (4, 4)}
 
 
 def _row(
-    names: str, word: str, planes: list[Plane], parts: list[Component], jpeg: bool = False
+    names: str, word: str, planes: Iterable[Plane], parts: Iterable[Component], jpeg: bool = False
 ) -> PixelFormat:
     name, *aliases = names.split()
     components = sorted(parts, key=lambda component: "yuvrgba".index(component.name))
@@ -25,19 +26,21 @@ def in_words(
     names: str, layout: str, sampling: str = "444", depth: int = 8, *, high: bool = False, jpeg: bool = False
 ) -> PixelFormat:
     """One sample to a word. `layout` spells each plane's words, x for padding; `high` aligns the bits."""
-    bits = 8 if depth == 8 else 16
-    planes, parts = [], []
-    for index, letters in enumerate(layout.split()):
-        across, down = _SAMPLING[sampling] if "u" in letters or "v" in letters else (1, 1)
-        planes.append(Plane(len(letters) * bits, across, down))
-        for name in set(letters) - {"x"}:
-            place = (letters.index(name), bits - depth if high else 0)
-            subsampling: Size = (across, down) if name in "uv" else (1, 1)
-            parts.append(
-                Component(name, index, depth, len(letters) // letters.count(name), (place,), subsampling)
-            )
-    word = "u1" if depth == 8 else ">u2" if names.split()[0].endswith("be") else "<u2"
-    return _row(names, word, planes, parts, jpeg)
+    spelt = [_plane(index, letters, sampling, depth, high) for index, letters in enumerate(layout.split())]
+    word = "u1" if depth == 8 else ">u2" if names.partition(" ")[0].endswith("be") else "<u2"
+    return _row(names, word, [plane for plane, _ in spelt], [c for _, parts in spelt for c in parts], jpeg)
+
+
+@cache  # most planes are in several rows, and the table is built at import
+def _plane(index: int, letters: str, sampling: str, depth: int, high: bool) -> tuple[Plane, list[Component]]:
+    bits, parts = 8 if depth == 8 else 16, []
+    across, down = _SAMPLING[sampling] if "u" in letters or "v" in letters else (1, 1)
+    for name in set(letters) - {"x"}:
+        step, place = len(letters) // letters.count(name), (letters.index(name), bits - depth if high else 0)
+        parts.append(
+            Component(name, index, depth, step, (place,), (across, down) if name in "uv" else (1, 1))
+        )
+    return Plane(len(letters) * bits, across, down), parts
 
 
 def in_fields(names: str, word: str, **fields: tuple[int, int]) -> PixelFormat:

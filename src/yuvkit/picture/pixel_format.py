@@ -88,11 +88,9 @@ class Unpacking(NamedTuple):
     """How planes that `places` cannot spell become those of a `format` that they can, with the same codes."""
 
     format: "PixelFormat"
-    packings: tuple[
-        Packing, ...
-    ] = ()  # one for each of its planes, whose words get a sample in their top bits
+    packings: tuple[Packing, ...] = ()  # one for each of its planes; a sample goes to its word's top bits
     tiles: tuple[Tiles, ...] = ()  # one for each stored plane
-    inverted: bool = False  # every bit is
+    inverted: bool = False  # every bit is stored inverted
 
 
 @dataclass(frozen=True, repr=False)
@@ -111,7 +109,7 @@ class PixelFormat:
     mosaic: str | None = None  # the colours of a Bayer sensor's first two pixels in its first two rows
     width_multiple: int = 1
     row_alignment: int = 1  # bytes that a stride is rounded up to, unless told otherwise
-    code_scale: float = 1  # its codes for each of the source's, where a decoder has added fraction bits
+    code_scale: float = 1  # the size of a source's code in its own, where a decoder added fraction bits
 
     @property
     def sample_type(self) -> Literal["unsigned", "signed", "float"]:
@@ -169,7 +167,7 @@ class PixelFormat:
         word, shapes = self.word.itemsize, self.plane_shapes(size)
         return sum(rows * round_up(words * word, self.row_alignment) for rows, words in shapes)
 
-    def in_words_of(self, word: np.dtype[Any]) -> "PixelFormat":
+    def in_words_of(self, word: np.dtype[Any], **changes: Any) -> "PixelFormat":
         """The same layout in another sample type, for a format whose samples fill their words."""
         old, new = 8 * self.word.itemsize, 8 * word.itemsize
         limits = (0, 1) if word.kind == "f" else (int(np.iinfo(word).min), int(np.iinfo(word).max))
@@ -179,6 +177,7 @@ class PixelFormat:
             planes=tuple(plane._replace(bits=plane.bits // old * new) for plane in self.planes),
             components=tuple(component._replace(depth=new) for component in self.components),
             limits=None if word.kind == "u" and new <= 16 else limits,
+            **changes,
         )
 
     def __setstate__(self, state: dict[str, Any] | list[Any]) -> None:

@@ -105,7 +105,7 @@ def _rearranged(av: Any, spec: FrameSpec, planes: Planes) -> Any:
         target[...] = 0
     for component, was in zip(format.components, stored.components, strict=True):
         values = codes[component.name]
-        if stored.limits and component.name != "a":
+        if stored.limits and stored.limits != (0, 1) and component.name != "a":
             values = (values - stored.limits[0]) / (stored.limits[1] - stored.limits[0])
         elif component.depth > was.depth:
             stretched = component.name == "a" or (spec.range == "full" and component.name not in "uv")

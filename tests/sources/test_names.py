@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import pytest
 
 import yuvkit as yk
@@ -164,7 +166,9 @@ def test_a_name_is_read_whole(words, format):
         "NV61_10LE32": "nv61_10le32",
         "nv12_tiled": "nv12_4l4",
         "nv12_ubwc": "compressed",
-        "yuv420_packed": "yuv420_packed",
+        "yuv422_packed": "yuv422_packed",
+        "nv21_tiled": "nv21_tiled",
+        "gray10_mipi": "gray10_mipi",
         "SRGGB10ALAW8": "srggb10alaw8",
         "SRGGB10_IPU3": "srggb10_ipu3",
         "rggb10p": "srggb10p.*bayerrg10p",
@@ -179,6 +183,60 @@ def test_a_name_that_cannot_be_read_whole_is_refused(tmp_path, words, message):
     with pytest.raises(yk.FormatError, match=f"{message}.*format="):
         yk.open(path)
     assert len(yk.open(path, format="nv12")) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "format"),
+    {
+        "isp_64x48_nv12_rggb.yuv": "nv12",
+        "isp_nv12_64x48_raw10.bin": "nv12",
+        "isp_raw12_64x48_420p.yuv": "yuv420p",
+        "nv12_to_rggb_64x48.raw": "bayer_rggb8",
+        "gray_64x48_rggb.raw": "bayer_rggb8",
+        "cam_64x48_uyvy_ab12.raw": "uyvy422",
+        "cam_64x48_nv12_rg16.yuv": "nv12",
+        "cam_64x48_yuv420p_tile3.yuv": "yuv420p",
+        "cam_64x48_nv12_tile0_col1.yuv": "nv12",
+        "cam_64x48_i420_sand.yuv": "yuv420p",
+        "cam_64x48_nv12_pisp.yuv": "nv12",
+        "cam_64x48_nv12_packed.yuv": "nv12",
+        "cam_64x48_v210_packed.yuv": "v210",
+        "cam_64x48_rgb48_packed.raw": "rgb48le",
+        "cam_64x48_rgb_10.raw": "rgb24",
+        "cam_64x48_rgba_16.raw": "rgba",
+        "cam_64x48_NV_12.yuv": "nv12",
+        "cam_64x48_raw_10.yuv": None,
+        "cam_64x48_z_16.yuv": None,
+        "cam_64x48_st_12.yuv": None,
+        "cam_64x48_yuv3.yuv": None,
+        "yuv4/cam_64x48.yuv": None,
+        "cam_64x48_YUV3.raw": "yuv24",
+    }.items(),
+)
+def test_labels_and_numbers_beside_a_format_do_not_change_it(name, format):
+    assert read_name(f"/v/{name}").get("format") == format
+
+
+@pytest.mark.parametrize(
+    ("name", "length", "format", "notice"),
+    [
+        ("a_64x48_raw10_rggb.raw", 3840, "srggb10p", None),
+        ("a_64x48_raw10_rggb.raw", 6144, "bayer_rggb10le", "fits bayer_rggb10le, so that is used;"),
+        ("a_62x48_raw10_rggb.raw", 5952, "bayer_rggb10le", "fits bayer_rggb10le, so that is used;"),
+        ("a_64x48_raw12.raw", 6144, "gray12le", "fits gray12le, so that is used;"),
+        ("a_64x48_raw12_bggr.raw", 3 * 6144, "sbggr12p", "but it fits bayer_bggr12le too"),
+        ("a_64x48_mipi_raw12_bggr.raw", 3 * 6144, "sbggr12p", None),
+    ],
+)
+def test_the_length_tells_whether_raw10_is_packed(tmp_path, name, length, format, notice):
+    path = write(tmp_path / name, bytes(length))
+    with pytest.warns(yk.Notice, match=notice) if notice else nullcontext():
+        assert yk.open(path).format.name == format
+
+
+def test_align_overrides_a_stride_in_the_name(tmp_path):
+    clip = yk.open(write(tmp_path / "a_62x2_stride128.gray", bytes(128)), align=32)
+    assert clip[0].planes[0].strides[0] == 64
 
 
 def test_a_name_with_another_meaning_is_noted(tmp_path):

@@ -149,3 +149,22 @@ def test_npy_of_floats_and_signed_integers(shape, word):
     for each in (clip, yk.open(saved(array), **clip.options)):
         name, expected = ("b", array[1, ..., 2]) if array.ndim == 4 else ("y", array[1])
         assert np.array_equal(each[1].component(name), expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "word", "format", "size"),
+    [
+        ("depth_16bit", (48, 64), "<u2", "gray16le", (64, 48)),
+        ("ir_64x48_10bit", (48, 64), "<u2", "gray10le", (64, 48)),
+        ("clip_64x48_10bit", (72, 64), "<u2", "yuv420p10le", (64, 48)),
+        ("photo_12bit", (48, 64, 3), "<u2", "rgb12le", (64, 48)),
+        ("thermal_gray", (48, 64), "<u2", "gray16le", (64, 48)),
+        ("photo_bgr", (48, 64, 3), "<u2", "bgr48le", (64, 48)),
+        ("rgb_depth", (48, 66), "u1", "gray", (66, 48)),
+        ("luma_64x48_nv12", (48, 64), "u1", "gray", (64, 48)),
+        ("frame_nv12", (72, 64), "u1", "nv12", (64, 48)),
+    ],
+)
+def test_an_array_outweighs_its_name(tmp_path, name, shape, word, format, size):
+    clip = yk.open(write(tmp_path / f"{name}.npy", saved(np.zeros(shape, word))))
+    assert (clip.format.name, clip.size) == (format, size)

@@ -4,7 +4,6 @@ import io
 import os
 import re
 import select
-import shutil
 import stat
 import sys
 import threading
@@ -391,6 +390,7 @@ class _Decompressor:
 
 def _unpacked(stream: _Decompressor, packed: File) -> File:
     """A temporary file of all that `stream` holds. Seeking in the stream would start over each time."""
+    import shutil
     import tempfile
 
     with closing(stream), ExitStack() as on_failure:

@@ -2,32 +2,37 @@
 
 import os
 import re
-from contextlib import suppress
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from yuvkit.errors import FormatError, OptionError
+from yuvkit.errors import OptionError
 from yuvkit.picture.color import LUMA_WEIGHTS
 from yuvkit.picture.format_names import known_format, other_meaning
-from yuvkit.picture.pixel_format import Size
+from yuvkit.picture.pixel_format import PixelFormat, Size
 from yuvkit.picture.spec import MAX_SIDE
-from yuvkit.sources.named_formats import format_in_name
+from yuvkit.sources.named_formats import (
+    DEFAULT_FORMAT,
+    format_in_name,
+    format_of_folder,
+    unpacked_reading,
+    words_of,
+)
 from yuvkit.sources.parsing import END, NAMED_SIZES, START, WIDTH_OF_LINES, folded, parse_rate
 
 _RATE = r"[0-9]{1,4}(?:\.[0-9]{1,3})?"
 _SIDE = r"([1-9][0-9]{0,5})(?![0-9])"
 _JOINED_RATE = rf"(?:[pi@](?P<rate>2398|2997|5994|[0-9]{{1,3}}(?:\.[0-9]{{1,3}})?)?{END})?"  # as in 1080p50
+# Patterns are compiled when they are first used, and most names need few of them.
 _STATED_SIZES = (
-    re.compile(rf"(?<![0-9])0{{0,3}}{_SIDE}[ _]?[x*][ _]?0{{0,3}}{_SIDE}{_JOINED_RATE}"),
-    re.compile(rf"(?<![a-z])w(?:idth)?[_=\[-]?{_SIDE}\]?[_, x-]?h(?:eight)?[_=\[-]?{_SIDE}"),
-    re.compile(rf"(?<![0-9]){_SIDE}w[_x-]?{_SIDE}h{END}"),
+    rf"(?<![0-9])0{{0,3}}{_SIDE}[ _]?[x*][ _]?0{{0,3}}{_SIDE}{_JOINED_RATE}",
+    rf"(?<![a-z])w(?:idth)?[_=\[-]?{_SIDE}\]?[_, x-]?h(?:eight)?[_=\[-]?{_SIDE}",
+    rf"(?<![0-9]){_SIDE}w[_x-]?{_SIDE}h{END}",
 )
-_BARE_SIZE = re.compile(rf"{START}(?=(([1-9][0-9]{{1,3}})[_-]([1-9][0-9]{{1,3}})){END})")
-_LINES = re.compile(rf"(?<![0-9])({'|'.join(map(str, WIDTH_OF_LINES))})(?=[pi](?![a-z])){_JOINED_RATE}")
-_NAMED_SIZE = re.compile(rf"{START}({'|'.join(NAMED_SIZES)}){END}")
-_JOINED_WORDS = re.compile(r"(?<=[a-z]{2})(?<![Bb]ayer)(?=[A-Z][A-Z0-9]|Bayer|Mono[0-9])")
-_DATE = re.compile(
-    r"(?<![0-9])(?:19[7-9]|20[0-9])[0-9]([_.-])[01][0-9]\1[0-3][0-9](?:[_.t -][0-9]{2}){0,3}(?![0-9x])"
-)
+_BARE_SIZE = rf"{START}(?=(([1-9][0-9]{{1,3}})[_-]([1-9][0-9]{{1,3}})){END})"
+_LINES = rf"(?<![0-9])({'|'.join(map(str, WIDTH_OF_LINES))})(?=[pi](?![a-z])){_JOINED_RATE}"
+_NAMED_SIZE = rf"{START}({'|'.join(NAMED_SIZES)}){END}"
+_JOINED_WORDS = r"(?<=[a-z]{2})(?<![Bb]ayer)(?=[A-Z][A-Z0-9]|Bayer|Mono[0-9])"
+_DATE = r"(?<![0-9])(?:19[7-9]|20[0-9])[0-9]([_.-])[01][0-9]\1[0-3][0-9](?:[_.t -][0-9]{2}){0,3}(?![0-9x])"
 
 _NTSC_RATES = {
     **dict.fromkeys(("23.976", "23.98", "2398", "23976"), 24000 / 1001),
@@ -44,35 +49,42 @@ class _Found(NamedTuple):
     rate: str | None = None
 
 
-def read_name(path: str | os.PathLike[str], *, format_known: bool = False) -> dict[str, Any]:
+def read_name(
+    path: str | os.PathLike[str], *, format_known: bool = False, default: PixelFormat = DEFAULT_FORMAT
+) -> dict[str, Any]:
     """Options for `open`. A name that cannot settle the format is an error, unless `format_known`.
 
     The folder counts only where it is plainly a description: it has the size that the file's name lacks,
-    or is nothing but the name of a Y'CbCr format.
+    or is nothing but the name of a Y'CbCr format. A depth alone is that of the `default` layout.
     """
     above, file = os.path.split(os.path.abspath(path))
     folder = _tidy(os.path.basename(above))
-    found = _read(_tidy(file), format_known)
+    found = _read(_tidy(file), format_known, default)
     format_known = format_known or "format" in found
     if "size" not in found and _find_size(folder):
-        return _read(folder, format_known) | found
-    with suppress(FormatError):
-        if not format_known and (format := known_format(folder)) and format.model == "yuv":
-            found["format"] = format.name
+        return _read(folder, format_known, default) | found
+    if not format_known and (format := format_of_folder(folder)):
+        found["format"] = format.name
     return found
 
 
 def other_meanings(path: str | os.PathLike[str]) -> list[str]:
     """A sentence for each word of the file's name that a much-used system means another format by."""
-    return list(filter(None, map(other_meaning, re.findall("[a-z0-9]+", _tidy(os.path.basename(path))))))
+    return list(filter(None, map(other_meaning, words_of(_tidy(os.path.basename(path))))))
+
+
+def other_packing(path: str | os.PathLike[str], format: PixelFormat) -> PixelFormat | None:
+    """What else the name that gave this format may mean, where it does not say how samples are packed."""
+    folder, file = os.path.split(os.path.abspath(path))
+    return unpacked_reading(f"{_tidy(os.path.basename(folder))}/{_tidy(file)}", format)
 
 
 def _tidy(name: str) -> str:
     """In lower case, with "testNV12" as two words and dates blanked out."""
-    return _DATE.sub("#", folded(_JOINED_WORDS.sub("_", name[-255:])))
+    return re.sub(_DATE, "#", folded(re.sub(_JOINED_WORDS, "_", name[-255:])))
 
 
-def _read(name: str, format_known: bool) -> dict[str, Any]:
+def _read(name: str, format_known: bool, default: PixelFormat) -> dict[str, Any]:
     options: dict[str, Any] = {}
     after = ""
     if found := _find_size(name):
@@ -80,33 +92,33 @@ def _read(name: str, format_known: bool) -> dict[str, Any]:
         name = f"{name[: found.span[0]]}#{after}"
     if fps := _find_rate(name, after, found.rate if found else None):
         options["fps"] = fps
-    if not format_known and (format := format_in_name(name, after)):
+    if not format_known and (format := format_in_name(name, after, default)):
         options["format"] = format.name
     return options | _find_padding(name, options.get("size")) | _find_color(name)
 
 
 def _find_size(name: str) -> _Found | None:
+    return next(_sizes(name), None)
+
+
+def _sizes(name: str) -> Iterator[_Found]:
+    """The likeliest first. Small pairs are last: 16x9 may be a ratio, 8x8 a block, and 100_200 a range."""
     stated = [
         _Found((int(match[1]), int(match[2])), match.span(), match.groupdict().get("rate"))
         for pattern in _STATED_SIZES
-        for match in pattern.finditer(name)
-    ]
-    bare = [_Found((int(match[2]), int(match[3])), match.span(1)) for match in _BARE_SIZE.finditer(name)]
-    bare = [found for found in bare if _is_likely_size(*found.size)]
-    named = [
-        *(_Found((WIDTH_OF_LINES[int(m[1])], int(m[1])), m.span(), m["rate"]) for m in _LINES.finditer(name)),
-        *(_Found(NAMED_SIZES[match[1]], match.span()) for match in _NAMED_SIZE.finditer(name)),
+        for match in re.finditer(pattern, name)
     ]
     stated = [found for found in reversed(stated) if max(found.size) <= MAX_SIDE]  # 1920x1080_to_640x360
-    # Small pairs come last: 16x9 may be a ratio, 8x8 a block size, and 100_200 a range of frames.
-    ranked = (
-        *(found for found in stated if min(found.size) > 16),
-        *(found for found in bare if min(found.size) >= 144),
-        *named,
-        *stated,
-        *bare,
-    )
-    return next(iter(ranked), None)
+    yield from (found for found in stated if min(found.size) > 16)
+    bare = [_Found((int(match[2]), int(match[3])), match.span(1)) for match in re.finditer(_BARE_SIZE, name)]
+    bare = [found for found in bare if _is_likely_size(*found.size)]
+    yield from (found for found in bare if min(found.size) >= 144)
+    for match in re.finditer(_LINES, name):
+        yield _Found((WIDTH_OF_LINES[int(match[1])], int(match[1])), match.span(), match["rate"])
+    for match in re.finditer(_NAMED_SIZE, name):
+        yield _Found(NAMED_SIZES[match[1]], match.span())
+    yield from stated
+    yield from bare
 
 
 def _is_likely_size(width: int, height: int) -> bool:
@@ -119,8 +131,10 @@ def _is_likely_size(width: int, height: int) -> bool:
 
 
 def _find_rate(name: str, after_size: str, joined: str | None) -> float | None:
-    labelled = re.search(rf"(?<![0-9])(23976|{_RATE})[_ -]?(?:fps|hz){END}", name)
-    labelled = labelled or re.search(rf"{START}fps[_=-]?({_RATE}){END}", name)
+    labelled = None
+    if "fps" in name or "hz" in name:
+        labelled = re.search(rf"(?<![0-9])(23976|{_RATE})[_ -]?(?:fps|hz){END}", name)
+        labelled = labelled or re.search(rf"{START}fps[_=-]?({_RATE}){END}", name)
     # Test sequences put the rate straight after the size.
     bare = re.match(rf"[_@x-]({_RATE})p?{END}(?![_ -]?(?:bits?|frames?){END})", after_size)
     text = labelled[1] if labelled else joined or (bare[1] if bare and bare[1] in _USUAL_RATES else None)

@@ -12,6 +12,7 @@ from yuvkit.picture.arrays import holds_samples
 from yuvkit.picture.format_names import find_format, with_sample_type
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.layout import IN_FRAME, Layout, Span
+from yuvkit.picture.pixel_format import PixelFormat, Size
 from yuvkit.picture.spec import MAX_PIXELS
 from yuvkit.sources.description import Description
 from yuvkit.sources.files import File, Pipe
@@ -39,13 +40,19 @@ class NpyHeader(NamedTuple):
 
 def open_npy(data: File | Pipe, given: dict[str, Any]) -> Reader:
     header = read_header(data.peek(min(_header_length(data.peek(12)), _MAX_HEADER)), data.name)
-    description = Description(data.name, "npy", dict(given))
-    add_name(description, data.content_name)
-    options, shape = description.options, header.shape
-    if _is_flat(header, options):
+    as_raw = Description(data.name, "npy", dict(given))
+    add_name(as_raw, data.content_name)
+    if _is_flat(header, as_raw.options):
         return open_raw(data, given | {"offset": header.length})
-    if "format" not in options and (format := default_format(header)):
-        options["format"], description.assumed = format, ("format",)
+    description = Description(data.name, "npy", dict(given))
+    options, shape = description.options, header.shape
+    add_name(description, data.content_name, find_format(_BY_CHANNELS.get(shape[-1], "gray")))
+    if "format" in options and "format" not in given:
+        options["format"] = _named_format(header, find_format(options["format"]), options.get("size"))
+    if not options.get("format"):
+        options.pop("format", None)
+        if format := default_format(header):
+            options["format"], description.assumed = format, ("format",)
     try:
         frame, description.layout = first_frame(header, options.get("format"))
     except FrameError as why:
@@ -82,6 +89,18 @@ def default_format(header: NpyHeader) -> str | None:
     if len(header.shape) < 3 or header.shape[-1] not in _BY_CHANNELS:
         return None
     return with_sample_type(find_format(_BY_CHANNELS[header.shape[-1]]), header.dtype).name
+
+
+def _named_format(header: NpyHeader, named: PixelFormat, size: Size | None) -> str | None:
+    """The format in the file's name, in the array's own sample type. None where the array belies it."""
+    shape = header.shape
+    if size == shape[:-3:-1] and len(named.planes) > 1 and len(shape) == 2:
+        return None  # the first plane alone
+    if named.name not in ("gray", "rgb24", "bgr24", "rgba", "bgra"):
+        return named.name
+    if named.model == "rgb" and len(shape) == 2 and size is None:
+        return None  # one channel of it, or something made from it
+    return with_sample_type(named, header.dtype).name
 
 
 def _is_flat(header: NpyHeader, options: dict[str, Any]) -> bool:

@@ -30,7 +30,7 @@ _SIGNATURES = re.compile(
     re.DOTALL,
 )
 # Start codes, JPEG, transport streams and AV1, whose few bytes a picture may also begin with.
-_WEAK_SIGNATURES = re.compile(
+_WEAK_SIGNATURES = (
     rb"\x00\x00\x00?\x01[\x06\x09\x27\x40\x46\x67\xb0\xb3\xba]|\xff\xd8\xff[\xdb\xe0\xe1\xfe]|G\x40[\x00\x11]"
     rb"|\x12\x00\x0a"
 )
@@ -83,7 +83,7 @@ def _reader_for(data: File | Pipe, given: dict[str, Any]) -> Reader:
                 f"{data.name!r} does not start with YUV4MPEG2, so it is not Y4M; if it holds raw frames, "
                 "pass size= and format="
             ) from None
-        if _WEAK_SIGNATURES.match(head):
+        if re.match(_WEAK_SIGNATURES, head):
             with suppress(ContentError):  # then it was a picture that began with those bytes
                 return _open_encoded(data, given)
         raise

@@ -18,7 +18,7 @@ from yuvkit.picture.spec import check_size, describe
 from yuvkit.sources.description import Description, listed, only
 from yuvkit.sources.files import File, Pipe
 from yuvkit.sources.named_formats import DEFAULT_FORMAT
-from yuvkit.sources.names import other_meanings, read_name
+from yuvkit.sources.names import other_meanings, other_packing, read_name
 from yuvkit.sources.reader import ForwardReader, Reader, SeekingReader
 
 Bytes = NDArray[np.uint8]
@@ -52,7 +52,10 @@ def open_raw(data: File | Pipe, given: dict[str, Any]) -> Reader:
         options["format"] = DEFAULT_FORMAT.name
     format, size = find_format(options["format"]), check_size(options["size"])
     if isinstance(data, File):
-        _fit_padding(description, format, size, data.length() - options.get("offset", 0))
+        length = data.length() - options.get("offset", 0)
+        if "format" not in given and (words := other_packing(data.content_name, format)):
+            format = _fit_packing(description, format, words, size, length)
+        _fit_padding(description, format, size, length)
     description.layout = layout = _layout(format, size, options)
     period = options.get("frame_bytes", layout.stored)
     if period < layout.needs:
@@ -76,17 +79,19 @@ def _is_yuv(name: str) -> bool:
     return name.lower().endswith(".yuv")
 
 
-def add_name(description: Description, name: str) -> None:
-    """Take from `name` the options that were not given."""
+def add_name(description: Description, name: str, default: PixelFormat = DEFAULT_FORMAT) -> None:
+    """Take from `name` the options that were not given. `default` is as for `read_name`."""
     given = description.options
     if name.startswith("<") and name.endswith(">"):
         return
     try:
-        named = read_name(name, format_known="format" in given)
+        named = read_name(name, format_known="format" in given, default=default)
     except FormatError as why:
         raise FormatError(f"cannot open {description.name!r}: {why}") from None
     if given.get("size", named.get("size")) != named.get("size"):  # the name's padding is for its own size
         named = {option: value for option, value in named.items() if option not in IN_FRAME}
+    if "align" in given:
+        named.pop("strides", None)
     if used := [option for option in _SPOKEN if option in named and option not in given]:
         spoken = [_SPOKEN[option].format(named[option]) for option in used]
         description.notes.append(f"Took {listed(spoken)} from the name.")
@@ -97,6 +102,30 @@ def add_name(description: Description, name: str) -> None:
 def _layout(format: PixelFormat, size: Size, options: dict[str, Any]) -> Layout:
     interlaced = describe(format, size, **only(options, ("field_order",))).interlaced
     return buffer_layout(format, size, **only(options, IN_FRAME), interlaced=interlaced)
+
+
+def _fit_packing(
+    description: Description, packed: PixelFormat, words: PixelFormat, size: Size, length: int
+) -> PixelFormat:
+    """Of two formats that a name may mean, the one that explains the length; if both do, the packed one."""
+
+    def fits(format: PixelFormat) -> bool:
+        with suppress(FrameError):
+            layout = _layout(format, size, description.options)
+            return length > 0 and _left_over(layout, layout.stored, length) <= 0
+        return False
+
+    if "frame_bytes" in description.options or not fits(words):
+        return packed
+    chosen, other = (packed, words) if fits(packed) else (words, packed)
+    description.options["format"] = chosen.name
+    description.assumed += ("format",)
+    description.notice(
+        f"The name of {description.name!r} does not say whether samples are packed. Its length fits "
+        f"{chosen}, so that is used{f', but it fits {other} too' if chosen is packed else ''}; pass format= "
+        "to change it."
+    )
+    return chosen
 
 
 def _fit_padding(description: Description, format: PixelFormat, size: Size, length: int) -> None:
@@ -141,7 +170,7 @@ def _usual_paddings(
             yield "align", align, f"rows padded to a multiple of {align} bytes"
 
 
-def _hinted(format: PixelFormat) -> list[PixelFormat]:
+def _likeliest_first(format: PixelFormat) -> list[PixelFormat]:
     """Every row, but first those that hold the same samples."""
     return sorted(ALL_FORMATS, key=lambda row: (row.samples, row.mosaic) != (format.samples, format.mosaic))
 
@@ -190,7 +219,12 @@ class RawFile(SeekingReader):
                 known,
             )
         fits = next(
-            (row for row in _hinted(spec.format) if length and length % row.frame_bytes(spec.size) == 0), None
+            (
+                row
+                for row in _likeliest_first(spec.format)
+                if length and length % row.frame_bytes(spec.size) == 0
+            ),
+            None,
         )
         hint = "; check size= and format=" + (f" (the length would fit {fits})" if fits else "")
         if not self._count:

@@ -1,10 +1,12 @@
 """What programs may rely on. Lines are only ever added to the record: changing one breaks somebody.
 
-Run this file as a program to print the present names in the record's form.
+Run this file as a program to print the present names in the record's form, or with --add to put the new ones
+on record.
 """
 
 import inspect
 import re
+import sys
 from importlib import import_module
 from pathlib import Path
 
@@ -68,4 +70,10 @@ def test_the_public_names_are_those_on_record():
 
 
 if __name__ == "__main__":
-    print(*sorted(set(public_names())), sep="\n")
+    names = set(public_names())
+    if "--add" in sys.argv:
+        record = Path(__file__).with_name("public_names.txt")
+        names |= set(record.read_text(encoding="utf-8").splitlines())
+        record.write_text("\n".join(sorted(names)) + "\n", encoding="utf-8", newline="\n")
+    else:
+        print(*sorted(names), sep="\n")

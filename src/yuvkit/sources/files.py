@@ -149,7 +149,7 @@ class File(_Opened):
         """Save a copy of each large frame. Its pixels then change if the file does, so it is for playing."""
         if self._ours and self._positionless:
             with suppress(ImportError):  # it is not built on Windows, or without a compiler
-                from yuvkit import _mapping
+                import yuvkit._mapping as _mapping
 
                 self._mapping, self._earlier_faults = _mapping, _mapping.faults()
 

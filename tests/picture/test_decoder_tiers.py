@@ -85,7 +85,7 @@ def replay(compiler, flags, runner, tiers, frames, monkeypatch, folder):
         _core=SimpleNamespace(decode_rows=decode_rows, demosaic=demosaic), thread_count=lambda _: 1
     )
     for module in (bayer, unpacking):
-        monkeypatch.setattr(module, "compiled", lambda: recorder)
+        monkeypatch.setattr(module, "c_core", lambda: recorder)
     for frame in frames:
         decoded(frame)
     sources = [*DECODERS, cpu_cases.CORE / "pool.c", Path(__file__).with_name("replay_decoders.c")]

@@ -69,6 +69,10 @@ def test_drm_s_bits_lie_where_its_header_says():
     assert checked >= 50
 
 
+def test_a_fourcc_may_be_cut_from_a_bytearray():
+    assert find_format(bytearray(b"fmt:GREY")[4:]).name == "gray"
+
+
 def test_every_entry_names_a_row():
     for system in SYSTEMS:
         for name, _, row in entries_of(system):

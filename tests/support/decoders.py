@@ -16,7 +16,7 @@ def random_frame(format, size, seed=0, **options):
 
 def without_core(monkeypatch):
     for module in (bayer, unpacking):
-        monkeypatch.setattr(module, "compiled", lambda: None)
+        monkeypatch.setattr(module, "c_core", lambda: None)
 
 
 @pytest.fixture(params=["fastest", "numpy"])

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yuvkit.picture.buffers import reused_planes
+from yuvkit.picture.c_core import c_core
 from yuvkit.picture.format_names import find_format
-from yuvkit.picture.loops import compiled
 from yuvkit.picture.memory import Planes
 from yuvkit.picture.pixel_format import PixelFormat
 from yuvkit.picture.samples import read_codes
@@ -31,11 +31,9 @@ def demosaiced_format(spec: FrameSpec) -> PixelFormat:
     if spec.format.depth == 8 and spec.transfer is None and spec.primaries is None and spec.range == "full":
         return find_format("bgr0")
     words, depth = find_format("gbrp16le"), spec.format.depth
-    return (
-        words
-        if depth == 16
-        else replace(words, name=f"{words}:from{depth}", aliases=(), code_scale=65535 / (2**depth - 1))
-    )
+    if depth == 16:
+        return words
+    return replace(words, name=f"{words}:from{depth}", aliases=(), code_scale=65535 / (2**depth - 1))
 
 
 def demosaic(planes: Planes, spec: FrameSpec, format: PixelFormat, threads: int | None) -> Planes:
@@ -49,7 +47,7 @@ def demosaic(planes: Planes, spec: FrameSpec, format: PixelFormat, threads: int 
     )
     targets, (red_y, red_x) = reused_planes(format, spec.size), divmod(order.index("r"), 2)
     rgb = targets if len(targets) == 1 else tuple(targets[component.plane] for component in format.components)
-    if core := compiled():
+    if core := c_core():
         where = (raw.depth, raw.places[0][1]), (red_x, red_y)
         core._core.demosaic(rgb, source, *where, balances.tobytes(), core.thread_count(threads))
     else:
@@ -65,11 +63,8 @@ def white_balance(plane: NDArray[Any], spec: FrameSpec) -> tuple[float, ...]:
     """
     if not isinstance(spec.white_balance, str):
         return spec.white_balance or (1, 1, 1)
-    raw, black, order = (
-        spec.format.components[0],
-        np.array(_black_levels(spec))[:, None],
-        str(spec.format.mosaic),
-    )
+    raw, order = spec.format.components[0], str(spec.format.mosaic)
+    black = np.array(_black_levels(spec))[:, None]
     across, down = (2 * max(1, side // 2 // _MEASURED_SIDE) for side in spec.size)
     words = [
         plane[y : spec.size[1] - 1 + y : down, x : spec.size[0] - 1 + x : across]

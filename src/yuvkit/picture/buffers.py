@@ -66,6 +66,5 @@ def reused_planes(format: PixelFormat, size: Size) -> Planes:
 
 @lru_cache(maxsize=8)
 def _shared_pool(length: int) -> BufferPool:
-    return BufferPool(
-        length, min(max(2, _SHARED_BYTES // length), 64)
-    )  # a wall decodes all its tiles at once
+    """With room for many, since a wall decodes all its tiles at once."""
+    return BufferPool(length, min(max(2, _SHARED_BYTES // length), 64))

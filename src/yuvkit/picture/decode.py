@@ -18,7 +18,7 @@ def decoded(frame: Frame, threads: int | None = None, *, keep_fields: bool = Fal
     """The same picture in regular planes: `frame` itself, where it needs no decoder.
 
     Otherwise its memory is read now, into buffers that are used again once the result's planes are dropped.
-    Interlaced 4:2:0 becomes 4:2:2, but with `keep_fields`, which is for callers that part the fields.
+    Interlaced 4:2:0 becomes 4:2:2, unless `keep_fields` says that the caller separates the fields itself.
     """
     spec = spec_of(frame)
     steps = decoders(spec, keep_fields)
@@ -30,6 +30,6 @@ def decoded(frame: Frame, threads: int | None = None, *, keep_fields: bool = Fal
 def unpacked(frame: Frame) -> Frame:
     """The stored codes, in planes that hold them where `places` say. A mosaic stays one, and so do floats."""
     steps = unpackers(spec_of(frame))
-    return (
-        Frame(*run(steps, spec_of(frame), frame.planes), frame.time, owns_memory(frame)) if steps else frame
-    )
+    if not steps:
+        return frame
+    return Frame(*run(steps, spec_of(frame), frame.planes), frame.time, owns_memory(frame))

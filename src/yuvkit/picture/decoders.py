@@ -24,7 +24,7 @@ _FLOAT = np.dtype(np.float32)
 
 @lru_cache(maxsize=256)
 def decoders(spec: FrameSpec, keep_fields: bool = False) -> Steps:
-    """With `keep_fields`, chroma rows go on alternating between the fields."""
+    """With `keep_fields`, chroma rows still alternate between the fields."""
     steps = list(unpackers(spec))
     format = steps[-1][1].format if steps else spec.format
     if format.mosaic:

@@ -137,7 +137,9 @@ def _by_fourcc(value: Any) -> PixelFormat:
     code = b""
     with suppress(OptionError, OverflowError):
         code = (
-            value if isinstance(value, bytes) else integer("", value).to_bytes(4, "little", signed=value < 0)
+            bytes(value)
+            if isinstance(value, bytes | bytearray)
+            else integer("", value).to_bytes(4, "little", signed=value < 0)
         )
     text = (code[:3] + bytes(byte & 127 for byte in code[3:])).decode("latin-1")
     if not re.fullmatch("[A-Za-z0-9 ]{4}", text):

@@ -39,18 +39,16 @@ def unpack(words: NDArray[Any], rows: NDArray[Any], packing: Packing) -> None:
     words[...] = 0
     for index, byte, shift, mask, top in _pieces(packing):
         these = words[:, index :: len(packing.samples)]
-        these |= (rows[: len(words), byte :: packing.length][:, : these.shape[1]] >> shift & mask).astype(
-            np.uint16
-        ) << top
+        stored = rows[: len(words), byte :: packing.length][:, : these.shape[1]]
+        these |= (stored >> shift & mask).astype(np.uint16) << top
 
 
 def pack(rows: NDArray[Any], words: NDArray[Any], packing: Packing) -> None:
     """Into rows whose bits for these samples are still zero."""
     for index, byte, shift, mask, top in _pieces(packing):
         these = words[:, index :: len(packing.samples)]
-        rows[:, byte :: packing.length][:, : these.shape[1]] |= (these >> top & mask).astype(
-            np.uint8
-        ) << shift
+        stored = rows[:, byte :: packing.length][:, : these.shape[1]]
+        stored |= (these >> top & mask).astype(np.uint8) << shift
 
 
 def _lie_in_a_word(bits: Bits) -> bool:
@@ -74,9 +72,8 @@ def packing_table(packing: Packing) -> bytes:
     shift = 0
     if not all(map(_lie_in_a_word, samples)):  # a term for the high byte, and one for the rest
         parts, shift = [[s[:8] for s in samples], [s[8:] for s in samples]], 8
-    elif any(
-        max(map(max, block)) // 8 - min(map(min, block)) // 8 >= _WINDOW for block in blocks
-    ):  # one for each four
+    elif any(max(map(max, block)) // 8 - min(map(min, block)) // 8 >= _WINDOW for block in blocks):
+        # Eight samples outrun the window, so a term for each four.
         parts = [[s if i // 4 % 2 == half else () for i, s in enumerate(samples)] for half in (0, 1)]
     else:
         parts = [samples]

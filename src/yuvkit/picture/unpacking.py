@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from yuvkit.picture import packing, tiling
 from yuvkit.picture.buffers import reused_planes
+from yuvkit.picture.c_core import c_core
 from yuvkit.picture.format_names import variant_of
 from yuvkit.picture.formats import FORMATS
-from yuvkit.picture.loops import compiled
 from yuvkit.picture.memory import Planes
 from yuvkit.picture.pixel_format import Component, Packing, PixelFormat, Size, Tiles, Unpacking
 
@@ -19,7 +19,7 @@ _TILE_ORDERS = (None, "linear", "zigzag", "columns")  # as core/decode/decode.h 
 
 @cache
 def unpacking_of(format: PixelFormat) -> Unpacking | None:
-    """The row's own. So that sampling is spared them, packed `places` and big-endian 32 bits have one too."""
+    """The row's own decoder. Bit-packed and big-endian 32-bit rows get one too, which spares the samplers."""
     if format.word == ">u4" and not format.limits:
         halves = (*range(23, 15, -1), *range(31, 23, -1)), (*range(7, -1, -1), *range(15, 7, -1))
         return Unpacking(
@@ -55,7 +55,7 @@ def unpack_planes(planes: Planes, decoder: Unpacking, size: Size, threads: int |
         last = words[-1]
         is_cut = not tiles and _room(rows, packings[-1]) < last.shape[1]
         _decode_rows((*words[:-1], last[:, :-1]) if is_cut else words, rows, tiles, packings, threads)
-        if is_cut:
+        if is_cut:  # the V before it stands in, or else neutral chroma
             last[:, -1] = last[:, -3] if last.shape[1] > 2 else 1 << 15
         if decoder.inverted:
             np.invert(last, out=last)
@@ -75,7 +75,7 @@ def _decode_rows(
     packings: tuple[Packing, ...],
     threads: int | None,
 ) -> None:
-    if core := compiled():
+    if core := c_core():
         shape = (tiles.width, tiles.height, _TILE_ORDERS.index(tiles.order)) if tiles else (0, 0, 0)
         tables = b"".join(map(packing.packing_table, packings))
         core._core.decode_rows(targets, source, shape, tables, core.thread_count(threads))

@@ -234,7 +234,7 @@ class _Frames(Iterator[Frame]):
 
 
 def open_clip(source: Openable, on_state: OnState | None = None, **options: Unpack[OpenOptions]) -> Clip:
-    """`yuvkit.open`, but for guessing."""
+    """`yuvkit.open` without its guessing."""
     if on_state is not None and not callable(on_state):
         raise ArgumentTypeError(f"on_state must be a function of one argument, got {on_state!r}")
     reader = open_reader(source, check_options(options), on_state)

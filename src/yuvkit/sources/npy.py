@@ -48,11 +48,14 @@ def open_npy(data: File | Pipe, given: dict[str, Any]) -> Reader:
     options, shape = description.options, header.shape
     add_name(description, data.content_name, find_format(_BY_CHANNELS.get(shape[-1], "gray")))
     if "format" in options and "format" not in given:
-        options["format"] = _named_format(header, find_format(options["format"]), options.get("size"))
-    if not options.get("format"):
-        options.pop("format", None)
-        if format := default_format(header):
-            options["format"], description.assumed = format, ("format",)
+        if format := _named_format(header, find_format(options.pop("format")), options.get("size")):
+            options["format"] = format
+        else:
+            description.notes.append(
+                "The array's shape does not fit the format in the name, which is ignored."
+            )
+    if "format" not in options and (format := default_format(header)):
+        options["format"], description.assumed = format, ("format",)
     try:
         frame, description.layout = first_frame(header, options.get("format"))
     except FrameError as why:
@@ -92,9 +95,9 @@ def default_format(header: NpyHeader) -> str | None:
 
 
 def _named_format(header: NpyHeader, named: PixelFormat, size: Size | None) -> str | None:
-    """The format in the file's name, in the array's own sample type. None where the array belies it."""
+    """The format in the file's name, in the array's own sample type. None if the shape rules it out."""
     shape = header.shape
-    if size == shape[:-3:-1] and len(named.planes) > 1 and len(shape) == 2:
+    if size == shape[::-1] and len(named.planes) > 1:
         return None  # the first plane alone
     if named.name not in ("gray", "rgb24", "bgr24", "rgba", "bgra"):
         return named.name

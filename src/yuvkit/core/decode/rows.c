@@ -92,8 +92,8 @@ static void unpack_row(const Job *job, ptrdiff_t y, const uint8_t *in, ptrdiff_t
         const ptrdiff_t whole = MIN(count / samples, job->row_bytes / packing->length);
         uint8_t *out = job->targets[i].data + y * job->targets[i].row_stride;
         job->loops->unpack(out, in, packing, whole, ahead);
-        if (whole * samples <
-            count) { /* the last repeat is cut short, so it goes through memory that is not */
+        if (whole * samples < count) {
+            /* The last repeat is cut short, so it goes through buffers that hold a whole one. */
             uint8_t packed[MAX_REPEAT_BYTES] = {0}, unpacked[2 * 8 * MAX_BLOCKS];
             const ptrdiff_t done = whole * packing->length;
             memcpy(packed, in + done, (size_t)MIN(job->row_bytes - done, packing->length));

@@ -401,9 +401,8 @@ class _Hevc(_NalParser):
         self._store("sequence", number, nal, bits.golomb() + 4)
 
     def _picture(self, units: list[bytes]) -> PacketHeader:
-        _require(
-            not any(nal[0] >> 1 in (36, 37) for nal in units)
-        )  # after an end of sequence, frames are dropped
+        # After an end of sequence, frames are dropped.
+        _require(not any(nal[0] >> 1 in (36, 37) for nal in units))
         starts = [nal for nal in units if nal[0] >> 1 < 32 and nal[2:3] >= b"\x80"]
         _require(len(starts) == 1)
         kind, bits = starts[0][0] >> 1, _Bits(_payload(starts[0], 2, 24))

@@ -20,9 +20,8 @@ class ContainerFile(SeekingReader):
         self._file, self._given = file, given
         self._previous = -1  # the index last read
         self._opening, self._reading = ProcessLock(), ProcessLock()
-        self._opened: dict[
-            int, tuple[FrameIndex, ReadAhead]
-        ] = {}  # by process: a fork has no decoder threads
+        # By process, since a forked child has none of the decoder's threads.
+        self._opened: dict[int, tuple[FrameIndex, ReadAhead]] = {}
         self._open()
 
     def _open(self) -> tuple[FrameIndex, ReadAhead]:

@@ -158,9 +158,7 @@ class _Start(NamedTuple):
 
     frame: int
     key: Mark | None  # None for the start of the file
-    clock: Clock | None = (
-        None  # as it stood before a predicted GOP, so that the index can be cut back to here
-    )
+    clock: Clock | None = None  # as it stood before a predicted GOP, to cut the index back to here
 
     @property
     def is_clean(self) -> bool:

@@ -23,7 +23,7 @@ _PLAYLISTS = (b"#EXTM3U", b"<", b"v=0", b"\xef\xbb\xbf")  # HLS, DASH, SDP, and 
 
 
 class State(str):
-    """ "connecting", "live", "lost" or "ended". For "lost", `error` is the reason."""
+    """One of "connecting", "live", "lost" and "ended". For "lost", `error` is the reason."""
 
     error: SourceError | None
 

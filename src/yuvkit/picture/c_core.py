@@ -1,11 +1,11 @@
-"""The C core, for the decoders. Where it is not built they have NumPy forms."""
+"""The C core, loaded on first use. Where it is not built, the decoders use their NumPy forms."""
 
 from functools import cache
 from types import ModuleType
 
 
 @cache
-def compiled() -> ModuleType | None:
+def c_core() -> ModuleType | None:
     try:
         from yuvkit import core
     except ImportError:

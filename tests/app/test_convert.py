@@ -140,6 +140,13 @@ def test_colour_flags_and_deinterlacing_apply(yuvkit):
     assert numbers(clip)[::2] == [0, 51, 102]
 
 
+@pytest.mark.parametrize("output", ["out.y4m", "out_4x2.yuv"])
+def test_a_colour_map_makes_a_colour_file_of_gray(yuvkit, output):
+    source = write(Path("in_4x2.gray"), bytes(8))
+    assert yuvkit("convert", source, "-o", output, "--colormap", "viridis").status == 0
+    assert np.abs(yk.to_rgb(yk.open(output)[0]).astype(int) - (68, 1, 84)).max() <= 2
+
+
 def test_containers_get_the_frames_times_and_tags(yuvkit):
     needs.module("av")
     uneven = ("-vf", "setpts=N*N/25/TB", "-fps_mode", "passthrough", "-colorspace", "bt709")

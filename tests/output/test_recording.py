@@ -74,7 +74,7 @@ def test_a_stalled_disk_costs_counted_frames_and_never_the_display(tmp_path, clo
 def test_a_refused_recording_leaves_the_old_file(tmp_path):
     needs.module("av")
     (tmp_path / "a.mp4").write_bytes(b"old")
-    with pytest.raises(yk.Error, match="multiples of 2"):
+    with pytest.raises(yk.Error, match="must be even"):
         Recording(tmp_path / "a.mp4", shown(0), size=(33, 33))
     assert (tmp_path / "a.mp4").read_bytes() == b"old"
 

@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 import threading
+import warnings
 from fractions import Fraction
 
 import numpy as np
@@ -91,6 +92,9 @@ def test_a_tag_that_the_file_cannot_hold_is_reported(tmp_path):
     with pytest.warns(yk.Notice, match="open it with matrix='bt709'"):
         write(tmp_path / "a.y4m", [frame])
     assert packed(yk.open(tmp_path / "a.y4m")[0]) == packed(frame)
+    with warnings.catch_warnings(action="error"), pytest.raises(yk.Notice):
+        write(tmp_path / "a.y4m", [frame])
+    assert [path.name for path in tmp_path.iterdir()] == ["a.y4m"]
     with pytest.warns(yk.Notice, match="open it with format='nv12'"):
         write(tmp_path / "a_64x48.yuv", [CARD], format="nv12")
 
@@ -158,6 +162,19 @@ def test_a_lossless_codec_keeps_every_sample(av, tmp_path, format):
     assert all(
         np.array_equal(read.component(c.name), frame.component(c.name)) for c in frame.format.components
     )
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.y4m", None), ("a_4x2.yuv", None), ("a.mkv", "ffv1")])
+def test_a_colour_map_makes_a_colour_file_of_gray(av, tmp_path, name, codec):
+    with yk.Writer(tmp_path / name, codec=codec) as writer:
+        writer.write(np.zeros((2, 4), np.uint16), yk.View(colormap=[(200, 40, 30), (0, 0, 255)]))
+    assert np.abs(yk.to_rgb(yk.open(tmp_path / name)[0]).astype(int) - (200, 40, 30)).max() <= 1
+
+
+def test_a_lossless_codec_takes_floats_at_16_bits(av, tmp_path):
+    frame = yk.Frame.from_array(np.full((4, 4, 3), (0.2, 0.4, 1), np.float32), "rgb24")
+    read = yk.open(write(tmp_path / "a.mkv", [frame], codec="ffv1"))[0]
+    assert [read.component(name)[0, 0] for name in "rgb"] == [13107, 26214, 65535]
 
 
 def test_later_pictures_are_fitted_to_the_first(tmp_path):

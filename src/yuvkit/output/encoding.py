@@ -63,10 +63,15 @@ class Encoder:
             self._codec = self._find(*_HEVC, *_H264)  # hardly any decoder chip takes deep H.264
         names = [format.name for format in self._codec.video_formats or ()] or [(asked or usual).name]
         offered = [row for name in names if (row := known_format(name)) and row.name == name and not row.jpeg]
+        offered = [row for row in offered if not row.limits]  # FFV1 lists floats, and then refuses them
         if self.name == "mjpeg":
             offered = [find_format(f"yuvj{sampling}p") for sampling in (420, 422, 444)]
         wishes = (
-            [asked] if asked else [source.format, usual] if self.lossless else [usual, find_format("yuv420p")]
+            [asked]
+            if asked
+            else [_as_codes(source), usual]
+            if self.lossless
+            else [usual, find_format("yuv420p")]
         )
         for wish in wishes:
             if alike := [row for row in offered if (row.samples, row.limits) == (wish.samples, wish.limits)]:
@@ -189,7 +194,8 @@ class Encoder:
         down *= 1 + spec.interlaced
         fitted = (max(across, width - width % across), max(down, height - height % down))
         if fitted != spec.size:
-            fix = f"its sides must be multiples of {across} and {down}, so pass size={fitted}"
+            rule = f"its width must be a multiple of {across} and its height of {down}"
+            fix = f"{'its sides must be even' if across == down == 2 else rule}, so pass size={fitted}"
         else:
             fix = "check codec_options and the size" if self._options else "try another size or codec"
         return EncoderError(
@@ -205,6 +211,14 @@ def _own_parameters(name: str, spec: FrameSpec) -> Iterator[str]:
         yield f"{spec.field_order}=1"
     if spec.transfer == "pq" and spec.peak:
         yield f"{'max-cll' if name == 'libx265' else 'cll'}={round(spec.peak)},0"
+
+
+def _as_codes(source: FrameSpec) -> PixelFormat:
+    """Its format, or 16-bit codes in place of floats, signed words or a mosaic."""
+    format = source.format
+    if not format.limits and format.model != "bayer":
+        return format
+    return find_format("gray16le" if format.model == "gray" else "gbrap16le" if format.alpha else "gbrp16le")
 
 
 def _holds(roomy: PixelFormat, format: PixelFormat) -> bool:

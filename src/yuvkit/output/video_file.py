@@ -137,6 +137,8 @@ class VideoFile:
     def start(self, spec: FrameSpec) -> None:
         if self.kind == "y4m":
             self._header = self._y4m_header(spec)
+        if self._encoder is None and self._draft is not None:
+            self._warn_of_untold_tags(spec)  # first, since warnings may be errors
         with self._writing():
             self._file = self._open()
             try:
@@ -147,8 +149,6 @@ class VideoFile:
                 raise
             if self._live and self._draft is not None:
                 self._file.truncate()
-        if self._encoder is None and self._draft is not None:
-            self._warn_of_untold_tags(spec)
 
     def write(self, frame: Frame, seconds: float) -> None:
         """`frame` has the description that `start` was given. Only compressed files hold its time."""
@@ -187,7 +187,8 @@ class VideoFile:
 
     def spec_for(self, source: FrameSpec, view: View) -> FrameSpec:
         """The description of every frame, from that of the first picture."""
-        format, size = self._format_for(source), self.size
+        recolored = view.colormap is not None or view.effect is not None  # even gray is then SDR RGB
+        format, size = self._format_for(describe("rgb24", source.size) if recolored else source), self.size
         tags = only(self._named, _COLOR_TAGS) | self._tags
         same_samples = (format.samples, format.limits) == (source.format.samples, source.format.limits)
         if same_samples and is_plain(source) and size in (None, source.size) and view == View():

@@ -138,7 +138,8 @@ class _Job:
         self._view, self._overlays = None if view == View() else view, drawing.overlays_from(args) or None
         self._fps, self._container = fps, container
         if format is None and container == "raw" and args.output.lower().endswith(".yuv"):
-            format = find_format("yuv420p") if color_model(first.format) == "rgb" else None
+            is_rgb = color_model(first.format) == "rgb" or view.colormap is not None
+            format = find_format("yuv420p") if is_rgb else None
         tags = {"matrix": args.to_matrix, "range": args.to_range, "siting": args.to_siting}
         how = (fps, args.scale, format, args.codec, dict(args.codec_option))
         self._writer: Callable[[BinaryIO], Writer] = lambda file: Writer(

@@ -170,3 +170,8 @@ def test_an_error_is_status_two_and_one_line(yuvkit, arguments, message):
     status, out, notes = yuvkit("compare", "src_32x16.yuv", *arguments)
     assert (status, out) == (2, "")
     assert message in notes.splitlines()[-1]
+
+
+def test_a_flag_for_a_clip_that_is_not_there_is_pointed_out(yuvkit):
+    status, _, err = yuvkit("compare", "src_32x16.yuv", "src_32x16.nv12", "--format-c", "nv12")
+    assert status == 0 and "There is no clip C, so --format-c is not used." in err

@@ -35,6 +35,7 @@ class Playback:
         self.now, self.clips, self.read = 0.0, ClipGroup([source]), []
         self.transport = Transport(self.clips.read(0), self, self.clips.fps, self.clips.seekable, paced, 0.0)
         self.transport.loop = loop
+        self.transport.start(0.0)
 
     def request(self, number):
         self._wanted = number

@@ -82,11 +82,12 @@ def cells(frame: Frame, rect: Rect, visible: Rect) -> Cells:
     return Cells(x_edges, y_edges, codes, columns, rows)
 
 
-def cell_colors(frame: Frame, rect: Rect, visible: Rect, look: Look) -> NDArray[np.intp]:
-    """The RGB of each of `cells`, as (3, rows, columns)."""
+def cell_colors(frame: Frame, rect: Rect, visible: Rect, look: Look) -> Cells:
+    """As `cells`, with the "r", "g" and "b" that are shown in place of the stored codes."""
     samples, _, transposed = _cell_samples(frame, rect, visible)
     colors = _colors(frame, samples, look)
-    return colors.transpose(0, 2, 1) if transposed else colors
+    planes = colors.transpose(0, 2, 1) if transposed else colors
+    return cells(frame, rect, visible)._replace(codes=dict(zip("rgb", planes, strict=True)))
 
 
 def site_of(frame: Frame, column: int, row: int) -> str:

@@ -10,7 +10,6 @@ from yuvkit.backends.interface import Image
 from yuvkit.backends.registry import MODULES
 from yuvkit.errors import OptionError
 from yuvkit.picture.frame import Frame
-from yuvkit.render import Renderer, to_rgb
 from yuvkit.scene.overlay import Overlay
 from yuvkit.scene.view import FILTERS, FITS, View, look_of
 
@@ -115,6 +114,8 @@ def effect_from(args: Namespace) -> EffectFile | None:
 
 def at_own_size(frame: Frame, view: View) -> Image:
     """For saving: in the view's colours and with its effect, but neither zoomed nor scaled."""
+    from yuvkit.render import Renderer, to_rgb
+
     colors = look_of(view)._asdict()
     if view.effect is None:
         return to_rgb(frame, **colors)

@@ -27,6 +27,7 @@ __all__ = [
 FILE_HELP = (
     "raw video, Y4M, a container, a folder or pattern of frames, a URL, a camera, or - for standard input"
 )
+SIDES = "abcd"  # the clips that can have flags of their own
 
 
 def add_input_flags(parser: ArgumentParser) -> None:
@@ -35,15 +36,15 @@ def add_input_flags(parser: ArgumentParser) -> None:
         group.add_argument(*flag.names.split(), dest=option, help=flag.help, **_parsing(option))
 
 
-def add_flags_by_side(parser: ArgumentParser, sides: str) -> None:
+def add_flags_by_side(parser: ArgumentParser) -> None:
     """For a command that takes clips A, B and so on: the input flags, and each again for one clip alone."""
     add_input_flags(parser)
-    endings = ", ".join(f"-{side}" for side in sides)
+    endings = ", ".join(f"-{side}" for side in SIDES)
     group = parser.add_argument_group(
         "one input alone", f"An input flag serves all; end it in {endings} for one, as in --format-b nv12."
     )
     for option in INPUT_FLAGS:
-        for side in sides:
+        for side in SIDES:
             name = f"{flag_name(option)}-{side}"
             group.add_argument(name, dest=f"{option}_{side}", help=SUPPRESS, **_parsing(option))
 
@@ -106,10 +107,16 @@ def input_options(args: Namespace) -> dict[str, Any]:
     return options
 
 
-def side_options(args: Namespace, side: str) -> dict[str, Any]:
-    """The options of `open` for the clip "a", "b" and so on."""
-    own = Namespace(**{option: getattr(args, f"{option}_{side}", None) for option in INPUT_FLAGS})
-    return input_options(args) | input_options(own)
+def options_by_side(args: Namespace, count: int) -> list[dict[str, Any]]:
+    """The options of `open` for each of so many clips."""
+    own = [
+        input_options(Namespace(**{option: getattr(args, f"{option}_{side}") for option in INPUT_FLAGS}))
+        for side in SIDES
+    ]
+    for side, unused in zip(SIDES[count:], own[count:], strict=True):
+        for option in unused:
+            terminal.note(f"There is no clip {side.upper()}, so {flag_name(option)}-{side} is not used.")
+    return [input_options(args) | (own[index] if index < len(own) else {}) for index in range(count)]
 
 
 def open_input(path: str | os.PathLike[str], args: Namespace, guess: bool = False) -> Clip:

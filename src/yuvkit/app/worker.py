@@ -2,8 +2,10 @@
 
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 _T = TypeVar("_T")
 
@@ -22,6 +24,8 @@ class NewestJobWorker:
         self._stopped = False
 
     def submit(self, job: Callable[[], _T]) -> "Future[_T]":
+        from concurrent.futures import Future  # which loads `logging`, too slow for the player's start
+
         future: Future[_T] = Future()
         with self._changed:
             replaced, self._waiting = self._waiting, (job, future)

@@ -473,7 +473,7 @@ def test_an_encode_that_is_out_of_step_is_lined_up(encodes):
     measured(encodes)
     numbers, psnr = encodes.qualities["D"].curve("PSNR")
     assert (panel.offset.value(), numbers[0], panel.line_up.isHidden()) == (-2, 2, True)
-    assert psnr.mean() > before + 1 and "starts 2 later" in encodes.canvas.message
+    assert psnr.mean() > before + 1 and "starts 2 frames later" in encodes.canvas.message
     encodes.timeline.seek(5)
     assert encodes.canvas.contents[3].frame.time == pytest.approx(3 / 25)
 

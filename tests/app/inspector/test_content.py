@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 import yuvkit as yk
+from yuvkit.analysis.probe import cell_colors
 from yuvkit.app.inspector.content import ViewChoices, arrange
+from yuvkit.scene.look import PLAIN
 
 NOISE = np.random.default_rng(0).integers(0, 256, 16 * 16 * 3 // 2, np.uint8)
 AREA = (0, 0, 160, 160)
@@ -32,3 +34,12 @@ def test_values_are_subtracted_where_the_two_clips_have_cells_of_different_sizes
     expected = a.component("u")[rows // 4 * 2 + rows % 2, columns].astype(int)
     expected -= np.rot90(a.component("u")[rows // 4 * 2 + rows % 2, columns].repeat(2, axis=1), -1)[:, ::2]
     assert np.array_equal(difference_of(a, b, 1).values(AREA, AREA).codes["u"], expected)
+
+
+def test_every_value_has_a_colour_behind_it_in_one_field_of_chroma():
+    frame = yk.Frame.from_buffer(NOISE, "i420", (16, 16), field_order="tff")
+    (content,), _ = arrange(ViewChoices("alone", "A", None, 1, 0, 1), {"A": frame}, {"A": ""})
+    values = content.values(AREA, AREA)
+    greens = cell_colors(content.picture, AREA, AREA, PLAIN).codes_under(values)["g"]
+    assert np.array_equal(greens, yk.to_rgb(content.picture, filter="nearest")[:, ::2, 1])
+    assert greens.shape == values.codes["u"].shape

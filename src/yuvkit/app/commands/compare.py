@@ -15,8 +15,6 @@ from yuvkit.app.flags import flag_name, in_flag_words
 from yuvkit.errors import OptionError
 from yuvkit.sources.clip import Clip
 
-_SIDES = "abcd"
-
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("a", metavar="A", help=inputs.FILE_HELP)
@@ -38,7 +36,7 @@ def configure(parser: ArgumentParser) -> None:
         "--csv", nargs="?", const="-", metavar="FILE", help="write a row for each frame, or print them"
     )
     parser.add_argument("--plot", metavar="IMAGE", help="draw PSNR and SSIM by frame")
-    inputs.add_flags_by_side(parser, _SIDES)
+    inputs.add_flags_by_side(parser)
 
 
 def run(args: Namespace) -> int:
@@ -87,11 +85,10 @@ def run(args: Namespace) -> int:
 
 
 def _open(paths: list[str], args: Namespace, stack: ExitStack) -> list[ComparedClip]:
-    sides = [letter.lower() for letter in LETTERS[: len(paths)]]
-    options = [inputs.side_options(args, side) for side in sides]
+    options = inputs.options_by_side(args, len(paths))
     clips, notes = open_alike(paths, options, inputs.open_quietly, stack)
     for index, clip in enumerate(clips):
-        if note := notes.get(index) or _layout_note(clip, options[index], sides[index]):
+        if note := notes.get(index) or _layout_note(clip, options[index], LETTERS[index].lower()):
             terminal.note(note)
     ranges = [args.frames, args.frames_b or args.frames, *[args.frames] * (len(clips) - 2)]
     return [_selected(clip, frames) for clip, frames in zip(clips, ranges, strict=True)]
@@ -110,6 +107,6 @@ def _layout_note(clip: Clip, given: dict[str, Any], side: str) -> str | None:
     named = [value for name, value in values.items() if name not in given and name not in clip.assumed]
     parts = [f"took {' '.join(named)} from the name"] if named else []
     if "format" in clip.assumed:
-        flag = flag_name("format") + (f"-{side}" if side in _SIDES else "")
+        flag = flag_name("format") + (f"-{side}" if side in inputs.SIDES else "")
         parts.append(f"assumed {clip.format.name}; pass {flag} to change that")
     return f"For {clip.name!r}, {', and '.join(parts)}." if parts else None

@@ -16,8 +16,6 @@ from yuvkit.scene.view import View
 if TYPE_CHECKING:
     from yuvkit.app.inspector.document import Document
 
-_SIDES = "abcd"
-
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
@@ -28,13 +26,13 @@ def configure(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--frame", type=values.count, default=0, metavar="N", help="start at this frame")
     inputs.add_offset_flags(parser)
-    inputs.add_flags_by_side(parser, _SIDES)
+    inputs.add_flags_by_side(parser)
     drawing.add_color_flags(parser)
     drawing.add_backend_flags(parser, upload=False)
 
 
 def run(args: Namespace) -> int:
-    if len(args.files) > len(_SIDES):
+    if len(args.files) > len(inputs.SIDES):
         raise OptionError(
             f"inspect takes up to four files, got {len(args.files)}; `yuvkit play` shows a grid"
         )
@@ -44,8 +42,7 @@ def run(args: Namespace) -> int:
     from yuvkit.app.inspector.window import Inspector
 
     documents: list[Document] = []
-    for side, path in zip(_SIDES, args.files, strict=False):
-        options = inputs.side_options(args, side)
+    for path, options in zip(args.files, inputs.options_by_side(args, len(args.files)), strict=True):
         document = Document(path, options, beside=documents[0] if documents else None)
         for sentence in filter(None, (*document.notes, document.problem)):
             whose = f"{document.name}: " if len(args.files) > 1 and repr(path) not in sentence else ""
@@ -59,7 +56,7 @@ def run(args: Namespace) -> int:
         _line_up(documents, inputs.frame_offset(args))
     application.start()
     window = Inspector(backend=args.backend, adapter=args.adapter, colors=colors, effect=effect)
-    for side, document in zip(_SIDES.upper(), documents, strict=False):
+    for side, document in zip(inputs.SIDES.upper(), documents, strict=False):
         if args.frame:
             document.count()
         window.load(side, document)

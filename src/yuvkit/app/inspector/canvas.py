@@ -11,7 +11,7 @@ from yuvkit.app.inspector.panes import Pane, lay_out, pane_at
 from yuvkit.app.inspector.pixel_grid import PixelGrid, block_lines
 from yuvkit.errors import Error
 from yuvkit.integrations.qt.binding import Qt, QtCore, QtGui, Signal
-from yuvkit.integrations.qt.widget import VideoWidget
+from yuvkit.integrations.qt.widget import ANGLE_PER_NOTCH, VideoWidget
 from yuvkit.picture.pixel_format import Size
 from yuvkit.picture.spec import Rect
 from yuvkit.scene.effect import Effect
@@ -24,7 +24,6 @@ from yuvkit.scene.viewport import Point, Viewport, next_stop
 _BLOCKS = (0, 16, 64)
 _GRIP = 10  # logical pixels either side of the wipe's line
 _VALUES_SCALE = 64  # logical pixels to a cell
-_NOTCH = 120  # Qt's units for one click of a wheel
 
 
 class Canvas(VideoWidget):
@@ -136,7 +135,7 @@ class Canvas(VideoWidget):
         self._draw_panes()
 
     def wheelEvent(self, event: QtGui.QWheelEvent) -> None:
-        notches, panes = event.angleDelta().y() / _NOTCH, self.panes
+        notches, panes = event.angleDelta().y() / ANGLE_PER_NOTCH, self.panes
         if notches and panes:
             self._cursor, scale = self._in_device_pixels(event), panes[0].zoom
             whole = notches.is_integer()  # a touchpad sends fractions, and wants no stops

@@ -133,7 +133,7 @@ class Document:
                 "it has no description that fits yet; choose a guess, or set its size and format"
             )
         if index < 0:
-            raise NoSuchFrameError(f"at its frame offset it starts {-index:,} later")
+            raise NoSuchFrameError(f"with its offset, it starts {-index:,} frame{'s' * (index < -1)} later")
         return read(index)
 
     def as_command(self) -> str:

@@ -55,8 +55,10 @@ class PixelGrid(Overlay):
         if (font_size := min(self._font_size(found, side), _LARGEST_FONT * tile.density)) >= (
             _SMALLEST_FONT * tile.density
         ):
-            colors = cell_colors(picture, place.rect, visible, self._look)
-            bright = (np.tensordot((0.3, 0.59, 0.11), colors, 1) > 140).tolist()  # these need dark text
+            red, green, blue = (
+                cell_colors(picture, place.rect, visible, self._look).codes_under(found).values()
+            )
+            bright = (0.3 * red + 0.59 * green + 0.11 * blue > 140).tolist()  # these need dark text
             self._write(bitmap, found, _centers(xs, side), _centers(ys, side), bright, int(font_size))
         pixels = Pixels((bitmap.reshape(len(bitmap), -1),), self._slot)
         return [Quad(visible, visible[:2], raster_shading(visible[2:], None, 1.0), pixels)]

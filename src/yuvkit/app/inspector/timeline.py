@@ -163,6 +163,7 @@ class Timeline(QtWidgets.QWidget):
             self._transport = Transport(first, self._feed, self._fps, seekable=True, paced=True, now=now)
             self._transport.loop = self.loop
             self._transport.set_speed(self.speed, now)
+            self._transport.start(now)
 
     def _advance(self) -> None:
         if (transport := self._transport) is None:

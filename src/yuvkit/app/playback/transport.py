@@ -3,12 +3,14 @@
 import math
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from yuvkit.app.playback.clip_group import FrameSet
 from yuvkit.app.worker import NewestJobWorker
 from yuvkit.display.pacing import Schedule
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 SLOWEST, FASTEST = 1 / 64, 64
 
@@ -77,7 +79,6 @@ class Transport:
         self._sought: int | None = None  # requested to be shown at once
         self._wrapping = False  # the request is for the first frame, to follow the last
         self.restart(now)
-        feed.request(first.number + 1)
 
     @property
     def position(self) -> int:
@@ -87,6 +88,12 @@ class Transport:
     @property
     def speed(self) -> float:
         return self._schedule.speed
+
+    def start(self, now: float) -> None:
+        """Begin to read ahead. The first frame should be on screen by now, so that it waits for nothing."""
+        self.restart(now)
+        if self._sought is None:
+            self._feed.request(self.current.number + 1)
 
     def restart(self, now: float) -> None:
         """Time the next frames as if the one on screen were due now."""

@@ -58,7 +58,7 @@ class DesktopPlayer:
     def run(self, exit_at_end: bool) -> None:
         transport, window, state = self._transport, self._window, self.state
         self._draw(time.perf_counter())
-        transport.restart(time.perf_counter())  # a slow first draw must not cost the opening frames
+        transport.start(time.perf_counter())
         effect_check = time.perf_counter() if self._effect else math.inf
         while not window.closed:
             now = time.perf_counter()

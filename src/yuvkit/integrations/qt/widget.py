@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 _log = logging.getLogger("yuvkit")
 
-_ANGLE_PER_NOTCH = 120  # eighths of a degree
+ANGLE_PER_NOTCH = 120  # eighths of a degree
 
 
 class VideoWidget(QtWidgets.QWidget):
@@ -213,7 +213,7 @@ class VideoWidget(QtWidgets.QWidget):
 
     def wheelEvent(self, event: QtGui.QWheelEvent) -> None:
         event.setAccepted(self._presenter.zoomable)
-        notches = event.angleDelta().y() / _ANGLE_PER_NOTCH
+        notches = event.angleDelta().y() / ANGLE_PER_NOTCH
         self._presenter.handle(Event(type="wheel", delta=(0, notches), position=_position(event)))
 
     def _pass_on_mouse(self, event: QtGui.QMouseEvent, action: str, buttons: Qt.MouseButton) -> None:

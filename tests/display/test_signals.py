@@ -127,6 +127,7 @@ def test_a_native_librarys_handler_stays_in_front_of_pythons():
         import faulthandler, signal, sys
         from yuvkit.signals import signals_deferred
 
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
         faulthandler.register(signal.SIGINT, sys.stdout, chain=True)
         for _ in range(2):
             try:

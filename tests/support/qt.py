@@ -177,14 +177,14 @@ def spin_until(condition, timeout=60):
     """Handle events until `condition` is true. The timeout only ends a failure, so it is generous."""
     from yuvkit.integrations.qt.binding import QtCore
 
-    deadline = time.monotonic() + timeout
+    deadline, pause = time.monotonic() + timeout, 0.001
     while True:
         application().processEvents()
         application().sendPostedEvents(None, QtCore.QEvent.Type.DeferredDelete.value)
         if result := condition():
             return result
         assert time.monotonic() < deadline, f"still not true after {timeout} s"
-        time.sleep(0.02)
+        time.sleep(pause := min(2 * pause, 0.02))
 
 
 def on_screen(widget, x=0, y=0):

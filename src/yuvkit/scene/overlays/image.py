@@ -42,8 +42,7 @@ class Image(Overlay):
 
     A 2-D array of any number type is a heat or depth map: `levels` and `colormap` are as for `View`, and NaN
     is clear. Pixels are copied. `size` is in the units of `space`, and defaults to the picture's own; give
-    None for one side to keep its shape. `position` and `anchor` are as for `Text`. `filter` defaults to
-    bicubic for a picture and bilinear for a map.
+    None for one side to keep its shape. `position` and `anchor` are as for `Text`.
     """
 
     __slots__ = ("_digest", "_filter", "_opacity", "_position", "_size", "_source")
@@ -56,17 +55,16 @@ class Image(Overlay):
         size: tuple[float | None, float | None] | None = None,
         opacity: float = 1.0,
         anchor: str = "topleft",
-        filter: str | None = None,
+        filter: str = "bicubic",
         space: str = "view",
         levels: tuple[float, float] | str | None = None,
         colormap: Any = None,
     ) -> None:
         self._position = check_position(position, anchor, space)
         self._opacity = check_opacity(opacity)
+        self._filter = choice("filter", filter, _FILTERS)
         look = PLAIN if levels is None and colormap is None else check_look(levels=levels, colormap=colormap)
         self._source = source = _read(image, look)
-        usual = "bilinear" if isinstance(source, HeatMap) else "bicubic"
-        self._filter = usual if filter is None else choice("filter", filter, _FILTERS)
         self._size = _check_size(size, *self._own_size)
         self._digest = (
             hash((source.size, source.tobytes())) if isinstance(source, PIL.Image.Image) else object()

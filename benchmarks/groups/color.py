@@ -47,7 +47,9 @@ def _checked(ring: Ring, work: Work, tags: dict, look: dict) -> tuple[Call, floa
     """Our call, and its worst error on the top rows."""
     bind, picture = partial(_to_bgra, work, tags, look), ring.picture
     tagged = reference.Picture(picture.format, picture.size, picture.codes, tags)
-    expected = reference.render(tagged, (work.size[0], 24), fit="none", pan=(0.5, 12 / work.size[1]), **look)
+    expected = reference.render(
+        tagged, (work.size[0], 24), fit="none", pan=(0.5, 11.5 / work.size[1]), **look
+    )
     error = float(np.abs(ring.drawn_by(bind)[:24, :, 2::-1].astype(int) - expected[..., :3]).max())
     if error > 2:
         raise WrongPictureError(f"yuvkit is {error} levels off with {tags} and {look}")

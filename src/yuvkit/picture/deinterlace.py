@@ -14,7 +14,6 @@ saturating sum, so that the C core never widens a sample.
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +22,7 @@ from numpy.typing import NDArray
 from yuvkit.errors import ArgumentTypeError
 from yuvkit.options import choice
 from yuvkit.picture.buffers import reused_planes
+from yuvkit.picture.c_core import c_core
 from yuvkit.picture.coerce import as_frame, is_frame_like
 from yuvkit.picture.decode import decoded
 from yuvkit.picture.frame import Frame, spec_of
@@ -154,13 +154,8 @@ def _regular(plane: NDArray[Any]) -> NDArray[Any]:
     return plane if suits else plane.copy()
 
 
-@cache
 def _filter() -> Callable[..., None]:
-    try:
-        from yuvkit.core import _core
-    except ImportError:
-        return numpy_filter
-    return _core.deinterlace
+    return core._core.deinterlace if (core := c_core()) else numpy_filter
 
 
 def numpy_filter(

@@ -8,6 +8,7 @@ import pytest
 import yuvkit as yk
 from support import backends, needs, reference
 from support.pictures import frame_of, noise
+from yuvkit.errors import DeviceLostError
 
 EXAMPLES = needs.ROOT / "examples" / "effects"
 LANGUAGES = {
@@ -339,3 +340,15 @@ def test_files_as_editors_save_them(gpu, tmp_path):
     path.write_text(source, "utf-16")
     with pytest.raises(yk.EffectError, match="must be UTF-8"):
         yk.Effect.from_file(path)
+
+
+def test_an_effect_and_its_tables_outlive_a_lost_device(gpu, monkeypatch):
+    def lose(*arguments):
+        raise DeviceLostError("injected")
+
+    effect, look = effect_of(language(gpu), "1.0 - rgb"), {"gamma": 2, "filter": "nearest"}
+    with backends.open_renderer(gpu.backend.name) as renderer:
+        drawn(renderer, effect, **look)
+        monkeypatch.setattr(renderer.backend._device, "render", lose)
+        assert np.abs(drawn(renderer, effect, **look) - 255 * (1 - np.sqrt(PIXELS / 255))).max() <= 2
+        assert renderer.stats.recoveries == 1

@@ -12,6 +12,7 @@ from support.pictures import frame_of, noise
 from support.processes import run_python
 from yuvkit.backends.shaders import modern
 from yuvkit.picture.formats import FORMATS
+from yuvkit.scene.effect import Effect
 from yuvkit.scene.lowering import GpuProfile, RenderPass, lower
 from yuvkit.scene.plan import plan
 from yuvkit.scene.view import View
@@ -149,3 +150,32 @@ def test_every_shader_translates_for_metal_and_direct3d():
     for (_, stage), (msl, hlsl) in zip(sources, translations, strict=True):
         assert f"{stage} main_Output main_(" in msl
         assert ("SV_Position" if stage == "vertex" else "SV_Target0") in hlsl
+
+
+BRANCHING = """
+    uniform float k;
+    void mainImage(out vec4 o, vec2 p) {
+        o = vec4(p.x);
+        if (k > 0.5) for (int j = 0; j < 3; j++) {
+            o = sin(o * k + p.x) + cos(o * k) * pow(abs(o), vec4(k));
+            o += texture(iChannel0, o.xy) * atan(o.x, o.y) + asin(fract(o * k)) * k;
+        }
+    }
+"""
+
+
+@pytest.mark.parametrize(
+    "view", [View(filter="bicubic"), View(effect=Effect(BRANCHING, {"k": 0.7}))], ids=["bicubic", "effect"]
+)
+def test_the_driver_keeps_no_memory_for_each_draw(view):
+    """Lavapipe 22 kept a megabyte or two whenever a branch depended on uniforms alone."""
+
+    def megabytes_after(draws):
+        for _ in range(draws):
+            renderer.render(frame, (90, 60), view=view)
+        return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") >> 20
+
+    frame = frame_of(noise("p010", (64, 48)))
+    with open_renderer("vulkan") as renderer:
+        before = megabytes_after(5)
+        assert megabytes_after(60) - before < 25

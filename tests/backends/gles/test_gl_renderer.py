@@ -161,3 +161,22 @@ def test_the_example_draws_under_qts_own_painting(screen, tmp_path):
 
     with windows.program(screen, command, "^Our own context$") as program:
         program.wait_until(shows_both)
+
+
+@pytest.mark.parametrize("api", ["gles3", "gl"])
+def test_looks_and_effects_that_keep_changing_draw_and_leave_nothing_behind(api):
+    picture, counts = noise("p010", (20, 14), transfer="hlg", rotation=90), []
+    with Host(api) as host, GLRenderer() as renderer:
+        host.bind_framebuffer((30, 20))
+        state = host.state()
+        for index in range(12):
+            effect = yk.Effect(
+                "void mainImage(out vec4 o, vec2 p) {"
+                f" o = texelFetch(iChannel0, ivec2(gl_FragCoord.xy), 0).bgra * min(dFdy(p.y), {1 + index}.); }}"
+            )
+            look = {"filter": "nearest", "levels": (index, 1000), "gamma": 1 + index / 100}
+            renderer.draw(frame_of(picture), (30, 20), view=yk.View(effect=effect, **look))
+            assert host.state() == state
+            counts.append(host.count_objects())
+        assert reference.errors(host.read((30, 20))[..., 2::-1], picture, (30, 20), **look).max() <= 2
+    assert counts[-1] == counts[-3]

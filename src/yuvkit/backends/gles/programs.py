@@ -77,7 +77,7 @@ class Programs:
     def compile_effect(self, shader: EffectShader) -> GlProgram:
         dialect = self._driver.dialect
         vertex = sources(dialect, {})[0].replace("from_anchor", "yk_from_anchor")
-        fragment = shader.source("effect.glsl", f"#version {dialect.glsl}\n", YK_WGPU=0)
+        fragment = shader.source("effect.glsl", f"#version {dialect.glsl}\n", YK_WGPU=0, YK_SOFTWARE=0)
         try:
             program = self._link(vertex, fragment)
         except _ShaderError as why:

@@ -58,8 +58,16 @@ vec4 yk_gl_FragCoord;
 float yk_upward;
 #define yk_dFdy(value) (yk_upward * dFdy(value))
 
+// Where a branch depends on uniforms alone, lavapipe 22 compiles afresh for every draw, and keeps the memory.
+// So on a software driver they gain a zero that the compiler cannot foresee.
+#if YK_SOFTWARE == 1
+#define YK_VECTOR(index) (yk_constants[index] + min(yk_from_anchor.x + 65536.0, 0.0))
+#else
+#define YK_VECTOR(index) yk_constants[index]
+#endif
+
 // A global that one of the effect's macros declares may start from these, on desktop OpenGL at least.
-#ifdef GL_ES
+#if defined(GL_ES) || YK_WGPU == 1
 #define YK_GLOBAL(type, name, value) type name;
 #else
 #define YK_GLOBAL(type, name, value) type name = value;

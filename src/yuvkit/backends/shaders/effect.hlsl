@@ -15,6 +15,7 @@ sampler2D yk_picture : YK_REGISTER(s, YK_ALPHA_UNIT);
 #define YK_ALPHA tex2D(yk_picture, yk_uv.xy).a
 #endif
 
+#define YK_VECTOR(index) yk_constants[index]
 #define YK_GLOBAL(type, name, value) static type name = value;
 @GLOBALS@
 @CODE@

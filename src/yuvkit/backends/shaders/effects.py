@@ -27,9 +27,9 @@ _GLOBAL = {
 }
 _DECLARATORS = r"\s+(?P<declarators>\w+\s*(?:[=,:\[][^;]*)?);"
 _BUILT_IN = {
-    "iResolution": ("{}3", "{}3(yk_constants[0].xy, 1.0)"),
-    "iTime": ("float", "yk_constants[0].z"),
-    "iFrame": ("int", "int(yk_constants[0].w)"),
+    "iResolution": ("{}3", "{}3(YK_VECTOR(0).xy, 1.0)"),
+    "iTime": ("float", "YK_VECTOR(0).z"),
+    "iFrame": ("int", "int(YK_VECTOR(0).w)"),
 }
 # Each API gets the same version and precision, whatever the effect asks for.
 _IGNORED = {
@@ -107,7 +107,7 @@ def _parts(shader: EffectShader) -> dict[str, str]:
         kind = types.get(name, f"{vector}{size}" if size > 1 else "float")
         if int(kind[-1] if kind[-1].isdigit() else 1) != size:
             raise EffectError(f"{shader.name}: the uniform {name} is a {kind}, but was given {size} numbers")
-        values[name] = (kind, f"{kind}(yk_constants[{index}].{'xyzw'[:size]})")
+        values[name] = (kind, f"{kind}(YK_VECTOR({index}).{'xyzw'[:size]})")
     values |= {name: (kind, f"{kind}(0)") for name, kind in types.items() if name not in sizes}
     code, call = (code, _call_of_main(code)) if hlsl else _with_late_globals(_with_stand_ins(code))
     return {

@@ -125,7 +125,8 @@ uint nearest_known(Texture source, int index, vec2 pixel) {
 }
 #endif
 
-// No branch depends on the constants alone: Mesa would compile afresh for every draw.
+// No branch, not even a `?:`, depends on the constants alone. Lavapipe 22 would compile afresh for every draw,
+// and keep the memory.
 vec4 filtered(Texture source, Fetch fetch, vec2 pixel) {
     vec2 at = fetch.start + pixel * fetch.step;
 #if FLOATS == 1
@@ -146,7 +147,7 @@ vec4 filtered(Texture source, Fetch fetch, vec2 pixel) {
     float center = dot(at, along), total = 0.0;
     vec4 sum = vec4(0.0, 0.0, 0.0, 0.0);
     LOOP for (float tap = floor(center - fetch.reach + 0.5); tap <= center + fetch.reach - 0.5; tap += 1.0) {
-        float weight = fetch.blurs ? wide_weight(abs(tap + 0.5 - center) / fetch.reach) : 1.0;
+        float weight = mix(1.0, wide_weight(abs(tap + 0.5 - center) / fetch.reach), float(fetch.blurs));
         sum += weight * load(source, fetch, ivec2(floor(at) * along.yx + tap * along));
         total += weight;
     }

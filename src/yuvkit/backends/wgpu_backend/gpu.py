@@ -75,7 +75,9 @@ class Gpu:
 
     def effect_pipelines(self, shader: EffectShader, format: str) -> dict[bool, Any]:
         """By whether they blend. Both are made now, so that any error comes now."""
-        source = shader.source("effect.glsl", "#version 450\n", YK_WGPU=1)
+        source = shader.source(
+            "effect.glsl", "#version 450\n", YK_WGPU=1, YK_SOFTWARE=int(not self.caps.hardware)
+        )
         layout = self.device.create_pipeline_layout(bind_group_layouts=[self.effect_bindings])
         try:
             module = self.device.create_shader_module(label="fragment", code=source)

@@ -12,7 +12,7 @@ A component of depth 32 holds floats, whose largest code is 1. Its NaN taps are 
 nearest sample is NaN has the `missing` colour.
 """
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -22,6 +22,7 @@ from yuvkit.picture.pixel_format import Component, Size
 from yuvkit.picture.spec import Rect
 from yuvkit.scene.colors import RGBA
 from yuvkit.scene.effect import EffectCall
+from yuvkit.scene.rects import intersect
 from yuvkit.scene.stages import Stage
 
 _T = TypeVar("_T")
@@ -103,6 +104,16 @@ class Quad(NamedTuple):
     anchor: tuple[int, int]
     shading: Shading
     pixels: Pixels | None = None  # None when the shading has no channels
+
+
+def cut_out(quads: Iterable[Quad], area: Rect) -> list[Quad]:
+    """The parts of quads in an area, counted from its corner."""
+    left, top = area[:2]
+    return [
+        Quad((part[0] - left, part[1] - top, *part[2:]), (anchor[0] - left, anchor[1] - top), shading, pixels)
+        for rect, anchor, shading, pixels in quads
+        if (part := intersect(rect, area))
+    ]
 
 
 class Plan(NamedTuple):

@@ -15,8 +15,7 @@ from yuvkit.backends.registry import check_effects
 from yuvkit.errors import BackendError, EffectError
 from yuvkit.picture.spec import MAX_SIDE, Rect
 from yuvkit.scene.plan import plan_copy
-from yuvkit.scene.quad import Plan, Quad
-from yuvkit.scene.rects import intersect
+from yuvkit.scene.quad import Plan, cut_out
 
 _T = TypeVar("_T")
 
@@ -124,9 +123,4 @@ def _pieces(plan: Plan, side: int) -> Iterator[tuple[Rect, Plan]]:
     for top in range(0, plan.size[1], side):
         for left in range(0, plan.size[0], side):
             area = (left, top, min(side, plan.size[0] - left), min(side, plan.size[1] - top))
-            quads = [
-                Quad((rect[0] - left, rect[1] - top, *rect[2:]), (x - left, y - top), shading, pixels)
-                for whole, (x, y), shading, pixels in plan.quads
-                if (rect := intersect(whole, area))
-            ]
-            yield area, Plan(area[2:], quads)
+            yield area, Plan(area[2:], cut_out(plan.quads, area))

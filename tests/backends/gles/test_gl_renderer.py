@@ -172,7 +172,8 @@ def test_looks_and_effects_that_keep_changing_draw_and_leave_nothing_behind(api)
         for index in range(12):
             effect = yk.Effect(
                 "void mainImage(out vec4 o, vec2 p) {"
-                f" o = texelFetch(iChannel0, ivec2(gl_FragCoord.xy), 0).bgra * min(dFdy(p.y), {1 + index}.); }}"
+                " o = texelFetch(iChannel0, ivec2(gl_FragCoord.xy), 0).bgra;"
+                f" o *= min(dFdy(p.y), {1 + index}.); }}"
             )
             look = {"filter": "nearest", "levels": (index, 1000), "gamma": 1 + index / 100}
             renderer.draw(frame_of(picture), (30, 20), view=yk.View(effect=effect, **look))

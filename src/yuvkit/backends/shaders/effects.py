@@ -166,7 +166,9 @@ def _with_late_globals(code: str) -> tuple[str, str]:
 
     OpenGL ES refuses a first value that is not constant, and naga drops it without a word.
     """
-    outline, pieces, calls, copied = _outline(code), [], [], 0
+    outline, copied = _outline(code), 0
+    pieces: list[str] = []
+    calls: list[str] = []
     for start in [0, *(found.end() for found in re.finditer("[;}]", outline))]:
         found = _VARIABLES.match(outline, start)
         if not found or "=" not in found["declarators"] or "#" in code[found.start("type") : found.end()]:

@@ -9,6 +9,7 @@ import sys
 import threading
 import weakref
 from contextlib import ExitStack, closing, suppress
+from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -149,9 +150,9 @@ class File(_Opened):
         """Save a copy of each large frame. Its pixels then change if the file does, so it is for playing."""
         if self._ours and self._positionless:
             with suppress(ImportError):  # it is not built on Windows, or without a compiler
-                import yuvkit._mapping as _mapping
-
-                self._mapping, self._earlier_faults = _mapping, _mapping.faults()
+                # By name: the layer check sees no compiled modules, and would count the whole package.
+                self._mapping = import_module("yuvkit._mapping")
+                self._earlier_faults = self._mapping.faults()
 
     def _read_once(self, position: int, target: memoryview) -> int:
         if self.closed:

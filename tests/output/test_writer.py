@@ -302,3 +302,10 @@ def test_the_queue_is_bounded_and_a_failure_reaches_the_caller(av, container):
     assert (taken[0] <= 6 if container == "y4m" else taken[0] < 30, writer.closed) == (True, True)
     with pytest.raises(OSError, match="No space"), yk.Writer(disk, container=container) as short:
         short.write(noise)
+
+
+def test_adjusted_colours_get_the_matrix_that_a_y4m_reader_assumes(tmp_path):
+    codes = np.repeat(np.array([63, 102, 240], np.uint8), 8)  # BT.709's red
+    with yk.Writer(tmp_path / "a.y4m") as writer:
+        writer.write(yk.Frame.from_buffer(codes, "i444", (4, 2), matrix="bt709"), yk.View(contrast=0.6))
+    assert np.abs(yk.to_rgb(yk.open(tmp_path / "a.y4m")[0]).astype(int) - (204, 51, 51)).max() <= 2

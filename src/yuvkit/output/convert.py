@@ -31,7 +31,7 @@ from yuvkit.scene.view import Placement, View, place
 _COLOR_TAGS = ("matrix", "range", "siting")
 
 
-class Job(NamedTuple):
+class ConversionJob(NamedTuple):
     spec: FrameSpec  # the result's
     regular: FrameSpec  # the same in the planes that are drawn
     drawing: Drawing
@@ -104,7 +104,7 @@ def shares_memory(ones: Planes, others: Planes) -> bool:
 
 
 def run_job(
-    job: Job, frame: Frame, overlays: Iterable[Overlay] | None, planes: Planes, threads: int | None
+    job: ConversionJob, frame: Frame, overlays: Iterable[Overlay] | None, planes: Planes, threads: int | None
 ) -> None:
     quads = None
     if overlays is not None:  # a mistake in these must leave `out` as it was
@@ -133,7 +133,7 @@ def _prepare(
     tags: tuple[str | None, ...],
     like: FrameSpec | None,
     look: tuple[Any, ...],
-) -> Job:
+) -> ConversionJob:
     view = View(fit=fit, filter=filter, background=background, **dict(zip(Look._fields, look, strict=True)))
     given = dict(zip(_COLOR_TAGS, tags, strict=True))
     if like is not None:  # what `out` says of its colours stays true
@@ -149,7 +149,7 @@ def _prepare(
     return make_job(source, spec, view, rect)
 
 
-def make_job(source: FrameSpec, spec: FrameSpec, view: View, rect: Rect) -> Job:
+def make_job(source: FrameSpec, spec: FrameSpec, view: View, rect: Rect) -> ConversionJob:
     format, padded = drawn_format(spec.format), []
     regular = spec if format is spec.format else with_format(spec, format)
     for index, shape in enumerate(format.plane_shapes(spec.size)):
@@ -159,7 +159,7 @@ def make_job(source: FrameSpec, spec: FrameSpec, view: View, rect: Rect) -> Job:
         rewritten = whole_words and inside[0].step * format.word.itemsize <= 4 and format.word != ">u4"
         if used < 8 * shape[1] * format.word.itemsize and not rewritten:
             padded.append(index)
-    return Job(
+    return ConversionJob(
         spec, regular, Drawing(source, view, rect, frame_target(regular, source.matrix)), tuple(padded)
     )
 

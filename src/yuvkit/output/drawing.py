@@ -111,7 +111,7 @@ class _Part:
             return
         assert shading is not None and self.visible is not None
         self._bars.run((), planes, threads)
-        (_x, y, width, height), target = self.visible, self.target
+        (_, y, width, height), target = self.visible, self.target
         fill: Callable[..., Planes] = self._sampled if ordinary else self._shaded
         format = "gbrap:f32" if target.alpha else "gbrp:f32"
         if (shading.stages or not ordinary) and max(c.depth for c in target.color) <= 8 and target.is_srgb:
@@ -132,18 +132,15 @@ class _Part:
         if not self.linear:
             return None
         background: RGBA | None = self.background
-        own = max(channel.component.subsampling for channel in shading.color)[
-            :: -1 if shading.transposed else 1
-        ]
+        own = max(channel.component.subsampling for channel in shading.color)
+        own = own[::-1] if shading.transposed else own
         if shading.alpha and not target.alpha and any(map(int.__gt__, target.subsampling, own)):
             # The colour of a transparent pixel must not leak into the chroma of its neighbours.
             component, x, y = shading.alpha
             if shading.alpha.floats:
                 return None
-            background, opaque = (
-                None,
-                (component, (x.first, y.first, x.last + 1 - x.first, y.last + 1 - y.first)),
-            )
+            background = None
+            opaque = (component, (x.first, y.first, x.last + 1 - x.first, y.last + 1 - y.first))
         passes = picture_passes(shading, self.visible, target, background)
         return Program([*passes, *self._bars.passes], self.word_bytes, opaque)
 
@@ -202,9 +199,8 @@ def _blending(shading: Shading) -> Shading:
 
 def _all_ordinary(shading: Shading, source: Planes) -> bool:
     for component, x, y in shading.channels:
-        values = read_codes(source[component.plane][y.first : y.last + 1], component, x.last + 1)[
-            :, x.first :
-        ]
+        rows = source[component.plane][y.first : y.last + 1]
+        values = read_codes(rows, component, x.last + 1)[:, x.first :]
         if not -HUGE_SAMPLE < values.min() <= values.max() < HUGE_SAMPLE:
             return False
     return True

@@ -15,9 +15,7 @@ from yuvkit.output.targets import Target, field_target
 from yuvkit.picture.memory import Planes
 from yuvkit.picture.pixel_format import Size, divide_up
 from yuvkit.picture.samples import read_codes
-from yuvkit.picture.spec import Rect
-from yuvkit.scene.quad import Quad
-from yuvkit.scene.rects import intersect
+from yuvkit.scene.quad import Quad, cut_out
 
 
 def draw_quads(quads: Sequence[Quad], target: Target, planes: Planes, threads: int | None) -> None:
@@ -31,7 +29,7 @@ def draw_quads(quads: Sequence[Quad], target: Target, planes: Planes, threads: i
         if not inside:
             continue
         layer = _layer(
-            _in_rows([quads[i] for i in inside], (0, low, width, high - low)), (width, high - low), threads
+            cut_out([quads[i] for i in inside], (0, low, width, high - low)), (width, high - low), threads
         )
         color: NDArray[Any] = layer
         if below is not None or not target.is_srgb:
@@ -46,16 +44,6 @@ def draw_quads(quads: Sequence[Quad], target: Target, planes: Planes, threads: i
                     (top // count, divide_up(bottom, count)),
                     low // count,
                 )
-
-
-def _in_rows(quads: Sequence[Quad], area: Rect) -> list[Quad]:
-    """The parts of quads in an area, counted from its corner."""
-    left, top = area[:2]
-    return [
-        Quad((part[0] - left, part[1] - top, *part[2:]), (anchor[0] - left, anchor[1] - top), shading, pixels)
-        for rect, anchor, shading, pixels in quads
-        if (part := intersect(rect, area))
-    ]
 
 
 @lru_cache(maxsize=32)

@@ -88,21 +88,23 @@ def tone_maps(source: FrameSpec, format: PixelFormat, view: View) -> bool:
     return view.tonemap and to_sdr and bool(tone_stages(source))
 
 
+def adjusts_colors(view: View) -> bool:
+    """Whether it has levels, a control or a colour map."""
+    return look_of(view)._replace(tonemap=True) != Look()
+
+
 @lru_cache(maxsize=16)
 def losses(source: FrameSpec, result: FrameSpec, view: View) -> tuple[str, ...]:
     """What a conversion gives up, in words."""
     before, after = source.format, result.format
     (width, height), _ = own_grid(source)
     own = before.subsampling[:: -1 if source.rotation % 180 else 1]
-    both_yuv, kept = (
-        before.model == after.model == "yuv",
-        after.depth >= before.depth + 2,
-    )  # room for rounding
+    both_yuv, room_for_rounding = before.model == after.model == "yuv", after.depth >= before.depth + 2
     shifted = not is_plain(source) and (source.mirror or source.rotation or chroma_problem(source))
     found = {
         f"{width}x{height} is scaled to {result.size[0]}x{result.size[1]}": (width, height) != result.size,
         "it is tone mapped to SDR BT.709": bool(tone_stages(source)) and not tone_stages(result),
-        "its levels or colours are adjusted": look_of(view)._replace(tonemap=True) != Look(),
+        "its levels or colours are adjusted": adjusts_colors(view),
         f"{before.depth} bits are reduced to {after.depth}": after.depth < before.depth,
         "colour is dropped": after.model == "gray" != before.model,
         "alpha is blended over the background": bool(before.alpha and not after.alpha),
@@ -111,7 +113,7 @@ def losses(source: FrameSpec, result: FrameSpec, view: View) -> tuple[str, ...]:
         and own == after.subsampling != (1, 1)
         and bool(shifted or source.siting != result.siting),
         "colours outside RGB are clipped": (before.model, after.model) == ("yuv", "rgb"),
-        "codes are rounded to another matrix or range": not kept
+        "codes are rounded to another matrix or range": not room_for_rounding
         and (
             (color_model(before), after.model) == ("rgb", "yuv")
             or (both_yuv and source.matrix != result.matrix)

@@ -6,7 +6,7 @@ from typing import Any
 
 from yuvkit.backends.host import host
 from yuvkit.errors import OptionError
-from yuvkit.output.convert import Job, make_job, run_job
+from yuvkit.output.convert import ConversionJob, make_job, run_job
 from yuvkit.output.layers import draw_quads
 from yuvkit.output.results import check_target_format, drawn_format, own_grid
 from yuvkit.output.targets import frame_target
@@ -85,7 +85,7 @@ def _painted(
 
 
 @lru_cache(maxsize=64)
-def _job_for(source: FrameSpec, spec: FrameSpec, view: View) -> Job | None:
+def _job_for(source: FrameSpec, spec: FrameSpec, view: View) -> ConversionJob | None:
     """None where the picture can reach the stream's transfer and gamut only by way of sRGB."""
     check_target_format(spec.format)
     area = (0, 0, *spec.size)

@@ -13,7 +13,7 @@ from yuvkit.errors import ArgumentTypeError, Error, FormatError, Notice, OptionE
 from yuvkit.options import choice, number
 from yuvkit.output.encoding import MUXERS, Encoder
 from yuvkit.output.files import Draft, is_plain_path, open_special
-from yuvkit.output.results import result_spec
+from yuvkit.output.results import adjusts_colors, result_spec
 from yuvkit.picture.baking import is_plain
 from yuvkit.picture.format_names import find_format
 from yuvkit.picture.frame import Frame, stored_bytes
@@ -204,7 +204,8 @@ class VideoFile:
         spec = result_spec(source, format, None, view, **tags)
         if size not in (None, spec.size):
             spec = result_spec(source, format, size, view, **tags)
-        if self._encoder is None and (spec.size != source.size or not same_samples) and format.model == "yuv":
+        recomputed = spec.size != source.size or not same_samples or adjusts_colors(view)
+        if self._encoder is None and recomputed and format.model == "yuv":
             # The samples change anyway, and the file holds no matrix: use the one that readers assume.
             assumed = describe(format, spec.size, transfer=spec.transfer, **only(tags, ("matrix",)))
             spec = describe(format, spec.size, **spec.options() | {"matrix": assumed.matrix})

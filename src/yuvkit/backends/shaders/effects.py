@@ -194,12 +194,12 @@ def _with_late_globals(code: str) -> tuple[str, str]:
 def _arguments(code: str, start: int) -> list[str]:
     """Those of the call whose opening bracket is just before `start`."""
     arguments, depth = [], 0
-    for mark in re.compile("[(),]").finditer(code, start):
+    for mark in re.compile("[(),;]").finditer(code, start):
         if not depth and mark[0] != "(":
             arguments.append(code[start : mark.start()])
             start = mark.end()
         depth += (mark[0] == "(") - (mark[0] == ")")
-        if depth < 0:
+        if depth < 0 or mark[0] == ";":
             break
     return arguments
 

@@ -190,7 +190,9 @@ def matrixed(picture, codes, levels=None):
         return (0, 1) if n == 32 else (0, 2**n - 1) if full else (16 * 2 ** (n - 8), 235 * 2 ** (n - 8))
 
     def level(name):
-        low, high = levels or black_and_white(name)
+        # Levels count in the codes of green, where the channels differ in depth.
+        share = (2 ** depths[name] - 1) / (2 ** depths.get("g", depths[name]) - 1)
+        low, high = (levels[0] * share, levels[1] * share) if levels else black_and_white(name)
         return (codes[name] - low) / (high - low)
 
     def difference(name):

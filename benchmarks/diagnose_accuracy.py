@@ -70,9 +70,12 @@ def _healthy_dumps(sources: list[Path], args: argparse.Namespace) -> Verdicts:
     for generator in ("ffmpeg-screen", "ffmpeg-pattern", "gstreamer-screen", "gstreamer-pattern"):
         for seed in range(args.seed, args.seed + args.count // 3):
             dump = make_dump(sources, seed, generator, 900)
-            with yk.open(dump.data, **dump.options) as clip:
-                found = [(finding.fault, finding.fix) for finding in yk.diagnose(clip[0])]
-            yield f"healthy {generator}", not found, (dump.traits, dump.options, found)
+            for given in args.given:
+                with yk.open(dump.data, **dump.options) as clip:
+                    source = dump.data if given == "file" else None
+                    findings = yk.diagnose(clip[0], source=source, options=clip.options)
+                found = [(finding.fault, finding.fix) for finding in findings]
+                yield f"healthy {generator}, {given}", not found, (dump.traits, dump.options, found)
 
 
 def _padded(sources: list[Path], args: argparse.Namespace) -> Verdicts:
@@ -94,7 +97,7 @@ def _padded(sources: list[Path], args: argparse.Namespace) -> Verdicts:
         dump = written.gstreamer(content, format, size, count)
         for given in args.given:
             try:
-                right, fixes = follow_fixes(dump, whole_clip=given == "clip")
+                right, fixes = follow_fixes(dump, whole_file=given == "file")
             except yk.Error as error:
                 right, fixes = False, f"DOES NOT OPEN: {error}"
             name = content if seed % 3 == 0 else source.stem
@@ -109,7 +112,7 @@ def main() -> None:
     parser.add_argument("cache", type=Path, help="where the pictures are kept, outside the checkout")
     parser.add_argument("--set", choices=SETS, default="held-out")
     parser.add_argument("--part", choices=_PARTS, nargs="+", default=list(_PARTS))
-    parser.add_argument("--given", choices=("frame", "clip"), nargs="+", default=("frame", "clip"))
+    parser.add_argument("--given", choices=("frame", "file"), nargs="+", default=("frame", "file"))
     parser.add_argument("--count", type=int, default=150, help="of dumps with padded rows")
     parser.add_argument("--seed", type=int, default=100_000, help="of the first dump")
     parser.add_argument("--every", type=int, default=1, help="make faults in only every so many pictures")

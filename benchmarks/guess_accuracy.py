@@ -13,13 +13,21 @@ import numpy as np
 from PIL import Image
 
 import yuvkit as yk
-from benchmarks.guess_habits import habitual_dump
+from benchmarks.guess_habits import habitual_dump, round_dump
 from benchmarks.guess_pictures import SETS, fetch, is_screenshot
-from support import written
+from support import sensors, written
 from support.dumps import Dump, judge, layout_confidence, random_dump
 
-_OWN = {"first": random_dump, "second": habitual_dump}
-GENERATORS = [*_OWN, *(f"{w}-{kind}" for w in written.WRITERS for kind in ("moving", "screen", "pattern"))]
+_WRITTEN = [f"{writer}-{kind}" for writer in written.WRITERS for kind in ("moving", "screen", "pattern")]
+_OTHERS = {
+    "first": random_dump,
+    "second": habitual_dump,
+    "third": round_dump,
+    "sensor": sensors.random_dump,
+    "tiled": written.tiled_dump,
+    "unknown": written.unknown_dump,
+}
+GENERATORS = [*_WRITTEN, *_OTHERS]
 _SURE = 0.9
 
 
@@ -29,9 +37,9 @@ def make_dump(sources: list[Path], seed: int, generator: str, largest: int = 409
         sources = [source for source in sources if is_screenshot(source) == (kind == "screen")]
     source = sources[seed % len(sources)]
     pictures = [] if kind == "pattern" else [Image.fromarray(frame) for frame in np.load(source)]
-    if generator in _OWN:
-        return _OWN[generator](pictures, seed, largest)
-    seed = 8 * seed + GENERATORS.index(generator)  # so that the six do not draw the same sizes and formats
+    if generator in _OTHERS:
+        return _OTHERS[generator](pictures, seed, largest)
+    seed = 8 * seed + 2 + _WRITTEN.index(generator)  # so that they do not all draw the same sizes and formats
     tuning = source.parent.name == "tuning"
     return written.random_dump(writer, kind, pictures, seed, largest, fitted_only=tuning)
 

@@ -1,4 +1,4 @@
-"""A second maker of dumps, with the habits that `support.dumps` lacks.
+"""More makers of dumps, with the habits that `support.dumps` lacks.
 
 Weights fitted on one generator alone would learn its habits: that a header is all zeros or all noise, that
 rows and columns are padded alike, that no file is cut short.
@@ -20,6 +20,7 @@ Random = np.random.Generator
 _SIZES = [(128, 96), (160, 120), (176, 144), (320, 180), (320, 240), (352, 288), (426, 240), (480, 270)]
 _SIZES += [(640, 360), (640, 480), (720, 480), (800, 600), (960, 540), (1280, 720), (1366, 768), (720, 1280)]
 _FILLINGS = {"zeros": 30, "edge": 22, "stale": 12, "noise": 12, "gray": 8, "black": 8, "word": 4, "smear": 4}
+_SHORT_ROWED = {"nv12": 4, "nv21": 4, "i420": 2, "yv12": 1, "p010": 1}
 _ENDINGS = {"": 68, "header": 12, "frame headers": 6, "gaps": 7, "cut short": 4, "trailer": 3}
 
 
@@ -132,3 +133,30 @@ def _joined(frames: list[bytes], options: dict, traits: list[str], random: Rando
     options["offset"] = count * ("header" in ending)
     options["frame_bytes"] = len(frames[0]) + count * (ending in ("frame headers", "gaps"))
     return dumps.Dump(data, options, len(frames), traits + [ending] * bool(ending))
+
+
+def round_dump(pictures: list[Image.Image], seed: int, largest: int = 4096) -> dumps.Dump:
+    """A third maker: tight frames whose round sides could pass for padded ones, and short last rows."""
+    random = np.random.default_rng(seed)
+    short = random.random() < 0.3
+    format = find_format(dumps.pick(random, _SHORT_ROWED if short else dumps.FORMATS))
+    width, height = _SIZES[random.integers(len(_SIZES))]
+    across, down = random.choice([16, 32, 64, 128]), random.choice([1, 1, 1, 16, 32])
+    size = (round_up(width + random.choice([0, 1]), across), round_up(height, down))
+    if short or random.random() < 0.3 or size[0] > largest:
+        width = int(random.integers(128, min(largest, 1100)))
+        size = (round_up(width, 2 if short else 16), round_up(width * random.choice([9 / 16, 3 / 4]), 2))
+    count, treatment = int(random.choice([1, 1, 2, 3])), dumps.pick(random, dumps.TREATMENTS)
+    options, strength = {"format": format.name, "size": size}, random.random()
+    if short:
+        options["strides"] = tuple(dumps.random_strides(format, size, random))
+    frames, filling = [], dumps.pick(random, dumps.FILLINGS)
+    for rgb in dumps.views(pictures, size, count, random):
+        rgb = dumps.treat(rgb, treatment, strength, random)
+        planes = dumps.store(rgb, format, strides=options.get("strides"), filling=filling)
+        frames.append(dumps.without_last_padding(planes, format, size))
+    if short:
+        options["plane_offsets"] = tuple(np.cumsum([0, *map(len, frames[0][:-1])]).tolist())
+        options["frame_bytes"] = sum(map(len, frames[0]))
+    traits = ["short last rows" if short else "tight", treatment]
+    return dumps.Dump(b"".join(map(b"".join, frames)), options, count, traits)

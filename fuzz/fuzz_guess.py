@@ -70,7 +70,7 @@ def check(data):
         for candidate in [] if dump.startswith(b"YUV4MPEG2") else candidates[:3]:
             with yk.open(dump, **candidate.options) as clip:
                 assert len(clip) == candidate.frames, candidate
-                yk.diagnose(clip[len(clip) - 1])
+                yk.diagnose(clip[len(clip) - 1], source=dump, options=clip.options)
 
 
 if __name__ == "__main__":

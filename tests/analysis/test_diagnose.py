@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import yuvkit as yk
-from support import dumps, faults, needs, pictures
+from support import dumps, faults, needs, pictures, written
 
 SIZE = (240, 160)
 RGB = (dumps.scene(SIZE) * 1.2 - 25).clip(0, 255).astype(np.uint8)
@@ -77,3 +77,92 @@ def test_quiet_on_bottom_up_and_strided_planes():
 def test_quiet_on_real_files(name):
     with yk.open(needs.sample(name)) as clip:
         assert yk.diagnose(clip[0]) == []
+
+
+@pytest.mark.parametrize("whole_file", [False, True])
+@pytest.mark.parametrize(
+    ("content", "format", "size"),
+    [
+        ("scene", "yuv420p", (852, 480)),
+        ("scene", "yuv420p", (426, 240)),
+        ("smpte", "yuv420p", (852, 480)),
+        ("smpte", "nv12", (161, 121)),
+        ("scene", "yuv422p", (322, 242)),
+        ("scene", "rgb24", (250, 141)),
+    ],
+)
+def test_one_fix_mends_gstreamers_padding(content, format, size, whole_file):
+    needs.program("gst-launch-1.0")
+    dump = written.gstreamer([dumps.scene(size)] * 2 if content == "scene" else content, format, size, 2)
+    right, fixes = faults.follow_fixes(dump, whole_file=whole_file)
+    assert right and len(fixes) == 1, fixes
+
+
+@pytest.mark.parametrize("pattern", ["smpte", "smpte75", "ball", "colors"])
+def test_quiet_on_test_patterns(pattern):
+    needs.program("gst-launch-1.0")
+    dump = written.gstreamer(pattern, "yuv420p", (320, 240))
+    assert yk.diagnose(yk.Frame.from_buffer(dump.data, **dump.options)) == []
+
+
+def diagnose_file(data, **options):
+    with yk.open(data, **options) as clip:
+        (finding,) = yk.diagnose(clip[0], source=data, options=clip.options)
+    with yk.open(data, **options | finding.fix) as clip:
+        assert np.array_equal(clip[len(clip) - 1].component("v"), dumps.encode(RGB, "nv12")["v"])
+    return finding
+
+
+NV12 = dumps.frame_bytes(RGB, "nv12")
+
+
+@pytest.mark.filterwarnings("ignore::yuvkit.Notice")
+@pytest.mark.parametrize(
+    ("data", "stated", "fault", "fix"),
+    [
+        pytest.param(bytes(64) + NV12 * 2, {}, "header", {"offset": 64}, id="header"),
+        pytest.param(
+            (NV12 + bytes(512)) * 3, {}, "frame-length", {"frame_bytes": len(NV12) + 512}, id="gaps"
+        ),
+        pytest.param(NV12 * 2, {"size": (240, 120)}, "size", {"size": SIZE}, id="height"),
+        pytest.param(NV12 * 2, {"size": (320, 180)}, "stride", {"size": SIZE, "strides": 240}, id="size"),
+        pytest.param(NV12 * 2, {"strides": 256}, "stride", {"strides": 240}, id="stride"),
+        pytest.param(NV12 * 2, {"align": 64}, "stride", {"strides": (240, 240), "align": None}, id="align"),
+        pytest.param(NV12 * 2, {"format": "rgb24"}, "format", {"format": "nv12"}, id="format"),
+    ],
+)
+def test_the_whole_file_shows_more(data, stated, fault, fix):
+    finding = diagnose_file(data, **{"format": "nv12", "size": SIZE} | stated)
+    assert (finding.fault, finding.fix) == (fault, fix)
+
+
+@pytest.mark.filterwarnings("ignore::yuvkit.Notice")
+def test_tiles_read_as_rows():
+    data = needs.sample("puppets-480x270_20230825.mm21.yuv").read_bytes()
+    with yk.open(data, format="nv12", size=(480, 270)) as clip:
+        (finding,) = yk.diagnose(clip[0], source=data, options=clip.options)
+    assert (finding.fault, finding.fix["format"]) == ("tiled", "mm21")
+
+
+def test_stride_of_a_plane_with_a_buffer_of_its_own():
+    y, uv = dumps.store(RGB, "nv12", strides=(256, 256))
+    planes = [plane.ravel()[: len(plane) * 240].reshape(-1, 240).copy() for plane in (y, uv)]
+    assert yk.diagnose(yk.Frame.from_planes(planes, "nv12"))[0].fix == {"strides": 256}
+
+
+@pytest.mark.filterwarnings("ignore::yuvkit.Notice")
+def test_a_crop_goes_with_the_wrong_size():
+    finding = diagnose_file(NV12 * 2, format="nv12", size=(320, 180), crop=(0, 0, 300, 170))
+    assert finding.fix == {"size": SIZE, "strides": 240, "crop": None}
+
+
+def test_a_fix_that_the_file_cannot_take_is_not_offered():
+    data = b"YUV4MPEG2 W240 H160 Cmono\nFRAME\n" + dumps.frame_bytes(RGB, "gray", strides=(256,))[: 240 * 160]
+    with yk.open(data) as clip:
+        (finding,) = yk.diagnose(clip[0], source=data)
+    assert (finding.fault, finding.fix) == ("stride", {})
+    assert "strides=" not in finding.message
+
+
+def test_quiet_on_a_part_of_a_larger_picture():
+    assert yk.diagnose(yk.Frame.from_buffer(NV12, "nv12", (200, 130), strides=240, rows=160)) == []

@@ -1,3 +1,4 @@
+import gzip
 import io
 import os
 import random
@@ -9,12 +10,10 @@ import pytest
 from PIL import Image
 
 import yuvkit as yk
-from support import dumps, needs
-from yuvkit.analysis.guess.dump import open_dump
+from support import dumps, needs, sensors, written
 from yuvkit.analysis.guess.scoring import weigh
-from yuvkit.analysis.guess.search import search
-from yuvkit.analysis.guess.search_space import check_fixed
 from yuvkit.analysis.guess.weights import CURVES
+from yuvkit.picture.format_names import find_format
 
 SIZE = (190, 122)
 RGB = dumps.scene(SIZE)
@@ -157,7 +156,7 @@ def test_chroma_rows_aligned_on_their_own_before_a_gap():
     ("format", "size", "seed", "padding"),
     [("p010le", (44, 30), 1, {"strides": (256, 256)}), ("yuv420p10le", (50, 28), 0, {"rows": 64})],
 )
-def test_second_look_finds_a_tiny_frame_among_noise(format, size, seed, padding):
+def test_second_pass_finds_a_tiny_frame_among_noise(format, size, seed, padding):
     data = dumps.frame_bytes(dumps.scene(size, seed), format, filling="noise", **padding)
     candidate = yk.guess(data)[0]
     assert candidate.options == {"format": format, "size": size, **padding}
@@ -175,11 +174,9 @@ def test_curves_are_straight_between_knots_and_level_beyond():
             assert weigh({name: value}) == pytest.approx(np.interp(value, knots, odds))
 
 
-def test_every_clue_to_an_ordinary_clip_has_a_curve():
-    data = bytes(64) + b"".join(clip("nv12", strides=(256, 256), rows=128))
-    with open_dump(data) as dump:
-        reading = search(dump, check_fixed({})).readings[0]
-    assert {name for clues in reading.clues for name in clues} <= CURVES.keys()
+def test_a_clue_without_a_curve_is_an_error():
+    with pytest.raises(KeyError):
+        weigh({"never fitted": 1.0})
 
 
 def test_clip_that_opens_in_black():
@@ -308,8 +305,110 @@ def test_real_file_with_black_rows_is_also_listed_whole():
     assert {"format": "yuv420p", "size": (320, 192)} in [candidate.options for candidate in candidates[:3]]
 
 
-def test_tiled_file_gets_no_confident_answer():
-    assert yk.guess(needs.sample("puppets-480x270_20230825.mm21.yuv"))[0].confidence < 0.2
+def test_real_tiled_file():
+    candidate = yk.guess(needs.sample("puppets-480x270_20230825.mm21.yuv").read_bytes())[0]
+    assert candidate.options == {"format": "mm21", "size": (480, 270)}
+
+
+@pytest.mark.parametrize(
+    ("name", "format"),
+    [
+        ("openisp_test.RAW.gz", "bayer_rggb10le"),
+        ("ColorCheckerRAW_1920x1080_12bit_BGGR.raw.gz", "bayer_bggr12le"),
+    ],
+)
+def test_real_mosaics(name, format):
+    candidates = yk.guess(needs.sample(f"../field/{name}").read_bytes())
+    assert {"format": format, "size": (1920, 1080)} in [candidate.options for candidate in candidates[:2]]
+
+
+@pytest.mark.parametrize("order", ["grbg", None])
+@pytest.mark.parametrize(
+    ("kind", "depth"),
+    [
+        ("words", 8),
+        ("words", 12),
+        ("mipi", 10),
+        ("mipi", 12),
+        ("mipi", 14),
+        ("stream", 10),
+        ("stream", 12),
+        ("gige", 12),
+    ],
+)
+def test_sensor_formats_with_padded_rows(kind, depth, order):
+    rows = sensors.pack(sensors.expose(dumps.scene((200, 150)), order, depth), kind, depth)
+    stride = dumps.round_up(rows.shape[1], 32)
+    candidates = yk.guess(np.pad(rows, ((0, 0), (0, stride - rows.shape[1]))).tobytes())
+    format = find_format(sensors.format_name(kind, order, depth) if order or depth > 8 else "gray")
+    listed = [candidate.options for candidate in candidates[: 2 if order else 1]]
+    assert {"format": format.name, "size": (200, 150), "strides": (stride,)} in listed
+    assert not order or any("order of red and blue" in sentence for sentence in candidates[0].evidence)
+
+
+@pytest.mark.parametrize("format", [*written.TILED, "SAND128"])
+def test_tiled_formats(format):
+    needs.program("ffmpeg" if format == "SAND128" else "gst-launch-1.0")
+    content, size = [dumps.scene((320, 240), seed) for seed in (0, 1)], (320, 240)
+    dump = written.sand(content, size) if format == "SAND128" else written.tiled(content, format, size, 2)
+    assert dumps.judge(dump, yk.guess(dump.data)) == (True, True)
+    assert dumps.judge(dump, yk.guess(dump.data, format=format, size=size)) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "format", "size", "count"),
+    [
+        ("pal75bars", "yuyv422", (1280, 720), 2),
+        ("smptehdbars", "nv12", (640, 360), 1),
+        ("testsrc", "uyvy422", (640, 480), 2),
+        ("testsrc2", "p010le", (320, 240), 3),
+        ("yuvtestsrc", "yuv420p", (352, 288), 1),
+    ],
+)
+def test_ffmpeg_test_patterns(pattern, format, size, count):
+    needs.program("ffmpeg")
+    dump = written.ffmpeg(pattern, format, size, count)
+    assert dumps.judge(dump, yk.guess(dump.data))[0]
+
+
+@pytest.mark.parametrize("size", [(384, 288), (384, 240), (704, 480), (672, 360)])
+def test_picture_is_not_taken_for_the_padding_of_a_usual_size(size):
+    needs.program("ffmpeg")
+    wide = dumps.scene((size[0] + 8, size[1]))
+    dump = written.ffmpeg([wide[:, x : x + size[0]] for x in (0, 4, 8)], "yuyv422", size, 3)
+    candidate = yk.guess(dump.data)[0]
+    assert (candidate.options, candidate.frames) == (dump.options, 3)
+
+
+@pytest.mark.parametrize("fixed", [{}, {"size": (1000, 750)}])
+def test_planes_without_their_last_rows_padding(fixed):
+    rgb = dumps.scene((1000, 750))
+    data = b"".join(
+        dumps.without_last_padding(dumps.store(rgb, "nv21", strides=(1032, 1032)), "nv21", (1000, 750))
+    )
+    with yk.open(data, **best(data, **fixed)) as opened:
+        assert np.array_equal(opened[0].component("v"), dumps.encode(rgb, "nv21")["v"])
+
+
+def test_compressed_dump_is_named_and_guessed():
+    candidate = yk.guess(gzip.compress(dumps.frame_bytes(RGB, "nv12")))[0]
+    assert candidate.options == {"format": "nv12", "size": SIZE}
+    assert "compressed with gzip" in candidate.evidence[-1]
+
+
+@pytest.mark.parametrize("format", ["grayf32le", "rgb444le", "monob"])
+def test_a_format_that_is_not_searched_gets_no_sure_answer(format):
+    needs.program("ffmpeg")
+    assert (
+        dumps.layout_confidence(yk.guess(written.ffmpeg([dumps.scene((320, 240))], format, (320, 240)).data))
+        < 0.9
+    )
+
+
+def test_a_rare_format_is_searched_when_named():
+    assert best(dumps.frame_bytes(RGB, "rgb444le"), format="rgb444le")["size"] == SIZE
+    with pytest.raises(yk.Error, match="cannot be guessed"):
+        yk.guess(bytes(4096), format="grayf32le")
 
 
 def test_a_fixed_stride_never_gives_frames_that_overlap():

@@ -1,3 +1,4 @@
+import gzip
 import json
 import random
 import shlex
@@ -64,3 +65,35 @@ def test_empty_file_is_called_empty(yuvkit):
 
 def test_missing_file(yuvkit):
     assert "missing.bin" in yuvkit("guess", "missing.bin").error
+
+
+NV12 = dumps.frame_bytes(RGB, "nv12")
+ROWS = [NV12[start : start + 16] for start in range(0, len(NV12), 16)]
+XXD = "".join(f"{16 * number:08x}: {row.hex(' ', 2)}  ................\n" for number, row in enumerate(ROWS))
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        pytest.param(XXD.encode(), "hex dump", id="xxd"),
+        pytest.param(XXD.replace("\n", "\r\n").encode("utf-16"), "hex dump", id="xxd from PowerShell"),
+        pytest.param(NV12.hex().encode(), "hex dump", id="one line of hex"),
+        pytest.param(
+            "\n".join(", ".join(map("0x{:02X}".format, r)) for r in ROWS).encode(), "hex dump", id="C"
+        ),
+        pytest.param(b"A line of a log.\n" * 900, "it is text", id="text"),
+        pytest.param(b"PK\3\4" + NV12, "archive", id="zip"),
+        pytest.param(gzip.compress(random.Random(0).randbytes(9000)), "gzip", id="gzip of noise"),
+    ],
+)
+def test_what_is_not_raw_video_is_named(yuvkit, data, words):
+    Path("dump").write_bytes(data)
+    done = yuvkit("guess", "dump")
+    assert (done.status, done.out) == (1, "")
+    assert words in done.err
+
+
+def test_unlikely_readings_are_not_offered_as_an_answer(yuvkit):
+    Path("floats").write_bytes((RGB / 255).astype("<f4").tobytes())
+    done = yuvkit("guess", "floats")
+    assert done.status == 1 and "Best guess" not in done.out

@@ -2,8 +2,9 @@ import shlex
 from pathlib import Path
 
 import numpy as np
+import pytest
 
-from support import dumps, needs
+from support import dumps, needs, written
 from support.videos import ffmpeg, pattern, write, y4m
 
 
@@ -74,3 +75,13 @@ def test_floats_are_shown_as_their_values(yuvkit):
     np.array([0.25, np.nan, -1.5, 0], "<f4").tofile("depth")
     flags = "--size", "2x2", "--format", "grayf32le", "--json"
     assert yuvkit("info", "depth", *flags).json["planes"][0]["values"] == {"y": [-1.5, 0.25]}
+
+
+@pytest.mark.parametrize(("width", "height"), [(852, 480), (426, 240)])
+def test_gstreamers_i420_under_its_own_name_ends_in_the_right_picture(yuvkit, width, height):
+    needs.program("gst-launch-1.0")
+    dump = written.gstreamer([dumps.scene((width, height))] * 2, "yuv420p", (width, height), 2)
+    path = write(Path(f"a_{width}x{height}.i420"), dump.data)
+    (finding,) = yuvkit("info", path, "--stride", width, "--diagnose", "--json").json["findings"]
+    planes = yuvkit("info", *shlex.split(finding["command"])[2:], "--json").json["planes"]
+    assert tuple(plane["stride"] for plane in planes) == dump.options["strides"]

@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
@@ -45,8 +46,12 @@ _LARGE = [(1920, 1080), (1920, 1080), (1080, 1920), (2560, 1440), (3840, 2160)]
 class Dump:
     data: bytes
     options: dict  # the true ones, for `yuvkit.open`
-    frames: int
+    frames: int  # none where the guesser does not know the format
     traits: list = field(default_factory=list)
+
+    @cached_property
+    def truth(self):
+        return components(self.data, self.options)
 
 
 def scene(size, seed=0):
@@ -119,6 +124,12 @@ def store(rgb, format, *, strides=None, rows=None, filling="zeros", seed=0, **co
 
 def frame_bytes(rgb, format, **how):
     return b"".join(plane.tobytes() for plane in store(rgb, format, **how))
+
+
+def without_last_padding(planes, format, size):
+    """The bytes of each stored plane, up to its last sample."""
+    pairs = zip(planes, find_format(format).planes, strict=True)
+    return [plane.tobytes()[: plane.size - plane.shape[1] + kind.row_bytes(size[0])] for plane, kind in pairs]
 
 
 def android_planes(planes, size, stride):
@@ -265,10 +276,12 @@ def components(data, options):
 def judge(dump, candidates):
     """Whether the first candidate has the geometry and layout, and whether one of three is exact.
 
-    The first must give the same frames and the same samples, though U and V (or R and B) may be exchanged and
-    the depth may differ. An exact one gives every color component under its own name and at its own depth.
+    The first must give the same frames and the same samples, though the order of the colors and the depth
+    may differ. An exact one gives every color component under its own name and at its own depth.
     """
-    count, truth = components(dump.data, dump.options)
+    if not dump.frames:
+        return False, False
+    count, truth = dump.truth
     true_format, layout, exact = find_format(dump.options["format"]), False, False
     for rank, candidate in enumerate(candidates[:3]):
         format = find_format(candidate.options["format"])
@@ -277,10 +290,12 @@ def judge(dump, candidates):
         frames, found = components(dump.data, candidate.options)
         if not frames == candidate.frames == count:
             continue
-        exact |= format.depth == true_format.depth and all(np.array_equal(found[n], truth[n]) for n in truth)
+        exact |= (format.depth, format.mosaic) == (true_format.depth, true_format.mosaic) and all(
+            np.array_equal(found[n], truth[n]) for n in truth
+        )
         if rank == 0:
             shifts = [
-                f.components[0].places[0][1] * (f.word.itemsize == 2 and f.depth > 8)
+                f.components[0].places[0][1] if f.word.itemsize == 2 and f.depth > 8 else 0
                 for f in (format, true_format)
             ]
             found, wanted = (
@@ -298,6 +313,12 @@ def layout_confidence(candidates):
     def layout(candidate):
         format = find_format(candidate.options["format"])
         places = sorted(part[1:] for part in format.components)
-        return format.model, format.word, places, candidate.options | {"format": None}
+        return (
+            format.model,
+            format.word,
+            places,
+            format.decoder and format.decoder[1:],
+            candidate.options | {"format": None},
+        )
 
     return sum(each.confidence for each in candidates if layout(each) == layout(candidates[0]))

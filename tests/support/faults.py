@@ -6,6 +6,7 @@ import numpy as np
 
 import yuvkit as yk
 from support.dumps import components, frame_bytes
+from yuvkit.picture.format_names import find_format
 
 
 class Case(NamedTuple):
@@ -49,15 +50,17 @@ def cases(rgb, filling="zeros"):
     }
 
 
-def follow_fixes(dump, *, whole_clip=False):
-    """Whether a user who knows only the size and the format ends with the right samples, and the fixes tried.
+def follow_fixes(dump, *, whole_file=False):
+    """Whether a user who knows only the size and the format ends with the right picture, and the fixes tried.
 
     A fix that does not open raises an error.
     """
     options, fixes = {name: dump.options[name] for name in ("format", "size")}, []
+    # Without a stride, `open` might find the alignment from the length and leave nothing to diagnose.
+    options["strides"] = find_format(options["format"]).planes[0].row_bytes(options["size"][0])
     for _ in range(4):
         with yk.open(dump.data, **options) as clip:
-            findings = yk.diagnose(clip if whole_clip else clip[0])
+            findings = yk.diagnose(clip[0], source=dump.data if whole_file else None, options=clip.options)
         fix = {name: value for finding in findings for name, value in finding.fix.items()}
         if not fix:
             break
@@ -65,4 +68,4 @@ def follow_fixes(dump, *, whole_clip=False):
         fixes.append(fix)
     (count, found), (true_count, truth) = (components(dump.data, how) for how in (options, dump.options))
     same = found.keys() == truth.keys() and all(np.array_equal(found[name], truth[name]) for name in truth)
-    return same and count == true_count, fixes
+    return same and count == true_count and "range" not in options, fixes

@@ -40,6 +40,9 @@ PATTERNS = {
     ),
     "gstreamer": ("smpte smpte100 ball circular pinwheel colors gamut", "smpte75 smpte-rp-219 spokes"),
 }
+TILED = ["NV12_16L32S", "NV12_4L4", "NV12_32L32", "NV12_64Z32", "NV12_8L128"]
+_UNKNOWN = ["grayf32le", "gbrpf32le", "rgb444le", "bgr8", "monob"]
+_UNKNOWN += ["UYVP", "IYU1", "NV12_10LE32", "GRAY10_LE32", "r210", "AYUV64", "NV12_10BE_8L128"]
 _USUAL = [(176, 144), (320, 180), (320, 240), (352, 288), (384, 288), (426, 240), (480, 270), (640, 360)]
 _USUAL += [(640, 480), (640, 480), (720, 480), (720, 576), (800, 600), (854, 480), (1280, 720), (1280, 720)]
 _USUAL += [(1366, 768), (1920, 1080)]
@@ -130,3 +133,47 @@ def random_dump(writer, kind, pictures, seed, largest=4096, *, fitted_only=False
     dump = WRITERS[writer](content, format, size, count)
     dump.traits = traits
     return dump
+
+
+def tiled(content, format, size, count=1):
+    data = gstreamer_bytes(content, f"video/x-raw,format={format}", size, count)
+    return Dump(data, {"format": format, "size": size, "frame_bytes": len(data) // count}, count, [format])
+
+
+def sand(content, size):
+    """Raspberry Pi's columns, which neither program writes, cut from FFmpeg's NV12."""
+    (width, height), rows = size, round_up(size[1], 16)
+    frames = np.frombuffer(ffmpeg(content, "nv12", size, len(content)).data, np.uint8).reshape(
+        len(content), -1, width
+    )
+    stored = np.zeros((len(content), rows * 3 // 2, round_up(width, 128)), np.uint8)
+    stored[:, :height, :width], stored[:, rows : rows + height // 2, :width] = np.split(
+        frames, [height], axis=1
+    )
+    data = stored.reshape(*stored.shape[:2], -1, 128).swapaxes(1, 2).tobytes()
+    return Dump(data, {"format": "sand128", "size": size, "rows": rows}, len(content), ["SAND128"])
+
+
+def tiled_dump(pictures, seed, largest=4096):
+    random = np.random.default_rng(seed)
+    format, (size, _, count) = str(random.choice([*TILED, "SAND128"])), random_shape(random, largest)
+    content = random_content("moving", pictures, size, min(count, 3), random)
+    if format == "SAND128":
+        return sand(content, size)
+    return tiled("smpte" if random.random() < 0.15 else content, format, size, len(content))
+
+
+def unknown_dump(pictures, seed, largest=4096):
+    """In a format that the guesser does not search, so that every answer is wrong."""
+    random = np.random.default_rng(seed)
+    format, (size, _, count) = str(random.choice(_UNKNOWN)), random_shape(random, min(largest, 900))
+    content = random_content("moving", pictures, size, min(count, 2), random)
+    if format.islower() and format != "r210":
+        shape = "{}x{}".format(*size)
+        command = (
+            f"ffmpeg -v error -f rawvideo -pix_fmt rgb24 -s {shape} -i - -pix_fmt {format} -f rawvideo -"
+        )
+        data = _output(command, np.stack(content).tobytes())
+    else:
+        data = gstreamer_bytes(content, f"video/x-raw,format={format}", size)
+    return Dump(data, {"format": format}, 0, [format])

@@ -54,6 +54,8 @@ def spans_full_range(y: Levels) -> bool:
 
     That may have overshoots at edges, highlights up to 254, and zeros where nothing was written.
     """
+    if min(float((y == limit).mean()) for limit in (16, 235)) > 0.002:  # test bars also go blacker than black
+        return False
     dark, bright = float(((y > 0) & (y < 12)).mean()), float((y > 242).mean())
     return dark > 0.006 or (bright > 0.01 and float((y > 254.2).mean()) > 0.001)
 

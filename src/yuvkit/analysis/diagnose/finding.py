@@ -10,4 +10,4 @@ class Finding:
 
     fault: str  # a short name
     message: str  # the cause and the fix
-    fix: dict[str, Any]  # the options of `open` to change; none if the data itself is at fault
+    fix: dict[str, Any]  # the options of `open` to change, or as None to drop; empty if the data is at fault

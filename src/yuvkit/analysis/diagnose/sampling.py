@@ -1,6 +1,6 @@
 """Looking at part of a frame: enough to judge it, however large it is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,8 @@ from yuvkit.picture.formats import FORMATS
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.pixel_format import PixelFormat
 from yuvkit.picture.samples import read_codes
+
+_LONGEST_GAP = 512  # rows between two planes
 
 
 def levels(frame: Frame, name: str, rows: NDArray[Any], columns: NDArray[Any]) -> Levels:
@@ -33,13 +35,19 @@ def activity(frame: Frame, name: str, rows: NDArray[Any], columns: NDArray[Any])
     return change
 
 
-def memory_of(plane: NDArray[Any]) -> NDArray[np.uint8] | None:
-    """A plane's bytes with whatever lies between its rows, if they are in order and have no other gaps."""
-    (rows, words), (stride, step) = plane.shape, plane.strides
-    if step != plane.itemsize or not words * step <= stride <= 8 * words * step + 256:
-        return None
-    length = (rows - 1) * stride + words * step
-    return np.lib.stride_tricks.as_strided(plane[0].view(np.uint8), (length,), (1,), writeable=False)
+def memory_of(planes: Sequence[NDArray[Any]]) -> NDArray[np.uint8] | None:
+    """The bytes from the first plane to the end of the last, if they lie in order in one buffer."""
+    start = end = planes[0].ctypes.data
+    for plane in planes:
+        (rows, words), (stride, step) = plane.shape, plane.strides
+        if step != plane.itemsize or not words * step <= stride <= 8 * words * step + 256:
+            return None
+        if plane is not planes[0] and (plane.base is None or plane.base is not planes[0].base):
+            return None
+        if not 0 <= plane.ctypes.data - end <= _LONGEST_GAP * stride:
+            return None
+        end = plane.ctypes.data + (rows - 1) * stride + words * step
+    return np.lib.stride_tricks.as_strided(planes[0][0].view(np.uint8), (end - start,), (1,), writeable=False)
 
 
 def format_where(holds: Callable[[PixelFormat], bool]) -> PixelFormat | None:

@@ -1,28 +1,28 @@
 """Turning readings into the answer: options for `open`, a confidence, and the evidence in words."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from yuvkit.analysis.guess.padding import ONE_VALUE, ZEROS
 from yuvkit.analysis.guess.search import ScoredReading, SearchResult, layout_of
-from yuvkit.analysis.guess.search_space import FixedOptions
+from yuvkit.analysis.guess.search_space import FixedOptions, family_of
 from yuvkit.errors import FrameError
-from yuvkit.picture.format_names import with_uv_swapped
-from yuvkit.picture.formats import FORMATS
+from yuvkit.picture.format_names import ALL_FORMATS, with_uv_swapped
 from yuvkit.picture.layout import IN_FRAME, buffer_layout
 from yuvkit.picture.pixel_format import PixelFormat
 from yuvkit.picture.spec import describe
 from yuvkit.sources.description import only
 
+_CONSIDERED = 300
 _MOST = 8
 _LEAST_SHOWN = 3
 _FAR_BEHIND = 4.0
 _SWAPPED_BEHIND = 3.5
-_TILE = 24  # pixels; a smaller "frame" is more often one tile of a format that the table lacks
-_REPEAT = 2.0  # taken from a reading's odds for each better one that shows the same gray picture
+_TILE = 24  # pixels; a smaller "frame" is more often one tile of a format that was not recognized
+_REPEAT = 3.0  # taken from a reading's odds for each better one that shows the same gray picture
 
 _Described = tuple[ScoredReading, dict[str, Any]]  # with its options
 
@@ -41,7 +41,7 @@ def candidates(result: SearchResult, fixed: FixedOptions, length: int) -> list[C
     if not result.readings:
         return []
     distinct: dict[str, _Described] = {}
-    for reading in _without_repeats(_with_swapped_colors(result.readings)):
+    for reading in _without_repeats(_with_swapped_colors(result.readings)[:_CONSIDERED]):
         if len(distinct) < 2 * _MOST and _can_be_opened(reading, fixed):
             options = options_of(reading, fixed)
             places = (reading.format, reading.extent.size, _frames(reading), _spans(reading))
@@ -67,27 +67,32 @@ def candidates(result: SearchResult, fixed: FixedOptions, length: int) -> list[C
 
 
 def _without_repeats(readings: list[ScoredReading]) -> list[ScoredReading]:
-    """Where there is no color, its arrangements must not crowd out readings that show another picture."""
-    seen, lowered = Counter[Any](), []
-    for reading in readings:
+    """Where there is no color, its arrangements show one picture, so the best gets nearly all their odds."""
+    groups = defaultdict[Any, list[ScoredReading]](list)
+    for index, reading in enumerate(readings):
         format, pitch = reading.format, reading.geometry.storage.strides[0]
         picture = (format.depth, format.subsampling, reading.extent.size, pitch, _frames(reading))
-        lowered.append(reading._replace(odds=reading.odds - _REPEAT * seen[picture] * reading.colorless))
-        seen[picture] += reading.colorless
-    return sorted(lowered, key=lambda reading: -reading.odds)
+        groups[picture if reading.colorless else index].append(reading)
+    pooled = []
+    for first, *others in groups.values():
+        total = first.odds + math.log1p(sum(math.exp(other.odds - first.odds) for other in others))
+        pooled.append(first._replace(odds=total))
+        pooled += (other._replace(odds=other.odds - _REPEAT * rank) for rank, other in enumerate(others, 1))
+    return sorted(pooled, key=lambda reading: -reading.odds)
 
 
 def _with_swapped_colors(readings: list[ScoredReading]) -> list[ScoredReading]:
     """The colors could always be the other way round, so that reading is never far behind the best."""
     best = readings[0]
-    if best.colorless or (swapped := swapped_colors(best.format)) not in FORMATS:
+    if best.colorless or (swapped := swapped_colors(best.format)) not in ALL_FORMATS:
         return readings
-    return [
+    raised = [
         reading._replace(odds=max(reading.odds, best.odds - _SWAPPED_BEHIND))
         if (reading.format, reading.geometry, reading.extent) == (swapped, best.geometry, best.extent)
         else reading
         for reading in readings
     ]
+    return sorted(raised, key=lambda reading: -reading.odds)
 
 
 def _with_whole(
@@ -110,11 +115,15 @@ def _with_whole(
 
 def swapped_colors(format: PixelFormat) -> PixelFormat | None:
     """The format with U and V exchanged, or red and blue."""
+    if format.mosaic:
+        wanted = (format.mosaic.translate(str.maketrans("rb", "br")), format.depth, family_of(format).key)
+        mosaics = (row for row in ALL_FORMATS if row.mosaic)
+        return next(row for row in mosaics if (row.mosaic, row.depth, family_of(row).key) == wanted)
     if format.model != "rgb":
         return with_uv_swapped(format) if format.model == "yuv" else None
     red, green, blue, *alpha = format.components
     parts = (blue._replace(name="r"), green, red._replace(name="b"), *alpha)
-    return next((row for row in FORMATS if (row.word, row.components) == (format.word, parts)), None)
+    return next((row for row in ALL_FORMATS if (row.word, row.components) == (format.word, parts)), None)
 
 
 def count_frames(reading: ScoredReading, length: int) -> int:
@@ -176,7 +185,7 @@ def _evidence(reading: ScoredReading, fixed: FixedOptions, flat: bool, length: i
     if flat:
         yield "The picture is flat, so its bytes cannot settle the size: this is one that fits the length."
     else:
-        yield f"Rows resemble each other {pitch:,} bytes apart."
+        yield f"Rows resemble each other {geometry.storage.pitches[0]:,} bytes apart."
     if spare := pitch - format.planes[0].row_bytes(width):
         yield f"The last {spare:,} bytes of each row {_padding_phrase(reading.extent.column_filling)}."
     if geometry.rows > height:
@@ -205,7 +214,9 @@ def _planes(reading: ScoredReading) -> str:
     format, storage = reading.format, reading.geometry.storage
     names = [format.plane_name(plane).upper() for plane in range(len(format.planes))]
     starts = storage.bounds(reading.geometry.rows)
-    if len(names) == 1:
+    if format.mosaic:
+        text = "One plane holds a Bayer mosaic, whose colors repeat every two rows and columns"
+    elif len(names) == 1:
         text = f"One plane holds {', '.join(names[0])}"
     else:
         text = "Planes start at " + ", ".join(f"{starts[i]:,} ({name})" for i, name in enumerate(names))
@@ -215,6 +226,9 @@ def _planes(reading: ScoredReading) -> str:
 
 
 def _depth(format: PixelFormat) -> str:
+    if format.decoder:
+        bits = format.decoder.packings[0]
+        return f"; every {bits.length} bytes hold {len(bits.samples)} samples of {format.depth} bits"
     if format.word.itemsize != 2 or format.depth <= 8:
         return ""
     order = "big" if format.word.byteorder == ">" else "little"

@@ -1,6 +1,8 @@
 """Measuring a reading: the clues to its geometry, and those to its pixel format."""
 
 import math
+from dataclasses import replace
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,15 +10,14 @@ import numpy as np
 from yuvkit.analysis.guess import edges
 from yuvkit.analysis.guess.dump import Dump, Offsets
 from yuvkit.analysis.guess.geometry import Geometry
-from yuvkit.analysis.guess.pitch import down_weight
 from yuvkit.analysis.guess.residuals import Floats, Residuals, log_difference, spread_indices
 from yuvkit.analysis.guess.scoring import Clues, named
 from yuvkit.analysis.naturalness import correlation, hue_odds, out_of_gamut
 from yuvkit.picture.layout import Layout
 from yuvkit.picture.pixel_format import Component, PixelFormat, Size
 from yuvkit.picture.samples import read_codes
+from yuvkit.picture.unpacking import unpack_planes
 
-_ALONG_WEIGHT = 45
 _BANDS = 6
 
 
@@ -28,24 +29,24 @@ _ROWS, _COLUMNS = 40, 64
 _MOST_SPARE = 0.3
 
 
-def residual_odds(residuals: Residuals, geometry: Geometry, gain: float) -> tuple[float, float]:
+def mean_residuals(residuals: Residuals, geometry: Geometry) -> tuple[float, float]:
     """Down and along the rows. Each run is predicted as the plane that it falls in would predict it."""
     storage = geometry.storage
     within = (residuals.starts - geometry.offset) % geometry.frame_bytes
-    planes = zip(storage.bounds(geometry.rows), storage.strides, storage.packings, strict=False)
+    planes = zip(storage.bounds(geometry.rows), storage.pitches, storage.packings, strict=False)
     down = along = np.zeros(len(within))
-    for start, stride, packing in sorted(planes, key=lambda plane: plane[0]):
+    for start, pitch, packing in sorted(planes, key=lambda plane: plane[0]):
         inside = within >= start
-        down = np.where(inside, residuals.credited(stride), down)
+        down = np.where(inside, residuals.credited(pitch), down)
         along = np.where(inside, residuals.along(packing, geometry.offset), along)
-    return -down.sum() / len(within) * down_weight(gain), -along.sum() / len(within) * _ALONG_WEIGHT
+    return down.sum() / len(within), along.sum() / len(within)
 
 
 def repeat_odds(residuals: Residuals, geometry: Geometry) -> float:
     """A first look at whether one frame is like the next."""
     if geometry.frames < 2:
         return 0.0
-    period, pitch = geometry.frame_bytes, geometry.storage.strides[0]
+    period, pitch = geometry.frame_bytes, geometry.storage.pitches[0]
     lags = (period, abs(period - max(1, period // pitch // 5) * pitch))
     same, elsewhere = (float(residuals.down(lag).mean()) + 0.02 for lag in lags)
     return float(np.interp(same / elsewhere, (0.5, 1.0), (5, -1)))
@@ -61,7 +62,16 @@ def geometry_clues(residuals: Residuals, geometry: Geometry) -> Clues:
             "frames": math.log2(geometry.frames)
         }
     # Only where there is one plane can several frames pass for a tall one.
-    return clues | (_split_clues(residuals, geometry) if alone else {})
+    return clues | (_split_clues if alone else _slant_clues)(residuals, geometry)
+
+
+def _slant_clues(residuals: Residuals, geometry: Geometry) -> Clues:
+    """Chroma whose stride is a few bytes off is predicted better from a little to one side."""
+    storage = geometry.storage
+    inside = (residuals.starts - geometry.offset) % geometry.frame_bytes >= storage.bounds(geometry.rows)[1]
+    lags = [storage.strides[1] + pixels * storage.packings[1].length for pixels in (0, -1, 1, -2, 2, -4, 4)]
+    here, *aside = (float(residuals.down(lag)[inside].sum()) / (inside.sum() + 1) + 0.005 for lag in lags)
+    return {"second plane: slant": math.log(here / min(aside))}
 
 
 def _some_frames(geometry: Geometry) -> Offsets:
@@ -92,15 +102,16 @@ def _plane_clues(dump: Dump, geometry: Geometry, frames: Offsets) -> Clues:
         if start:
             found |= edges.top_clues(dump, frames + start, stride)
         elif geometry.offset >= stride // 2:
-            found["top edge"] = edges.top_clues(dump, np.maximum(frames[:1], stride), stride)["top edge"]
+            pitch = storage.pitches[0]
+            found["top edge"] = edges.top_clues(dump, np.maximum(frames[:1], pitch), pitch)["top edge"]
         clues |= named(name, found)
     return clues
 
 
 def _next_frame_clues(residuals: Residuals, starts: Offsets, period: int, geometry: Geometry) -> Clues:
     """A frame starts at an edge, and is more like the last one there than a few rows higher."""
-    pitch = geometry.storage.strides[0]
-    rows = geometry.rows * period // geometry.frame_bytes
+    pitch = geometry.storage.pitches[0]
+    rows = geometry.rows // geometry.storage.family.lines * period // geometry.frame_bytes
     lags = [period, *(abs(period - max(1, rows // part) * pitch) for part in (5, 3))]
     clues = edges.top_clues(residuals.dump, starts, pitch)
     for name, cost in (("fine likeness", residuals.down), ("coarse likeness", residuals.coarse)):
@@ -147,21 +158,23 @@ def border_clues(dump: Dump, geometry: Geometry, frames: Offsets) -> Clues:
     storage, frames = geometry.storage, frames[:3]
     bounds, lengths = storage.bounds(geometry.rows), storage.lengths(geometry.rows)
     heads, tails = [], []
-    for start, length, stride in zip(bounds, lengths, storage.strides, strict=False):
+    for start, length, stride in zip(bounds, lengths, storage.pitches, strict=False):
         heads.append(_foreign_bytes(_excess(dump, frames + start, stride, stride)))
         tails.append(_foreign_bytes(_excess(dump, frames + start + length - stride, stride, -stride)[::-1]))
     clues = {"foreign start": heads[0], "foreign end": tails[-1]}
     if len(heads) > 1:
         clues["foreign bytes between planes"] = max(*heads[1:], *tails[:-1])
+    if dump.partial:  # the end is not in sight
+        return {name: value for name, value in clues.items() if name != "foreign end"} | {"partial": 1.0}
     if geometry.offset:
-        clues |= named("header", _filler_clues(dump, 0, geometry.offset, storage.strides[0], before=True))
+        clues |= named("header", _filler_clues(dump, 0, geometry.offset, storage.pitches[0], before=True))
     end = geometry.offset + bounds[-1]
     gap = geometry.frame_bytes - bounds[-1]
     if geometry.frames == 1 or gap <= 0:  # then look after the last frame
         end += (geometry.frames - 1) * geometry.frame_bytes
         gap = dump.length - end
     if gap > 0:
-        clues |= named("gap", _filler_clues(dump, end, gap, storage.strides[-1], before=False))
+        clues |= named("gap", _filler_clues(dump, end, gap, storage.pitches[-1], before=False))
     return clues
 
 
@@ -205,19 +218,28 @@ class Sampler:
 
     def __init__(self, dump: Dump, shape: PixelFormat, size: Size, layout: Layout) -> None:
         # Neighbors are a chroma sample apart in every component, so that their edges can be compared.
-        across, down = shape.subsampling
-        self._size = size
+        across, down = (2, 2) if shape.mosaic else shape.subsampling
+        self._size = size = (size[0] // 2 * 2, size[1]) if shape.mosaic else size
         columns = spread_indices(_COLUMNS, max(1, size[0] // across - 1)) * across
         self._columns = np.minimum([columns, columns + across], size[0] - 1)
-        rows = spread_indices(_ROWS, max(1, size[1] // down - 1)) * down
+        last = max(layout.spans, key=lambda span: span.start)
+        present = min(1.0, max(0.0, (dump.length - last.start) / last.length))  # less in a partial dump
+        rows = spread_indices(_ROWS, max(1, int(size[1] * present) // down - 1)) * down
         rows = np.minimum(np.r_[rows, rows + down], size[1] - 1)
         self._planes = []
-        for plane, span in zip(shape.planes, layout.spans, strict=True):
+        planes = zip(shape.planes, layout.spans, strict=True)
+        for plane, span, shift in (
+            (*pair, shift) for pair in planes for shift in range(1 + bool(shape.mosaic))
+        ):
             (_, words), (stride, step) = span.shape, span.strides
-            data = dump.take(
-                span.start + rows // plane.lines * stride, (words - 1) * step + shape.word.itemsize
-            )
-            self._planes.append(np.ndarray((len(rows), words), shape.word, data, 0, (data.shape[1], step)))
+            starts = span.start + (rows // plane.lines + shift) * stride
+            data = dump.take(starts, (words - 1) * step + shape.word.itemsize)
+            if shape.decoder:
+                self._planes.append(unpack_planes((data,), shape.decoder, (size[0], len(data)))[0])
+            else:
+                self._planes.append(
+                    np.ndarray((len(rows), words), shape.word, data, 0, (data.shape[1], step))
+                )
         self._samples: dict[Any, Samples] = {}
 
     def samples(self, component: Component) -> "Samples":
@@ -245,10 +267,14 @@ class Sampler:
                     unused[at] &= ~((1 << part.depth) - 1 << part.places[0][1])
             for at, mask in enumerate(unused):
                 if mask and not parts[0].bit_packed:
-                    spare = words[:, at::step][:, :: words.shape[1] // step // _COLUMNS | 1] & mask
+                    some = words[:, at::step][:, :: words.shape[1] // step // _COLUMNS | 1]
+                    spare = some & mask
                     # A spare byte or field may be filled with ones, as alpha would be.
                     filled = mask * (words.itemsize != 2 and spare[0, 0] == mask)
-                    shares.append(float((spare != filled).mean()))
+                    in_use = spare != filled
+                    if words.itemsize == 2 and mask & 1:  # FFmpeg widens 8 bits by repeating them
+                        in_use &= some >> 8 != some & 255
+                    shares.append(float(in_use.mean()))
         return max(shares)
 
 
@@ -267,31 +293,52 @@ class Samples(NamedTuple):
         return slopes
 
 
+@cache
+def _as_sampled(format: PixelFormat) -> PixelFormat:
+    """The format of a `Sampler`'s planes. A mosaic has its even rows in one, and its odd rows in another."""
+    format = format.decoder.format if format.decoder else format
+    if not format.mosaic:
+        return format
+    raw = format.components[0]._replace(step=2, subsampling=(2, 2))
+    parts = [
+        raw._replace(name=color, plane=index // 2, places=((index % 2, raw.places[0][1]),))
+        for index, color in enumerate(format.mosaic)
+    ]
+    return replace(format, components=tuple(sorted(parts, key=lambda part: "rgb".index(part.name))))
+
+
 def color_clues(sampler: Sampler, format: PixelFormat) -> Clues | None:
     """None where the bytes use bits that the format has no place for."""
+    format = _as_sampled(format)
     if (spare := sampler.spare_bits(format)) > _MOST_SPARE:
         return None
     parts = [sampler.samples(component) for component in format.color]
     clues = _isotropy(parts[0]) | ({"spare bits in use": spare} if spare else {})
     if format.depth > 8:  # too deep a reading leaves the picture black
-        clues["brightest"] = math.log2(1 + max(float(part.level.max()) for part in parts))
+        clues["brightest" if len(parts) == 3 else "brightest from a sensor"] = math.log2(
+            1 + max(float(part.level.max()) for part in parts)
+        )
         if format.depth > 10 and not any((part.level * 4 % 1).any() for part in parts):
             clues["needlessly deep"] = 1.0
     if format.alpha:
         clues |= named("alpha", _alpha_clues(sampler.samples(format.alpha), parts[0]))
+    if format.mosaic:
+        return clues | named("bayer", _bayer_clues(*parts))
     if format.model == "yuv":
         return clues | named("yuv", _yuv_clues(*parts))
     if format.model == "rgb":
         return clues | named("rgb", _rgb_clues(parts, planar=len(format.planes) > 1))
-    return clues | named("gray", _gray_clues(parts[0], format.depth))
+    return clues | named("gray", _gray_clues(parts[0]))
 
 
 def is_colorless(sampler: Sampler, format: PixelFormat) -> bool:
     """Whether a format that has color shows none."""
+    if format.model not in ("yuv", "rgb"):
+        return False
     first, *others = (sampler.samples(component).level for component in format.color)
     if format.model == "yuv":
         return all(np.ptp(level) < 1 and abs(level[0] - 128) < 2 for level in others)
-    return format.model == "rgb" and np.array_equal(first, others[1])
+    return np.array_equal(first, others[1])
 
 
 def _log_ratio(a: Floats, b: Floats, floor: float) -> float:
@@ -331,11 +378,9 @@ def _yuv_clues(y: Samples, u: Samples, v: Samples) -> Clues:
         "shared slopes": max(abs(correlation(luma, part) or 0) for part in slopes),
         # Three frames of gray video would give U and V that copy Y.
         "copies of luma": min(correlation(y.level, part.level) or 0 for part in (u, v)),
-        "U and V share edges": correlation(u.activity, v.activity) or 0,
         "U and V share slopes": correlation(*slopes) or 0,
         # Neighbors in one plane, taken for a pair, are closer to each other than to the next pair.
         "U near V": _log_ratio(np.abs(u.level - v.level), np.abs(u.right), 0.02),
-        "U busier than V": abs(_log_ratio(u.activity, v.activity, 0.02)),
         "stretch": _isotropy(u)["stretch"] + _isotropy(v)["stretch"] - 2 * _isotropy(y)["stretch"],
     }
 
@@ -356,9 +401,25 @@ def _rgb_clues(parts: list[Samples], planar: bool) -> Clues:
     return clues | {"tint of planes" if planar else "tint": _log_ratio(np.abs(tint), change, 0.1)}
 
 
-def _gray_clues(y: Samples, depth: int) -> Clues:
-    """Chroma taken for luma shows as samples, or low bytes of words, that stay near the middle."""
-    if depth == 16:
-        return {"low byte off the middle": float(np.abs(y.level % 1 - 0.5).mean())}
+def _bayer_clues(r: Samples, g: Samples, other_g: Samples, b: Samples) -> Clues:
+    """The two greens of a cell are alike, and unlike its red or its blue. All have the same edges."""
+    greens = np.abs(g.level - other_g.level)
+    tints = (_log_ratio(np.abs(part.level - g.level), greens, 0.05) for part in (r, b))
+    pairs = (correlation(g.activity, part.activity) for part in (r, b))
+    return {
+        "greens differ": _log_ratio(greens, np.abs(g.right) + np.abs(g.down), 0.05),
+        "tint": max(tints),
+        "grain": max(map(_grain, (r, g, b))),
+        "shared edges": min(0.5 if pair is None else pair for pair in pairs),
+    }
+
+
+def _gray_clues(y: Samples) -> Clues:
+    """Chroma taken for luma shows as samples near the middle, at the bottom of the picture."""
     lowest = y.level[-len(y.level) // 4 :]
-    return {"bottom off the middle": math.log1p(float(np.abs(lowest - 128).mean()))}
+    return {"bottom off the middle": math.log1p(float(np.abs(lowest - 128).mean())), "grain": _grain(y)}
+
+
+def _grain(part: Samples) -> float:
+    """Near 0 where neighbors are no more alike than distant samples, as when low bits are read as high."""
+    return _log_ratio(np.abs(part.right), np.abs(part.level - part.level[::-1]), 0.05)

@@ -27,10 +27,12 @@ _SLACK = 1 << 17
 class Dump:
     """The start of a file is kept in memory, and the rest is read where it is asked for."""
 
-    def __init__(self, head: Bytes, length: int, file: File | None = None) -> None:
+    def __init__(self, head: Bytes, length: int, file: File | None = None, *, partial: bool = False) -> None:
         self.length = length
+        self.partial = partial  # cut from the start of a file at any byte, so that its length says nothing
         self._head = head
         self._file = file
+        self.compression = file.compression if file else None  # what these bytes were decompressed from
 
     def read(self, start: int, count: int) -> Bytes:
         """`count` bytes. Those past the end, as of a file that has shrunk, are zeros."""
@@ -63,16 +65,21 @@ class Dump:
 @contextmanager
 def open_dump(source: Any) -> Iterator[Dump]:
     """Of a folder or a pattern, the first file."""
-    if not isinstance(source, str | os.PathLike):
+    if isinstance(source, str | os.PathLike):
+        name = os.fsdecode(source)
+        files = files_of(name)
+        if not files and (name == "-" or is_windows_pipe(name) or os.path.exists(name)):
+            raise SourceError(f"{name!r} is not a regular file; save some frames to one, and guess that")
+        source = files[0] if files else name
+    elif not isinstance(source, bytes):
         data = as_bytes(source)
         yield Dump(data, len(data))
         return
-    name = os.fsdecode(source)
-    files = files_of(name)
-    if not files and (name == "-" or is_windows_pipe(name) or os.path.exists(name)):
-        raise SourceError(f"{name!r} is not a regular file; save some frames to one, and guess that")
-    with closing(open_bytes(files[0] if files else name)) as file:
+    with closing(open_bytes(source)) as file:
         assert isinstance(file, File)
+        if isinstance(source, bytes) and not file.compression:
+            yield Dump(as_bytes(source), len(source))
+            return
         dump = Dump(np.empty(0, np.uint8), file.length(), file)
         dump.read(0, min(dump.length, _FIRST_READ))
         yield dump

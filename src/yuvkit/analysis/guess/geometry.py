@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -10,15 +11,18 @@ import numpy as np
 
 from yuvkit.analysis.guess.dump import PAGE, Offsets, divisors
 from yuvkit.analysis.guess.edges import TOP_ODDS, EdgeMap
-from yuvkit.analysis.guess.scoring import family_odds, filler_odds, shape_odds, side_odds
-from yuvkit.analysis.guess.search_space import Family, FixedOptions, Packing
+from yuvkit.analysis.guess.scoring import USUAL_SIZES, family_odds, filler_odds, shape_odds, side_odds
+from yuvkit.analysis.guess.search_space import Family, FixedOptions, WordLayout
 from yuvkit.errors import FrameError
 from yuvkit.picture.layout import buffer_layout
-from yuvkit.picture.pixel_format import divide_up
+from yuvkit.picture.pixel_format import PixelFormat, Size, round_up
 from yuvkit.picture.spec import MAX_SIDE
 
 _BEAM = 19  # how far below the best so far a geometry may fall and still be proposed
-_LEAST_FOR_HEADERS = -5  # the odds of a storage under which no unseen header is looked for
+_LEAST_FOR_HEADERS = -3.2  # the odds of a storage under which no unseen header is looked for
+_LEAST_PART = 0.55  # of a frame, in a partial dump
+_USUAL = 6.0  # in place of the edges, which are not looked at for a usual size
+_LEAST_STORAGE = -10  # the odds of a pitch, a family and an unusual storage together
 _SLIP = 3  # bytes by which the end of a header may be misjudged
 _EDGED_PERIOD = 3.0  # the odds in a top edge where the second frame would start
 _MOST_SEEN = 7.0  # in the edge at the end of a plane
@@ -36,12 +40,17 @@ class Storage(NamedTuple):
     fixed_starts: tuple[int, ...] | None = None
 
     @property
-    def packings(self) -> tuple[Packing, ...]:
+    def packings(self) -> tuple[WordLayout, ...]:
         """The family's, but for gaps between samples."""
         if self.pixel_strides is None:
             return self.family.packings
         pairs = zip(self.family.packings, self.pixel_strides, strict=True)
         return tuple(p._replace(words=step // p.word.itemsize) if p.words == 1 else p for p, step in pairs)
+
+    @property
+    def pitches(self) -> tuple[int, ...]:
+        """In each plane, the distance to the next row that has the same components."""
+        return tuple(stride * self.family.lines for stride in self.strides)
 
     def lengths(self, rows: Any) -> list[Any]:
         """Of each plane, for a number of rows or an array of them."""
@@ -54,7 +63,7 @@ class Storage(NamedTuple):
         if self.fixed_starts is not None:
             last = self.fixed_starts.index(max(self.fixed_starts))
             return [*self.fixed_starts, self.fixed_starts[last] + lengths[last]]
-        return [0, *accumulate(divide_up(length, self.alignment) * self.alignment for length in lengths)]
+        return [0, *accumulate(round_up(length, self.alignment) for length in lengths)]
 
 
 class StorageChoice(NamedTuple):
@@ -68,7 +77,7 @@ class StorageChoice(NamedTuple):
 def storages(
     family: Family, edge_map: EdgeMap, other_pitches: list[int], fixed: FixedOptions
 ) -> Iterator[StorageChoice]:
-    pitch, shape, given = edge_map.pitch, family.shape, fixed.per_plane()
+    pitch, shape, given = edge_map.pitch // family.lines, family.shape, fixed.per_plane()
     widest = 1 if "strides" in given else max(1, min(MAX_SIDE, family.width(0, pitch)))
     try:
         spans = buffer_layout(
@@ -87,29 +96,36 @@ def storages(
         return
     if family_odds(family) > -1:
         yield StorageChoice(usual._replace(alignment=PAGE), -6.0, True)
-    if len(strides) == 3 and shape.subsampling == (2, 2) and shape.depth == 8:
-        widths = {fixed.size[0]} if fixed.size else edge_map.widths
-        yield from _android(usual, widths, given.get("strides"))
+    if family_odds(family) > -1.5:
+        widths = {fixed.size[0]} if fixed.size else {family.width(0, used) for used in edge_map.widths}
+        yield from _short_last_rows(usual, widths - {0}, given.get("strides"))
     if not hasattr(given.get("strides"), "__len__") or len(given["strides"]) == 1:
-        yield from _other_chroma_strides(usual, other_pitches)
+        yield from _other_chroma_strides(usual, other_pitches, fixed.size)
 
 
-def _other_chroma_strides(usual: Storage, other_pitches: list[int]) -> Iterator[StorageChoice]:
-    pitch, chroma = usual.strides[:2]
-    found = {other for other in other_pitches if chroma * 0.55 < other <= max(pitch, 1.5 * chroma)}
-    rounded = {divide_up(chroma, unit) * unit for unit in (4, 16, 32, 64, 128, 256)}
-    rounded |= {max(pitch, chroma), chroma - pitch % 2}
-    for other in (found | rounded if family_odds(usual.family) > -2 else found) - {chroma, 0}:
-        if other % usual.family.shape.word.itemsize == 0:
+def _other_chroma_strides(usual: Storage, others: list[int], size: Size | None) -> Iterator[StorageChoice]:
+    """Those that were seen, and those of a writer that aligns the rows of each plane on their own."""
+    family, (pitch, chroma) = usual.family, usual.strides[:2]
+    found = {other for other in others if chroma * 0.55 < other <= max(pitch, 1.5 * chroma)}
+    odds = dict.fromkeys(found, -3.5)
+    if family_odds(family) > -2.5:
+        odds |= dict.fromkeys((max(pitch, chroma), chroma - pitch % 2), -3.5)
+        odds |= {round_up(chroma, unit): -3.5 for unit in (16, 32, 64, 128, 256)}
+        for width in [size[0]] if size else {family.width(0, pitch - spare) for spare in range(4)}:
+            if round_up(family.shape.planes[0].row_bytes(width), 4) == pitch:  # GStreamer's rule
+                odds[round_up(family.shape.planes[1].row_bytes(width), 4)] = -1.0
+    for other in sorted(odds.keys() - {chroma, 0}):
+        if other % family.shape.word.itemsize == 0:
             strides = tuple(other if 0 < plane < 3 else stride for plane, stride in enumerate(usual.strides))
-            seen = other in found or 2 * other in other_pitches
-            yield StorageChoice(usual._replace(strides=strides), -3.5, not seen)
+            seen = other in found or 2 * other in others
+            yield StorageChoice(usual._replace(strides=strides), odds[other], not seen)
 
 
-def _android(usual: Storage, widths: set[int], strides: Any) -> Iterator[StorageChoice]:
-    """Three buffers that each end with their last sample; U and V may overlap, two bytes to a sample."""
+def _short_last_rows(usual: Storage, widths: set[int], strides: Any) -> Iterator[StorageChoice]:
+    """Planes that each end with their last sample, as Android's do. Its U and V may also overlap."""
     pitch, family = usual.strides[0], usual.family
-    for steps in [usual.pixel_strides] if usual.pixel_strides else [None, (1, 2, 2)]:
+    may_overlap = len(usual.strides) == 3 and family.shape.subsampling == (2, 2) and family.shape.depth == 8
+    for steps in [None, (1, 2, 2)] if may_overlap and not usual.pixel_strides else [usual.pixel_strides]:
         for width in widths:
             try:
                 spans = buffer_layout(family.shape, (width, 1), strides or pitch, pixel_strides=steps).spans
@@ -192,14 +208,48 @@ class Geometry(NamedTuple):
     frames: int
 
 
+def usual_geometries(length: int, fixed: FixedOptions) -> Iterator[Geometry]:
+    """Well-known sizes that fill the length with no header, and no padding but GStreamer's.
+
+    In a test pattern or a flat picture, the edges may not suggest them.
+    """
+    if fixed.per_plane() or fixed.offset or fixed.frame_bytes or fixed.rows:
+        return
+    for family in fixed.families:
+        if family_odds(family) > -2.5 or len(fixed.families) == 1:
+            for stored, storage, rows in _plain_storages(family, fixed.size):
+                if length % stored == 0:
+                    odds = family_odds(family) + _USUAL
+                    yield Geometry(odds, 0.0, storage, rows, 0, stored, length // stored)
+
+
+@lru_cache(maxsize=256)
+def _plain_storages(family: Family, size: Size | None) -> list[tuple[int, Storage, int]]:
+    """Each with its length and its rows."""
+    found = []
+    for width, height in [size] if size else sorted(USUAL_SIZES):
+        for strides in sorted(plain_strides(family.shape, width)):
+            storage = Storage(family, strides)
+            found.append((storage.bounds(height)[-1], storage, height))
+    return found
+
+
+def plain_strides(format: PixelFormat, width: int) -> set[tuple[int, ...]]:
+    """Those of tight rows, and of rows rounded up to four bytes."""
+    return {tuple(round_up(plane.row_bytes(width), unit) for plane in format.planes) for unit in (1, 4)}
+
+
 class Proposer:
     """Proposes geometries for one pitch of the first plane, whose own odds are `odds`."""
 
-    def __init__(self, edge_map: EdgeMap, odds: float, other_pitches: list[int], fixed: FixedOptions) -> None:
-        self._edge_map, self._odds, self._others, self._fixed = edge_map, odds, other_pitches, fixed
-        self._length, self._pitch = edge_map.dump.length, edge_map.pitch
+    def __init__(
+        self, edge_map: EdgeMap, lines: int, odds: float, others: list[int], fixed: FixedOptions
+    ) -> None:
+        """`lines` rows make one pitch of `edge_map`, and `others` are pitches that chroma may have."""
+        self._edge_map, self._odds, self._others, self._fixed = edge_map, odds, others, fixed
+        self._length, self._pitch, self._lines = edge_map.dump.length, edge_map.pitch // lines, lines
         least = fixed.rows or (fixed.size[1] if fixed.size else 2)
-        self._counts = np.arange(least, (fixed.rows or max(least, edge_map.most_rows)) + 1)
+        self._counts = np.arange(least, (fixed.rows or max(least, edge_map.most_rows * lines)) + 1)
         self._seen: dict[int, tuple[list[int], list[float]]] = {}
         self._faint: dict[int, Offsets] = {}
         self._best = -math.inf
@@ -217,18 +267,23 @@ class Proposer:
         given = self._fixed.offset
         offsets = {given: 0.0} if given is not None else self._edge_map.offsets(family.packings[0].length)
         for option in storages(family, self._edge_map, self._others, self._fixed):
+            if option.odds < 0 and option.odds + family_odds(family) + self._odds < _LEAST_STORAGE:
+                continue
             lengths = option.storage.bounds(self._counts)[-1]
             rare = option.odds < 0 or family_odds(family) < -3
             for offset, left in list(offsets.items())[: 2 if rare and not option.storage.cuts else None]:
                 yield from self._geometries(option, offset, lengths, left + family_odds(family))
-            if given is None and option.odds + family_odds(family) > _LEAST_FOR_HEADERS:
+            if given is None and min(option.odds, family_odds(family)) > _LEAST_FOR_HEADERS:
                 yield from self._unseen_headers(option, lengths, family_odds(family))
 
     def _edges(self, offset: int) -> tuple[list[int], list[float]]:
-        """The marked rows, and the odds of a plane's starting at each row."""
+        """The likeliest rows for a plane to start at, and the odds at each row."""
         if offset not in self._seen:
-            odds = np.interp(self._edge_map.strengths(offset)[:-1], *TOP_ODDS)
-            self._seen[offset] = self._edge_map.boundaries(offset), odds.tolist()
+            odds = np.interp(self._edge_map.strengths(offset)[:-1], *TOP_ODDS).repeat(self._lines)
+            self._seen[offset] = (
+                [row * self._lines for row in self._edge_map.boundaries(offset)],
+                odds.tolist(),
+            )
             self._faint[offset] = np.intersect1d(np.flatnonzero(odds > 1.5), self._counts, assume_unique=True)
         return self._seen[offset]
 
@@ -242,22 +297,25 @@ class Proposer:
     ) -> Iterator[Geometry]:
         """`hint` is a first look at the evidence, which serves only to choose what gets a closer one."""
         storage, fixed, rest, least = option.storage, self._fixed, self._length - offset, int(self._counts[0])
-        prior = self._odds + option.odds + (filler_odds(offset) if fixed.offset is None else 0)
+        hint += self._odds
+        prior = option.odds + (filler_odds(offset) if fixed.offset is None else 0)
         boundaries, top_odds = self._edges(offset)
         if prior + hint + _MOST_SEEN < self._best - _BEAM:
             return
         counts = set(self._counts[(fixed.frame_bytes or rest) % lengths == 0].tolist())
+        if partial := self._edge_map.dump.partial:
+            counts = {round_up(least, unit) for unit in (1, 2, 16, 32, 64)} if fixed.size else set()
         if offset:  # the header may come before every frame
             counts.update(self._counts[self._length % (lengths + offset) == 0].tolist())
         periods = self._edge_map.periods(offset)
         if not option.exact or family_odds(storage.family) > -1:
             counts.update(self._nearly_fitting(offset, lengths, top_odds))
-        if not option.exact:
+        if partial or not option.exact:
             counts.update(boundaries, (least - 1 + np.searchsorted(lengths, periods, "right")).tolist())
             counts |= {least} if fixed.size or fixed.rows else set()
             counts |= {rest // self._pitch} if len(storage.strides) == 1 else set()
         for rows in counts:
-            if not 0 <= rows - least < len(lengths):
+            if rows % self._lines or not 0 <= rows - least < len(lengths):
                 continue
             seen = hint + (top_odds[rows] if rows < len(top_odds) else _AT_THE_END)
             seen += self._shape_odds(storage.family, rows)
@@ -281,6 +339,8 @@ class Proposer:
         return sorted(edged, key=lambda rows: top_odds[rows] + side_odds(rows))[-4:]
 
     def _spacings(self, storage: Storage, offset: int, rows: int, stored: int) -> Iterator[FrameSpacing]:
+        if self._edge_map.dump.partial:
+            return iter([FrameSpacing(stored, 1, 0.0)] if self._length >= _LEAST_PART * stored else [])
         if self._fixed.frame_bytes:
             return given_spacing(self._length - offset, stored, self._fixed.frame_bytes)
         # The last row may lack its padding, and the last of several planes its padded rows.
@@ -290,7 +350,7 @@ class Proposer:
 
     def _unseen_headers(self, option: StorageChoice, lengths: Offsets, hint: float) -> Iterator[Geometry]:
         """Headers that only the length shows, before a picture with no clear left edge."""
-        (boundaries, top_odds), tops = self._edges(0), self._edge_map.tops(0)
+        (boundaries, top_odds), tops = self._edges(0), [row * self._lines for row in self._edge_map.tops(0)]
         ends, storage = self._edge_map.header_ends, option.storage
         frames, offsets = np.divmod(self._length, lengths)
         shallow = (offsets > 0) & (offsets < (max(tops) + 1.5) * self._pitch)
@@ -302,11 +362,15 @@ class Proposer:
             found.append((indices[row, column], int(self._usual_headers[column]), self._periods[row]))
         for index, offset, period in found:
             rows, top = int(self._counts[index]), offset / self._pitch
-            near = [top_odds[mark] for mark in boundaries if abs(top + rows - mark) < 1.5]
+            if rows % self._lines:
+                continue
+            near = [top_odds[row] for row in boundaries if abs(top + rows - row) < 1.5]
             near += [_AT_THE_END] * (period + offset == self._length and len(storage.strides) == 1)
             edged = near and any(abs(top - row) < 1.5 for row in tops)
             if (edged or offset in self._usual_headers) and self._fixed.frame_bytes in (None, period):
-                prior = self._odds + option.odds + filler_odds(offset) - 0.5 * (period > lengths[index])
-                seen = hint + max(near, default=-2.0) + self._shape_odds(storage.family, rows) + 2
+                prior = option.odds + filler_odds(offset) - 0.5 * (period > lengths[index])
+                seen = (
+                    hint + self._odds + max(near, default=-2.0) + self._shape_odds(storage.family, rows) + 2
+                )
                 seen += 4 * any(abs(offset - end) <= _SLIP for end in ends)
                 yield Geometry(prior + seen, prior, storage, rows, offset, period, self._length // period)

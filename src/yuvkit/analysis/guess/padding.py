@@ -12,6 +12,7 @@ from yuvkit.analysis.guess.scoring import Clues, padding_odds, ragged_odds
 
 ZEROS, ONE_VALUE, NOISE, COPIES = "zeros", "one value", "noise", "copies of the edge"
 
+_PATTERN = "a pattern"
 _SAMPLES = 80
 
 
@@ -117,7 +118,7 @@ def _patterned(across: Floats, far: Floats) -> Iterator[End]:
     """Each of the last lines is one value, but not the same one: a fill word such as 0xDEADBEEF."""
     first = len(far) - _trailing(far == 0)
     if 0 < first < len(far) - 1 and far[first - 1] > 0.3 and across[first + 1 :].mean() > 1.5:
-        yield End(first, 10.0, "a pattern")
+        yield End(first, 10.0, _PATTERN)
 
 
 def _noisy(along: Floats, far: Floats) -> Iterator[End]:
@@ -159,8 +160,9 @@ def padding_clues(end: End, used: int, stored: int, *, rows: bool) -> Clues:
     """Of what is cut off where only `used` of the `stored` rows, or bytes of a row, show."""
     if used >= stored:
         return {}
+    filling = ONE_VALUE if end.filling == _PATTERN else end.filling  # too rare for a curve of its own
     clues = {
-        end.filling if end.seen and end.filling else "unseen": end.odds,
+        filling if end.seen and filling else "unseen": end.odds,
         "prior of padding": padding_odds(used, stored),
         "prior of raggedness": ragged_odds(used, stored, rows=rows),
         "share of padding": 1 - used / stored,

@@ -10,8 +10,8 @@ import numpy as np
 from yuvkit.analysis.guess.dump import divisors
 from yuvkit.analysis.guess.edges import column_edges
 from yuvkit.analysis.guess.residuals import Floats, Residuals
-from yuvkit.analysis.guess.scoring import USUAL_SIZES, Clues, family_odds, named, roundness, weigh
-from yuvkit.analysis.guess.search_space import Family, Packing
+from yuvkit.analysis.guess.scoring import Clues, named, roundness, weigh
+from yuvkit.analysis.guess.search_space import WordLayout
 
 _WINDOWS = 8
 _SHORTEST = 4
@@ -25,21 +25,17 @@ class Pitches(NamedTuple):
     first: dict[int, float]  # for the first plane, best first, each with its odds against the best
     others: list[int]  # each the best over some part of the dump, as a chroma plane's is
     gain: float  # how much better the clearest one predicts than a lag that means nothing
+    odds: dict[int, float]  # the same for each that was examined
     clues: dict[int, Clues]  # to each pitch that was examined, the clearest first
 
 
-def down_weight(gain: float) -> float:
-    """The odds in one unit of `Residuals.down`, in a dump whose pitch has that gain."""
-    return 120 / (max(gain, 0) + 0.3)
-
-
-def find_pitches(residuals: Residuals, packing: Packing, phase: int, hints: Iterable[int]) -> Pitches:
+def find_pitches(residuals: Residuals, packing: WordLayout, phase: int, hints: Iterable[int]) -> Pitches:
     """`hints` are worth trying whether or not the bytes suggest them."""
     step, longest = packing.length, residuals.dump.length // 2
     hinted = {pitch for pitch in hints if pitch <= longest}
     gains = {pitch: gain(residuals, pitch) for pitch in {*hinted, *_peaks(residuals, packing, phase)}}
     if not gains:
-        return Pitches({}, [], 0.0, {})
+        return Pitches({}, [], 0.0, {}, {})
     leaders = _ranked(residuals, gains)[:2]
     related = _related(residuals, leaders, packing)
     gains |= {pitch: gain(residuals, pitch) for pitch in related if _SHORTEST <= pitch <= longest}
@@ -58,8 +54,9 @@ def find_pitches(residuals: Residuals, packing: Packing, phase: int, hints: Iter
     clues = {pitch: named("pitch", found) for pitch, found in clues.items()}
     odds = {pitch: weigh(found) for pitch, found in clues.items()}
     kept = heapq.nlargest(_MOST_KEPT, odds, key=lambda pitch: odds[pitch])
-    first = {pitch: behind for pitch in kept if (behind := odds[pitch] - odds[kept[0]]) > _LEAST_ODDS}
-    return Pitches(first, others, gains[best], clues)
+    odds = {pitch: each - odds[kept[0]] for pitch, each in odds.items()}
+    first = {pitch: odds[pitch] for pitch in kept if odds[pitch] > _LEAST_ODDS}
+    return Pitches(first, others, gains[best], odds, clues)
 
 
 def more_pitches(residuals: Residuals, pitches: Pitches, step: int) -> dict[int, float]:
@@ -89,7 +86,7 @@ def more_pitches(residuals: Residuals, pitches: Pitches, step: int) -> dict[int,
     return {pitch: odds[pitch] - max(odds.values()) for pitch in kept}
 
 
-def _related(residuals: Residuals, leaders: list[int], packing: Packing) -> Iterator[int]:
+def _related(residuals: Residuals, leaders: list[int], packing: WordLayout) -> Iterator[int]:
     """Slanted stripes favor a pitch that is slightly off, and chroma or tiles a part or a multiple of it."""
     step = packing.length
     for near in (packing.word.itemsize, 2 * packing.word.itemsize, step, 2 * step, 3 * step):
@@ -166,18 +163,6 @@ def _is_strip(residuals: Residuals, pitch: int, step: int) -> bool:
     return pitch // step > 6 * (residuals.dump.length // pitch)
 
 
-def usual_pitches(length: int, families: Iterable[Family]) -> set[int]:
-    """The rows of well-known sizes that fill `length` exactly: all there is to go on in a flat picture."""
-    shapes = [family.shape for family in families if family_odds(family) > -2]
-    return {
-        shape.planes[0].row_bytes(size[0])
-        for size in USUAL_SIZES
-        if size[0] * size[1] <= length
-        for shape in shapes
-        if length % shape.frame_bytes(size) == 0
-    }
-
-
 def _local_winners(residuals: Residuals, gains: dict[int, float], best: int) -> list[int]:
     """The pitches that clearly beat `best` over a good share of the runs."""
     pool = [pitch for pitch in gains if best / 5 < pitch < 2.5 * best]
@@ -185,7 +170,7 @@ def _local_winners(residuals: Residuals, gains: dict[int, float], best: int) -> 
     return [p for p in sorted(pool, key=lambda p: -savings[p])[:3] if savings[p] > 0.004]
 
 
-def _peaks(residuals: Residuals, packing: Packing, phase: int) -> list[int]:
+def _peaks(residuals: Residuals, packing: WordLayout, phase: int) -> list[int]:
     """The strongest lags in the autocorrelation of edges, over windows spread through the dump."""
     detailed = residuals.starts[residuals.detailed]
     word = packing.word.itemsize
@@ -222,7 +207,7 @@ def _peaks(residuals: Residuals, packing: Packing, phase: int) -> list[int]:
     return [lag * word for lag in found]
 
 
-def _levels(words: np.ndarray, packing: Packing) -> Floats:
+def _levels(words: np.ndarray, packing: WordLayout) -> Floats:
     """One number for each word that follows the picture, scaled so that a slight change is about 1."""
     if packing.fields:
         field = packing.fields[len(packing.fields) // 2]

@@ -10,11 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yuvkit.analysis.guess.dump import Bytes, Dump, Offsets
-from yuvkit.analysis.guess.search_space import Packing
+from yuvkit.analysis.guess.search_space import WordLayout
+from yuvkit.picture.pixel_format import Unpacking
 from yuvkit.picture.samples import read_codes
+from yuvkit.picture.unpacking import unpack_planes
 
 Floats = NDArray[np.floating[Any]]
 
+WHOLE_PIXELS = (12, 10, 14)  # in every format, one of these lags is a whole number of pixels
 _RUNS = 384
 _RUN_BYTES = 96
 _NEAR = 8 << 20  # in a long file half the runs lie this near the start, in case the rest is empty
@@ -52,10 +55,13 @@ class Residuals:
                 found[spread_indices(count, len(found))[: len(found)]],
             )
             self.starts, self._runs, self.detailed = starts[kept], runs[kept], detailed[kept]
+        # The share of bytes that equal the one a few bytes before: near 1 in screens and test patterns.
+        same = [self._runs[:, 4:] == self._runs[:, 4 - lag : -lag] for lag in (3, 4)]
+        self.flatness = float(max(np.mean(equal) for equal in same))
         self._down: dict[int, Floats] = {}
         self._coarse: dict[int, Floats] = {}
         self._sums = self._runs.sum(axis=1, dtype=np.int32)
-        self._along: dict[tuple[Packing, int], Floats] = {}
+        self._along: dict[tuple[WordLayout, int], Floats] = {}
         self._floor = 0.85 * np.min([self.down(lag) for lag in (1, 2, 3, 4)], axis=0)
 
     def _sample(self, count: int) -> tuple[Offsets, Bytes, NDArray[np.bool_]]:
@@ -67,6 +73,10 @@ class Residuals:
             starts = spread_indices(count, span)
         runs = self.dump.take(starts, self._length)
         roughness = log_difference(runs[:, 12:], runs[:, :-12]).mean(axis=1)
+        noisy = np.flatnonzero(roughness >= _NOISE)
+        for lag in WHOLE_PIXELS[1:]:
+            others = log_difference(runs[noisy, lag:], runs[noisy, :-lag]).mean(axis=1)
+            roughness[noisy] = np.minimum(roughness[noisy], others + 0.2)
         return starts, runs, (roughness > 0) & (roughness < _NOISE)
 
     def _runs_at(self, lag: int) -> Bytes:
@@ -92,9 +102,11 @@ class Residuals:
             self._coarse[lag] = np.log1p(np.abs(change) / self._length)
         return self._coarse[lag]
 
-    def along(self, packing: Packing, offset: int) -> Floats:
+    def along(self, packing: WordLayout, offset: int) -> Floats:
         """Of predicting each sample from the last of its component, in a plane that starts at `offset`."""
         phase = offset % (packing.length if packing.fields else packing.word.itemsize)
+        if packing.unpacking:
+            return self._along_packed(packing, packing.unpacking)
         if (packing, phase) not in self._along:
             grain = max(packing.length, 2) if packing.fields or packing.paired else packing.word.itemsize
             starts = np.minimum(self.starts, max(0, self.dump.length - 2 * _RUN_BYTES)) // grain * grain
@@ -103,6 +115,30 @@ class Residuals:
             cost = _fields_cost(words, packing) if packing.fields else _words_cost(words, packing)
             self._along[packing, phase] = cost / packing.length
         return self._along[packing, phase]
+
+    def _along_packed(self, packing: WordLayout, unpacking: Unpacking) -> Floats:
+        """A padded row can move the groups of samples by any byte, so each run takes its best phase."""
+        if (packing, 0) not in self._along:
+            length, samples, depth = (
+                packing.length,
+                len(unpacking.packings[0].samples),
+                unpacking.format.depth,
+            )
+            groups = max(4, self._length // length)
+            starts = (np.arange(length)[:, None] + self.starts).ravel()
+            rows = self.dump.take(starts, groups * length)
+            codes = unpack_planes((rows,), unpacking, (groups * samples, len(rows)))[0] >> 16 - depth
+            cost = _words_cost(codes, WordLayout(codes.dtype, packing.lines)) * samples / packing.lines
+            used = {bit for sample in unpacking.packings[0].samples for bit in sample}
+            for byte, bit in (divmod(bit, 8) for bit in range(8 * length) if bit not in used):
+                cost += 0.7 * (rows[:, byte::length] >> bit & 1).any(axis=1)
+            self._along[packing, 0] = cost.reshape(length, -1).min(axis=0) / length
+        return self._along[packing, 0]
+
+    def repeats_every(self, length: int) -> bool:
+        """Whether bytes are clearly more alike two such groups apart than at the lags on either side."""
+        before, here, after = (float(self.down(2 * length + aside).mean()) for aside in (-2, 0, 2))
+        return here < 0.95 * min(before, after)
 
 
 def _cost(errors: Floats) -> Floats:
@@ -118,7 +154,7 @@ def _errors(samples: Floats) -> Floats:
     return samples[1:] - samples[:-1]
 
 
-def _words_cost(words: NDArray[Any], packing: Packing) -> Floats:
+def _words_cost(words: NDArray[Any], packing: WordLayout) -> Floats:
     samples = np.ascontiguousarray(words.T, np.float32)
     if words.itemsize > 1:  # low bits that are always zero, or that copy the high byte, cost nothing
         bits = np.bitwise_or.reduce(words, axis=1)
@@ -155,7 +191,7 @@ def _in_threes(errors: Floats) -> Floats:
     return found
 
 
-def _fields_cost(words: NDArray[Any], packing: Packing) -> Floats:
+def _fields_cost(words: NDArray[Any], packing: WordLayout) -> Floats:
     repeats = words.shape[1] // packing.words
     errors = [
         _errors(read_codes(words, field, repeats * len(field.places)).T.astype(np.float32))

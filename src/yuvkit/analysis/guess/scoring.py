@@ -25,24 +25,27 @@ _HOW_COMMON = {
 _FORMAT_ODDS = {find_format(name): odds for odds, names in _HOW_COMMON.items() for name in names.split()}
 
 _USUAL = """
-    128x96 160x90 160x120 176x144 256x144 256x256 320x180 320x200 320x240 352x240 352x288 384x216 400x300
-    416x240 426x240 432x240 480x270 480x272 480x320 480x360 512x288 512x512 640x360 640x400 640x480 704x480
-    704x576 720x480 720x486 720x576 768x432 768x576 800x480 800x600 832x480 848x480 854x480 960x540 960x720
-    1024x576 1024x768 1024x1024 1280x720 1280x800 1280x960 1280x1024 1366x768 1440x900 1440x1080 1600x900
-    1600x1200 1680x1050 1920x1080 1920x1200 1920x1440 2048x1080 2048x1536 2304x1296 2340x1080 2400x1080
-    2560x1080 2560x1440 2560x1600 2592x1944 2688x1520 3264x2448 3440x1440 3840x2160 4000x3000 4032x3024
-    4096x2160 4096x3072 5120x2880 7680x4320
+    128x96 160x90 160x120 176x144 256x144 256x256 320x180 320x200 320x240 352x240 352x288 384x216 384x288
+    400x300 416x240 426x240 432x240 480x270 480x272 480x320 480x360 512x288 512x512 640x360 640x400 640x480
+    640x512 704x480 704x576 720x480 720x486 720x576 752x480 768x432 768x576 800x480 800x600 832x480 848x480
+    852x480 854x480 960x540 960x720 1024x576 1024x768 1024x1024 1280x720 1280x800 1280x960 1280x1024 1296x972
+    1366x768 1440x900 1440x1080 1456x1088 1600x900 1600x1200 1640x1232 1680x1050 1920x1080 1920x1200 1920x1440
+    2048x1080 2048x1536 2304x1296 2340x1080 2400x1080 2448x2048 2560x1080 2560x1440 2560x1600 2592x1944
+    2688x1520 3264x2448 3280x2464 3440x1440 3840x2160 4000x3000 4032x3024 4056x3040 4096x2160 4096x3072
+    4608x2592 5120x2880 7680x4320
 """
 _LANDSCAPE = [(int(size.partition("x")[0]), int(size.partition("x")[2])) for size in _USUAL.split()]
 USUAL_SIZES = frozenset([*_LANDSCAPE, *(size[::-1] for size in _LANDSCAPE if size[0] in (640, 1280, 1920))])
+_COMMONEST = {(176, 144), (320, 240), (352, 288), (640, 360), (640, 480), (720, 480), (720, 576), (800, 600)}
+_COMMONEST |= {(1280, 720), (1920, 1080), (3840, 2160)}
 USUAL_SIDES = frozenset(side for size in USUAL_SIZES for side in size)
 
 
 def weigh(clues: Clues) -> float:
-    """A curve is straight between its knots and level beyond them. A clue too rare to fit has none."""
+    """A curve is straight between its knots and level beyond them."""
     odds = 0.0
     for name, value in clues.items():
-        knots, values = CURVES.get(name, ((0,), (0,)))
+        knots, values = CURVES[name]
         after = bisect(knots, value)
         if after in (0, len(knots)):
             odds += values[max(0, after - 1)]
@@ -59,6 +62,8 @@ def named(subject: str, clues: Clues) -> Clues:
 def format_odds(format: PixelFormat) -> float:
     if format in _FORMAT_ODDS:
         return _FORMAT_ODDS[format]
+    if format.mosaic or format.decoder:  # a sensor's
+        return -2.4 - (format.depth == 14) - 0.6 * (not format.mosaic)
     odd_depth, big_endian = format.depth in (9, 14), format.word.byteorder == ">"
     return -3.5 - odd_depth - big_endian - 0.5 * (format.depth == 12) - (format.alpha is not None)
 
@@ -88,7 +93,7 @@ def shape_odds(width: int, height: int) -> float:
 
 def size_clues(size: Size) -> Clues:
     clues = {"prior: shape": shape_odds(*size), "prior: sides": side_odds(size[0]) + side_odds(size[1])}
-    return clues | ({"prior: usual size": 1.0} if size in USUAL_SIZES else {})
+    return clues | ({"prior: usual size": 1.0 + (size in _COMMONEST)} if size in USUAL_SIZES else {})
 
 
 def size_odds(size: Size) -> float:

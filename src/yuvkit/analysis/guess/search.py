@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,33 +14,36 @@ from yuvkit.analysis.guess.clues import (
     color_clues,
     geometry_clues,
     is_colorless,
+    mean_residuals,
     repeat_odds,
-    residual_odds,
 )
 from yuvkit.analysis.guess.dump import Dump
 from yuvkit.analysis.guess.edges import EdgeMap
-from yuvkit.analysis.guess.geometry import Geometry, Proposer
-from yuvkit.analysis.guess.pitch import Pitches, find_pitches, gain, more_pitches, usual_pitches
-from yuvkit.analysis.guess.residuals import Floats, Residuals
-from yuvkit.analysis.guess.scoring import Clues, family_odds, format_odds, shape_odds, weigh
-from yuvkit.analysis.guess.search_space import Family, FixedOptions, Packing
+from yuvkit.analysis.guess.geometry import Geometry, Proposer, plain_strides, usual_geometries
+from yuvkit.analysis.guess.padding import COPIES
+from yuvkit.analysis.guess.pitch import Pitches, find_pitches, gain, more_pitches
+from yuvkit.analysis.guess.residuals import WHOLE_PIXELS, Residuals
+from yuvkit.analysis.guess.scoring import USUAL_SIZES, Clues, family_odds, format_odds, shape_odds, weigh
+from yuvkit.analysis.guess.search_space import Family, FixedOptions, WordLayout
 from yuvkit.analysis.guess.visible_size import SizeFinder, VisibleSize
 from yuvkit.analysis.naturalness import spans_full_range
 from yuvkit.errors import FrameError
 from yuvkit.picture.format_names import with_uv_swapped
 from yuvkit.picture.layout import Layout, buffer_layout
-from yuvkit.picture.pixel_format import PixelFormat, Size
-from yuvkit.picture.spec import check_size
+from yuvkit.picture.pixel_format import PixelFormat, Size, round_up
+from yuvkit.picture.spec import describe
 
 # How many survive each stage.
 _PACKINGS = 3
 _PROPOSED = 120  # for each pitch and packing
-_MEASURED = 28
-_READ = 10
+_MEASURED = 20
+_USUAL = 6  # more, of well-known sizes
+_READ = 8
 _LARGE_PLANE = 4 << 20  # bytes; these are slow to measure, and leave less doubt
 _UNLIKELY_PITCH = -3  # under these odds, only the likeliest packings are tried
 _RESIDUAL_MARGIN = 18  # how far behind the best a geometry may be once its residuals are measured
-_MOST_TO_GAIN = 8  # and after its edges are, when color and size are still to come
+_UNRANKED_PITCH = -8.0  # the odds of one that the bytes do not suggest
+_MOST_TO_GAIN = 10  # and after its edges are, when color and size are still to come
 
 # The second pass.
 _SMALL_DUMP = 1 << 20  # bytes; longer ones seldom mislead the early stages, and take longer
@@ -49,10 +52,7 @@ _READ_AGAIN = 2
 _SECOND_PASS_PENALTY = 4.0  # taken from its odds, since its residuals were compared with fewer others
 _SECOND_PASS_CONFIDENCE = 0.2  # a long search also finds a fair fit for a format that the table lacks
 
-_Measured = tuple[Geometry, Clues]
-
-
-_EXTENTS = 5
+Measured = tuple[Geometry, Clues]
 
 
 class ScoredReading(NamedTuple):
@@ -71,42 +71,48 @@ class SearchResult(NamedTuple):
     flat: bool
 
 
-def search(
-    dump: Dump, fixed: FixedOptions, margin: float = _MOST_TO_GAIN, *, again: bool = True
-) -> SearchResult:
-    """Geometries whose odds are more than `margin` below the best are passed over.
-
-    With `again`, a small dump gets a second pass if no reading is likelier than none.
-    """
+def search(dump: Dump, fixed: FixedOptions, also: Sequence[Geometry] = ()) -> SearchResult:
+    """The geometries in `also` are read however unlikely they seem."""
     residuals, size_finder = Residuals(dump), SizeFinder(dump, fixed.size)
     families, pitches = first_stage(residuals, fixed)
-    likeness, flat = _likeness(residuals, pitches.gain)
+    likeness, flat = picture_likeness(residuals, pitches.gain)
     if not likeness:
         return SearchResult([], 0.0, False)
-    measured = _measured(residuals, fixed, pitches, families, _MEASURED)
-    large = any(geometry.storage.lengths(geometry.rows)[0] > _LARGE_PLANE for geometry, _ in measured[:1])
-    found = list[ScoredReading]()
-    best = heapq.nlargest(_READ // 2 if large else _READ, measured, key=lambda pair: weigh(pair[1]))
+    measured = measure_geometries(residuals, fixed, pitches, families, also)
+    best, found = best_geometries(measured, also), list[ScoredReading]()
     for geometry, clues in best:
-        if found and weigh(clues) < weigh(best[0][1]) - margin:
-            break
-        found += readings(residuals, geometry, clues, fixed, size_finder)
-    worth_it = dump.length <= _SMALL_DUMP and residuals.detailed.mean() > 0.1
-    if again and worth_it and found and (first := max(reading.odds for reading in found)) < 0:
-        read, least = {reading.geometry[2:] for reading in found}, weigh(best[0][1]) - margin
+        if not found or geometry in also or weigh(clues) > weigh(best[0][1]) - _MOST_TO_GAIN:
+            found += readings(residuals, geometry, clues, fixed, size_finder)
+    worth_it = dump.length <= _SMALL_DUMP and residuals.detailed.mean() > 0.1 and not dump.partial
+    if worth_it and found and (first := max(reading.odds for reading in found)) < 0:
+        read, least = {reading.geometry[2:] for reading in found}, weigh(best[0][1]) - _MOST_TO_GAIN
         for geometry, clues in _second_pass(residuals, fixed, pitches, families):
-            if geometry[2:] not in read and weigh(clues) > least:
+            if geometry[2:] not in read and clues["gain"] > 0 and weigh(clues) > least:
                 read.add(geometry[2:])
                 more = readings(residuals, geometry, clues, fixed, size_finder)
                 found += (reading._replace(odds=reading.odds - _SECOND_PASS_PENALTY) for reading in more)
         if any(reading.odds > first for reading in found):
             likeness *= _SECOND_PASS_CONFIDENCE
-    return SearchResult(sorted(found, key=lambda reading: -reading.odds), likeness, flat)
+    return SearchResult(
+        sorted(map(_with_odd_stride, found), key=lambda reading: -reading.odds), likeness, flat
+    )
+
+
+def _with_odd_stride(reading: ScoredReading) -> ScoredReading:
+    """Only coders pad with copies of the edge, and they fill whole blocks. The case is too rare to fit."""
+    unlikely = reading.extent.column_filling == COPIES and reading.geometry.storage.strides[0] % 2
+    return reading._replace(odds=reading.odds - 4) if unlikely else reading
+
+
+def best_geometries(measured: list[Measured], also: Sequence[Geometry]) -> list[Measured]:
+    large = any(geometry.storage.lengths(geometry.rows)[0] > _LARGE_PLANE for geometry, _ in measured[:1])
+    best = heapq.nlargest(_READ // 2 if large else _READ, measured, key=lambda pair: weigh(pair[1]))
+    return best + [pair for pair in measured if pair[0] in also and pair not in best]
 
 
 def _second_pass(
     residuals: Residuals, fixed: FixedOptions, pitches: Pitches, families: list[list[Family]]
-) -> Iterator[_Measured]:
+) -> Iterator[Measured]:
     """The best of each other pitch and common packing, each searched alone so that none is crowded out."""
     leader, others = dict(islice(pitches.first.items(), 1)), dict(islice(pitches.first.items(), 1, None))
     if "strides" not in fixed.per_plane():
@@ -118,7 +124,9 @@ def _second_pass(
         ) not in families:
             looks.append((leader, [related]))
     for first, some in looks:
-        measured = _measured(residuals, fixed, pitches._replace(first=first), some, _MEASURED_AGAIN)
+        these = pitches._replace(first=first)
+        proposed = list(_proposed(residuals, fixed, these, some))
+        measured = _measure(residuals, these, proposed, _MEASURED_AGAIN)
         yield from heapq.nlargest(_READ_AGAIN, measured, key=lambda pair: weigh(pair[1]))
 
 
@@ -131,10 +139,10 @@ def first_stage(residuals: Residuals, fixed: FixedOptions) -> tuple[list[list[Fa
     return families, _pitches(residuals, fixed, *plain, [family for some in families for family in some])
 
 
-def _likeness(residuals: Residuals, gain: float) -> tuple[float, bool]:
+def picture_likeness(residuals: Residuals, gain: float) -> tuple[float, bool]:
     """To a picture, from 0 to 1, given the gain of the clearest pitch; and whether that picture is flat."""
     # Chance alone gives some gain, and the more so the noisier and the shorter the dump is.
-    noise = float(residuals.down(12).mean())
+    noise = min(float(residuals.down(lag).mean()) for lag in WHOLE_PIXELS)
     runs = min(len(residuals.starts), residuals.dump.length / 32)
     least_gain = (0.003 + 0.0003 * noise**4) * max(1.0, 20 / math.sqrt(runs))
     if noise < 0.3 and gain < 0.01:
@@ -142,61 +150,102 @@ def _likeness(residuals: Residuals, gain: float) -> tuple[float, bool]:
     return float(np.interp(gain, (least_gain, 4 * least_gain), (0.15, 1), left=0)), False
 
 
-def _measured(
-    residuals: Residuals, fixed: FixedOptions, pitches: Pitches, families: list[list[Family]], count: int
-) -> list[_Measured]:
-    """The `count` geometries that deserve a close look, with the clues that it gives."""
+def measure_geometries(
+    residuals: Residuals,
+    fixed: FixedOptions,
+    pitches: Pitches,
+    families: list[list[Family]],
+    also: Sequence[Geometry] = (),
+) -> list[Measured]:
+    """The geometries that deserve a close look, with the clues that it gives."""
     proposed = list(_proposed(residuals, fixed, pitches, families))
-    if not proposed:
+    usual = [] if residuals.dump.partial else list(usual_geometries(residuals.dump.length, fixed))
+    return _measure(residuals, pitches, proposed, _MEASURED, usual, also)
+
+
+def _measure(
+    residuals: Residuals,
+    pitches: Pitches,
+    proposed: list[Geometry],
+    count: int,
+    usual: Sequence[Geometry] = (),
+    also: Sequence[Geometry] = (),
+) -> list[Measured]:
+    """The best `count` of `proposed`, the best few of `usual`, and all of `also`."""
+    every = [*proposed, *usual, *also]
+    if not every:
         return []
-    fits = np.array([residual_odds(residuals, geometry, pitches.gain) for geometry in proposed])
+    costs = np.array([mean_residuals(residuals, geometry) for geometry in every])
+    fits = -costs * (120 / (max(pitches.gain, 0) + 0.3), 45)  # as rough odds
     fits -= fits[fits.sum(axis=1).argmax()]
-    looks = np.array([geometry.odds for geometry in proposed]) + _compressed(fits).sum(axis=1)
-    for index in np.flatnonzero(looks > looks.max() - _RESIDUAL_MARGIN):
-        looks[index] += repeat_odds(residuals, proposed[index])
-    least = looks.max() - _RESIDUAL_MARGIN
-    ranked = [
-        (proposed[index], fits[index].tolist())
-        for index in np.argsort(-looks, kind="stable")
-        if looks[index] > least
-    ]
+    # Residuals are a rough guide, so large odds from them are scaled down.
+    looks = np.array([geometry.odds for geometry in every]) + 6 * np.arcsinh(fits / 6).sum(axis=1)
+    ratios = np.log((costs + 0.005) / (costs.min(axis=0) + 0.005))
+    pitch_odds = [_pitch_odds(pitches, geometry.storage.pitches[0]) for geometry in every]
+    end = len(proposed) + len(usual)
+    for index in range(len(proposed), end):  # in a flat picture all costs are small, so their ratios count
+        looks[index] += pitch_odds[index] / 2 - 3 * ratios[index].sum() - math.log(every[index].frames)
+    near = np.flatnonzero(
+        looks[: len(proposed)] > looks[: len(proposed)].max(initial=-np.inf) - _RESIDUAL_MARGIN
+    )
+    ranked = sorted(near.tolist(), key=lambda index: -looks[index] - repeat_odds(residuals, every[index]))
+    chosen = _diversified(every, ranked)[:count]
+    taken = {every[index][2:] for index in chosen}
+    others = (index for index in range(len(proposed), end) if every[index][2:] not in taken)
+    chosen += heapq.nlargest(_USUAL, others, key=lambda index: looks[index])
     geometries = []
-    for geometry, (down, along) in _diversified(ranked)[:count]:
-        family, pitch = geometry.storage.family, geometry.storage.strides[0]
+    for index in {every[i][2:]: i for i in (*chosen, *range(end, len(every)))}.values():
+        geometry = every[index]
+        storage, pitch = geometry.storage, geometry.storage.pitches[0]
         clues = {
-            "pitch": pitches.first[pitch],
+            "pitch": pitch_odds[index],
             "gain": (gain(residuals, pitch) + 0.01) / (max(0.0, pitches.gain) + 0.01),
-            "prior: filler": geometry.prior - pitches.first[pitch],
-            "prior: family": family_odds(family),
-            "prior: stored shape": shape_odds(max(1, family.width(0, pitch)), geometry.rows),
-            "residual: down": down,
-            "residual: along": along,
+            "prior: filler": geometry.prior,
+            "prior: family": family_odds(storage.family),
+            "prior: stored shape": shape_odds(
+                max(1, storage.family.width(0, storage.strides[0])), geometry.rows
+            ),
+            "residual: down": float(fits[index, 0]),
+            "residual: along": float(fits[index, 1]),
+            "residual: ratio down": float(ratios[index, 0]),
+            "residual: ratio along": float(ratios[index, 1]),
         }
+        if _is_plain(geometry, residuals.dump):
+            width = storage.family.width(0, storage.strides[0])
+            known = any((width - spare, geometry.rows) in USUAL_SIZES for spare in range(3))
+            clues["fills the dump at a usual size" if known else "fills the dump"] = residuals.flatness
         geometries.append((geometry, clues | geometry_clues(residuals, geometry)))
     return geometries
 
 
-def _compressed(odds: Floats) -> Floats:
-    """Residuals are a rough guide, so large odds from them are scaled down."""
-    compressed: Floats = 6 * np.arcsinh(odds / 6)
-    return compressed
+def _pitch_odds(pitches: Pitches, pitch: int) -> float:
+    return pitches.first.get(pitch, max(_UNRANKED_PITCH, pitches.odds.get(pitch, _UNRANKED_PITCH)))
 
 
-def _diversified(ranked: list[tuple[Geometry, list[float]]]) -> list[tuple[Geometry, list[float]]]:
-    """The same, but with the variants of one family and pitch pushed back behind other kinds."""
+def _is_plain(geometry: Geometry, dump: Dump) -> bool:
+    """Whether whole frames fill the dump, with no header and no gaps."""
+    stored = geometry.storage.bounds(geometry.rows)[-1]
+    return not geometry.offset and not dump.partial and geometry.frames * stored == dump.length
+
+
+def _diversified(geometries: list[Geometry], ranked: list[int]) -> list[int]:
+    """The same indices, but with the variants of one family and pitch moved back behind other kinds."""
     seen = Counter[tuple[Family, int]]()
-    places = []
-    for rank, (geometry, _) in enumerate(ranked):
-        seen[kind := (geometry.storage.family, geometry.storage.strides[0])] += 1
-        places.append((rank + 1) * math.sqrt(seen[kind]))
-    return [ranked[index] for index in np.argsort(places, kind="stable")]
+    places = {}
+    for rank, index in enumerate(ranked):
+        seen[kind := (geometries[index].storage.family, geometries[index].storage.strides[0])] += 1
+        places[index] = (rank + 1) * math.sqrt(seen[kind])
+    return sorted(ranked, key=lambda index: places[index])
 
 
-def _likely_packings(residuals: Residuals, families: tuple[Family, ...]) -> list[tuple[Packing, int]]:
+def _likely_packings(residuals: Residuals, families: tuple[Family, ...]) -> list[tuple[WordLayout, int]]:
     """The packings of the first plane that explain the bytes best, each with where its words start."""
-    costs: dict[Packing, tuple[float, int]] = {}
+    costs: dict[WordLayout, tuple[float, int]] = {}
     common = set()
+    named = len(families) == 1
     for first in dict.fromkeys(family.packings[0] for family in families):
+        if first.unpacking and not named and not residuals.repeats_every(first.length):
+            continue
         related = [family for family in families if family.packings[0] == first]
         packings = {packing for family in related for packing in family.packings}
         odds = max(map(family_odds, related))
@@ -207,13 +256,17 @@ def _likely_packings(residuals: Residuals, families: tuple[Family, ...]) -> list
         )
     ranked = sorted(costs, key=lambda packing: costs[packing])
     behind = {packing: costs[packing][0] - costs[ranked[0]][0] for packing in ranked}
-    close = [packing for packing in ranked[:_PACKINGS] if behind[packing] < 0.25]
+    sensors = [packing for packing in ranked if packing.lines > 1 or packing.unpacking]
+    close = [p for p in ranked if p not in sensors][:_PACKINGS] + [
+        p for p in sensors[:_PACKINGS] if behind[p] < 0.2
+    ]
+    close = [packing for packing in ranked if packing in close and behind[packing] < 0.25]
     # Padding and unused bits can favor a wrong packing, so common ones are tried from further behind.
     close += [packing for packing in ranked if packing in common - {*close} and behind[packing] < 0.6][:2]
     return [(packing, costs[packing][1] % packing.word.itemsize) for packing in close]
 
 
-def _packing_cost(residuals: Residuals, first: Packing, packings: set[Packing], phase: int) -> float:
+def _packing_cost(residuals: Residuals, first: WordLayout, packings: set[WordLayout], phase: int) -> float:
     """Each run takes the packing that suits it, but the first plane holds a quarter of them at least."""
     least = np.min([residuals.along(packing, phase) for packing in packings], axis=0)
     extra = np.sort(residuals.along(first, phase) - least)[: len(least) // 4]
@@ -221,29 +274,42 @@ def _packing_cost(residuals: Residuals, first: Packing, packings: set[Packing], 
 
 
 def _pitches(
-    residuals: Residuals, fixed: FixedOptions, packing: Packing, phase: int, families: list[Family]
+    residuals: Residuals, fixed: FixedOptions, packing: WordLayout, phase: int, families: list[Family]
 ) -> Pitches:
     given = fixed.per_plane()
     settled = {
-        abs(buffer_layout(family.shape, fixed.size or (1, 1), **given).spans[0].strides[0])
+        abs(buffer_layout(family.shape, fixed.size or (1, 1), **given).spans[0].strides[0]) * family.lines
         for family in families
         if fixed.size or "strides" in given
     }
-    found = find_pitches(residuals, packing, phase, settled or usual_pitches(residuals.dump.length, families))
+    usual = (g.storage for g in usual_geometries(residuals.dump.length, fixed))
+    hints = settled or {storage.pitches[0] for storage in usual if storage.family in families}
+    found = find_pitches(residuals, packing, phase, hints)
     settled = {pitch for pitch in settled if pitch <= residuals.dump.length}
     if not settled:
         return found
-    first = dict.fromkeys(sorted(settled), 0.0) | ({} if "strides" in given else found.first)
+    first = dict.fromkeys(sorted(settled), 0.0)
+    if "strides" not in given:
+        first = found.first | {pitch: _pitch_odds(found, pitch) for pitch in first}
     return found._replace(first=first, gain=max(found.gain, *(gain(residuals, pitch) for pitch in first)))
 
 
 def _proposed(
     residuals: Residuals, fixed: FixedOptions, pitches: Pitches, families: list[list[Family]]
 ) -> Iterator[Geometry]:
-    for pitch, odds in pitches.first.items():
-        proposer = Proposer(EdgeMap(residuals.dump, pitch), odds, pitches.others, fixed)
-        for some in families if odds > _UNLIKELY_PITCH else families[:2]:
-            proposals = (geometry for family in some for geometry in proposer.propose(family))
+    first = dict(pitches.first)
+    if first and any(
+        some[0].lines > 1 for some in families
+    ):  # with little color, a mosaic's rows are all alike
+        first.setdefault(2 * next(iter(first)), _UNLIKELY_PITCH + 1)
+    for pitch, odds in first.items():
+        edge_map, proposers = EdgeMap(residuals.dump, pitch), dict[int, Proposer]()
+        for some in families if odds > _UNLIKELY_PITCH or fixed.size else families[:2]:
+            if pitch % (lines := some[0].lines) or (lines == 1 and pitch not in pitches.first):
+                continue
+            if lines not in proposers:
+                proposers[lines] = Proposer(edge_map, lines, odds, pitches.others, fixed)
+            proposals = (geometry for family in some for geometry in proposers[lines].propose(family))
             best = heapq.nlargest(_PROPOSED, proposals, key=lambda geometry: geometry.odds)
             yield from {geometry[2:]: geometry for geometry in reversed(best)}.values()
 
@@ -263,10 +329,13 @@ def readings(
     dump, family = residuals.dump, geometry.storage.family
     start = _busiest_frame(residuals, geometry)
     extents = size_finder.extents(geometry, start)
-    fitting = (extent for extent in extents if _fits(geometry, extent.size, dump.length))
-    if not (likely := list(islice(fitting, _EXTENTS))):
+    if not (likely := [extent for extent in extents if _fits(geometry, extent.size, dump)]):
         return
-    likely += islice((extent for extent in fitting if extent.size[1] == geometry.rows), 1)
+    for extent in likely:
+        if _is_plain(geometry, dump) and _is_tight(geometry, extent.size):
+            extent.clues["tight at a usual size" if extent.size in USUAL_SIZES else "tight"] = (
+                residuals.flatness
+            )
     odds = [weigh(clues) + weigh(extent.clues) for extent in likely]
     size = likely[0].size
     sampler = Sampler(dump, family.shape, size, layout_of(geometry, size, start))
@@ -286,12 +355,19 @@ def readings(
             yield ScoredReading(so_far + color_odds, geometry, extent, format, full_range, colorless, found)
 
 
-def _fits(geometry: Geometry, size: Size, length: int) -> bool:
+def _is_tight(geometry: Geometry, size: Size) -> bool:
+    """Whether there is no padding, or only GStreamer's."""
+    format = geometry.storage.family.shape
+    rows = (size[1], round_up(size[1], format.subsampling[1]))
+    return geometry.rows in rows and geometry.storage.strides in plain_strides(format, size[0])
+
+
+def _fits(geometry: Geometry, size: Size, dump: Dump) -> bool:
     try:
-        needs = layout_of(geometry, check_size(size)).needs
+        needs = layout_of(geometry, describe(geometry.storage.family.shape, size).size).needs
     except FrameError:
         return False
-    return needs <= min(geometry.frame_bytes, length - geometry.offset)
+    return dump.partial or needs <= min(geometry.frame_bytes, dump.length - geometry.offset)
 
 
 def _busiest_frame(residuals: Residuals, geometry: Geometry) -> int:

@@ -1,5 +1,6 @@
 """What the search may consider: the format table grouped into families, less what the caller holds fixed."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -9,10 +10,9 @@ import numpy as np
 
 from yuvkit.errors import ArgumentTypeError, FrameError, OptionError
 from yuvkit.options import integer
-from yuvkit.picture.format_names import find_format
-from yuvkit.picture.formats import FORMATS
-from yuvkit.picture.layout import LayoutOptions, buffer_layout
-from yuvkit.picture.pixel_format import Component, PixelFormat, Size
+from yuvkit.picture.format_names import ALL_FORMATS, find_format
+from yuvkit.picture.layout import IN_FRAME, LayoutOptions, buffer_layout
+from yuvkit.picture.pixel_format import Component, PixelFormat, Size, Unpacking
 from yuvkit.picture.spec import MAX_SIDE, FrameOptions, describe
 from yuvkit.sources.description import check_options
 
@@ -24,16 +24,27 @@ _NAMES = (
     "fps",
     *FrameOptions.__annotations__,
 )
+# The formats that are tried unasked. Each one more costs time, and draws some wrong answers.
+_UNASKED = re.compile(
+    r"""yuv4(20|22|44)p(\d+(le|be|msble))? | yuva4..p(1[06]le)? | yuv4(10|11|40)p | yvu410p | yv(12|16|24)
+    | nv(12|21|16|61|24|42|15) | [yuv]{4}422 | p[024]1[026](le|be|lsb) | y21[026]le | v210 | xv30le
+    | ayuv | vuy[ax] | gray(\d\d?[lb]e)? | ya8 | gbrp(\d+[lb]e)? | gbrap | [rgba0]{4}
+    | (rgb|bgr)(24|48le|5[56]5le) | rgb(48|5[56]5)be | rgba64le | x2(rgb|bgr)10le
+    | bayer_[rgb]{4}(8|\d\dle) | (s[rgb]{4}|y)1[024]p | (bayer..|mono)1[02]p(acked)?""",
+    re.VERBOSE,
+)
 _PER_PLANE = ("strides", "plane_offsets", "pixel_strides")
 
 
-class Packing(NamedTuple):
+class WordLayout(NamedTuple):
     """How the words of a plane repeat along a row, whichever component each one holds."""
 
     word: np.dtype[Any]
     words: int
     paired: bool = False  # every second word is luma, as in YUYV
     fields: tuple[Component, ...] = ()  # where samples share words
+    lines: int = 1  # rows in one repeat: two in a Bayer mosaic
+    unpacking: Unpacking | None = None  # where a decoder takes the samples out of the bytes
 
     @property
     def length(self) -> int:
@@ -44,7 +55,7 @@ class Packing(NamedTuple):
 class Family(NamedTuple):
     """Formats that differ only in the order and depth of their components: I420 and YV12, say."""
 
-    packings: tuple[Packing, ...]  # one for each plane
+    packings: tuple[WordLayout, ...]  # one for each plane
     formats: tuple[PixelFormat, ...]
 
     @property
@@ -52,24 +63,47 @@ class Family(NamedTuple):
         """Any member, for the sizes of its planes."""
         return self.formats[0]
 
+    @property
+    def key(self) -> tuple[Any, ...]:
+        """What its members have in common."""
+        return self.packings, self.shape.planes
+
+    @property
+    def lines(self) -> int:
+        return self.packings[0].lines
+
     def width(self, plane: int, row_bytes: int) -> int:
         """The most pixels that fit in so many bytes of a row."""
         bits, pixels, _ = self.shape.planes[plane]
         return row_bytes * 8 // bits * pixels
 
 
-def _packing(format: PixelFormat, plane: int) -> Packing:
+def _packing(format: PixelFormat, plane: int) -> WordLayout:
+    lines = 2 if format.mosaic else 1
+    if decoder := format.decoder:
+        shared = next(
+            row.decoder for row in ALL_FORMATS if row.decoder and row.decoder.packings == decoder.packings
+        )
+        return WordLayout(format.word, decoder.packings[0].length, lines=lines, unpacking=shared)
+    if format.mosaic:
+        return WordLayout(format.word, 2, lines=2)
     parts = sorted((c for c in format.components if c.plane == plane), key=lambda c: c.places)
     words = max(part.step for part in parts)
     if parts[0].bit_packed or len({part.places[0][0] for part in parts}) < len(parts):
-        return Packing(format.word, words, fields=tuple(part._replace(name="") for part in parts))
-    return Packing(format.word, words, paired=any(part.step < words for part in parts))
+        return WordLayout(format.word, words, fields=tuple(part._replace(name="") for part in parts))
+    return WordLayout(format.word, words, paired=any(part.step < words for part in parts))
 
 
 def is_searched(format: PixelFormat) -> bool:
-    """Whether the guesser can read the format: whole-number Y'CbCr, RGB or gray samples in plain rows."""
-    plain = format.word.kind == "u" and getattr(format, "decoder", None) is None
-    return plain and all(part.name in tuple("yuvrgba") for part in format.components)
+    """Whether the search can read the format: unsigned samples in plain rows, or a sensor's packed ones."""
+    if format.decoder:
+        return len(format.components) == 1 and format.depth > 8 and format.width_multiple > 1
+    return not format.limits and format.word.itemsize <= 4
+
+
+def is_tiled(format: PixelFormat) -> bool:
+    """Whether `tiles.py` can read it."""
+    return format.decoder is not None and bool(format.tiles) and not format.decoder.packings
 
 
 def family_of(format: PixelFormat) -> Family:
@@ -80,9 +114,9 @@ def family_of(format: PixelFormat) -> Family:
 @cache
 def all_families() -> tuple[Family, ...]:
     groups: dict[Any, list[PixelFormat]] = {}
-    for format in FORMATS:
-        if is_searched(format) and not format.jpeg:  # those are other rows with range="full"
-            groups.setdefault((family_of(format).packings, format.planes), []).append(format)
+    for format in ALL_FORMATS:
+        if _UNASKED.fullmatch(format.name) and is_searched(format):
+            groups.setdefault(family_of(format).key, []).append(format)
     return tuple(Family(packings, tuple(formats)) for (packings, _), formats in groups.items())
 
 
@@ -91,7 +125,7 @@ class FixedOptions:
     """None stands for what is still to be guessed."""
 
     options: dict[str, Any]  # as given
-    families: tuple[Family, ...]  # those that can take them
+    families: tuple[Family, ...]  # those that can take them; none for a tiled format
     size: Size | None
     rows: int | None
     offset: int | None
@@ -116,10 +150,20 @@ def check_fixed(given: Mapping[str, Any]) -> FixedOptions:
     looks: Any = {name: options[name] for name in FrameOptions.__annotations__.keys() & options.keys()}
     for name in ("time", "crop"):  # a crop is checked against each size that is found
         looks.pop(name, None)
-    if "format" in options and not is_searched(find_format(options["format"])):
-        raise OptionError(f"the layout of {options['format']} cannot be guessed; pass its size instead")
-    families = (family_of(find_format(options["format"])),) if "format" in options else all_families()
-    describe(families[0].shape, (1, 1), **looks)
+    format = find_format(options["format"]) if "format" in options else None
+    if format and is_tiled(format) and not options.keys() & {*IN_FRAME, "offset", "frame_bytes"}:
+        describe(format, size or (2, 2), **looks)
+        return FixedOptions(options, (), size, None, None, None)
+    if format and not is_searched(format):
+        raise OptionError(
+            f"{format} cannot be guessed{' with those options' * is_tiled(format)}; give its layout"
+        )
+    if "align" in options:
+        raise OptionError("guess finds the strides itself; leave out align=, or pass strides=")
+    families = (family_of(format),) if format else all_families()
+    if not format and looks.keys() & {"black_level", "white_balance"}:
+        families = tuple(family for family in families if family.shape.mosaic)
+    describe(families[0].shape, (4, 2), **looks)
     per_plane = {name: options[name] for name in _PER_PLANE if name in options}
     able, refusals = [], []
     for family in families:

@@ -32,13 +32,12 @@ from yuvkit.analysis.guess.scoring import (
     side_odds,
     size_clues,
     size_odds,
-    weigh,
 )
 from yuvkit.picture.pixel_format import Size, divide_up
 from yuvkit.picture.samples import read_codes
 
 _KEPT = 4  # widths of each kind, and as many heights
-_SIZES = 12
+_SIZES = 14
 _CERTAIN = 15.0
 
 
@@ -50,9 +49,10 @@ class VisibleSize(NamedTuple):
 
 
 class _Side(NamedTuple):
+    """A width or a height."""
+
     end: End
-    clues: Clues
-    odds: float
+    odds: float  # at a first look
 
 
 class SizeFinder:
@@ -65,7 +65,10 @@ class SizeFinder:
         self._planes: dict[tuple[int, int, int], Bytes] = {}
 
     def extents(self, geometry: Geometry, frame: int) -> list[VisibleSize]:
-        """The likeliest sizes of the frame that starts at `frame`, best first."""
+        """The likeliest sizes of the frame that starts at `frame`, and that with no padding.
+
+        They are chosen and ordered without the fitted weights, which are fitted to this choice.
+        """
         family, pitch, rows = geometry.storage.family, geometry.storage.strides[0], geometry.rows
         strides = zip(geometry.storage.strides, geometry.storage.packings, strict=True)
         if pitch * rows > MOST_AT_ONCE or any(stride < packing.length for stride, packing in strides):
@@ -78,29 +81,40 @@ class SizeFinder:
             ((width, height) for width in widths for height in heights),
             key=lambda p: -p[0].odds - p[1].odds - size_odds((p[0].end.lines, p[1].end.lines)),
         )
-        whole = [(width, height) for width, height in pairs[_SIZES:] if height.end.lines == rows][:1]
-        return sorted((_extent(*pair) for pair in pairs[:_SIZES] + whole), key=lambda e: -weigh(e.clues))
+        widest, tallest = (max(sides, key=lambda side: side.end.lines) for sides in (widths, heights))
+        chosen = dict.fromkeys(
+            [*pairs[:_SIZES], (pairs[0][0], tallest), (widest, pairs[0][1]), (widest, tallest)]
+        )
+        across = {
+            side: self._side_clues(geometry, frame, None, side, widths) for side in {w for w, _ in chosen}
+        }
+        shown = widths[0].end.lines
+        down = {
+            side: self._side_clues(geometry, frame, shown, side, heights) for side in {h for _, h in chosen}
+        }
+        return [_visible_size(w.end, h.end, across[w] | down[h]) for w, h in chosen]
 
     def _sides(self, geometry: Geometry, frame: int, width: int | None) -> list[_Side]:
         """The likeliest widths, or given a width, heights."""
-        rows, shape = width is not None, geometry.storage.family.shape
+        rows = width is not None
         ends = list(self._widths(geometry, frame) if width is None else self._heights(geometry, frame, width))
         if self._size:
             given = End(self._size[rows], -1.5, "", seen=False)
             ends = [end for end in (*ends, given) if end.lines == given.lines]
-        stored = geometry.rows if rows else geometry.storage.strides[0]
-        used = {end.lines: end.lines if rows else shape.planes[0].row_bytes(end.lines) for end in ends}
-        ranked = _likeliest([(_first_look(end, used[end.lines], stored, rows=rows), end) for end in ends])
-        sides = []
-        for odds, end in ranked:
-            clues = {"behind": odds - max(odds for odds, _ in ranked)}
-            clues |= padding_clues(end, used[end.lines], stored, rows=rows)
-            clues |= self._seen_clues(geometry, frame, width, end.lines)
-            if end.lines % shape.subsampling[rows]:
-                clues["half a chroma sample"] = 1.0
-            clues = named("rows" if rows else "columns", clues)
-            sides.append(_Side(end, clues, weigh(clues)))
-        return sorted(sides, key=lambda side: -side.odds - side_odds(side.end.lines))
+        return _likeliest(
+            [_Side(end, _first_look(end, *_used(geometry, end, rows), rows=rows)) for end in ends]
+        )
+
+    def _side_clues(
+        self, geometry: Geometry, frame: int, width: int | None, side: _Side, sides: list[_Side]
+    ) -> Clues:
+        rows, end = width is not None, side.end
+        clues = {"behind": side.odds - max(other.odds for other in sides)}
+        clues |= padding_clues(end, *_used(geometry, end, rows), rows=rows)
+        clues |= self._seen_clues(geometry, frame, width, end.lines)
+        if end.lines % geometry.storage.family.shape.subsampling[rows]:
+            clues["half a chroma sample"] = 1.0
+        return named("rows" if rows else "columns", clues)
 
     def _seen_clues(self, geometry: Geometry, frame: int, width: int | None, pixels: int) -> Clues:
         """Padding is in every plane and every frame, where a plain margin seldom ends in the same place."""
@@ -122,6 +136,8 @@ class SizeFinder:
     @staticmethod
     def _pixels_per_line(geometry: Geometry, index: int, *, rows: bool) -> int:
         shape = geometry.storage.family.shape
+        if (lines := geometry.storage.family.lines) > 1:
+            return lines if rows else max(lines, shape.planes[0].pixels)
         if rows:
             return shape.planes[index].lines
         return 1 if shape.components[0].bit_packed and not index else shape.planes[index].pixels
@@ -133,7 +149,7 @@ class SizeFinder:
         if (start, stride, rows) not in self._planes:
             self._planes = dict(list(self._planes.items())[-2:])
             self._planes[start, stride, rows] = self._dump.read(start, stride * rows).reshape(rows, stride)
-        return self._planes[start, stride, rows]
+        return self._planes[start, stride, rows][:: storage.family.lines]
 
     def _profile(self, geometry: Geometry, frame: int, index: int, width: int | None) -> Profile:
         """Of one plane's columns, or given a width, of its rows."""
@@ -203,7 +219,7 @@ class SizeFinder:
             for index, (stride, step) in enumerate(zip(storage.strides, steps, strict=True))
         )
         if storage.cuts and storage.cuts[0]:  # the first plane ends with its last pixel
-            yield End(pitch - storage.cuts[0], 0.0, "")
+            yield End(family.width(0, pitch - storage.cuts[0]), 0.0, "")
             return
         yield from (end for end in self._weighed(geometry, frame, None) if 0 < end.lines <= widest)
         for width in USUAL_SIDES:  # a decoder's padding can look just like picture
@@ -226,12 +242,22 @@ class SizeFinder:
         ends = [end for end in self._weighed(geometry, frame, width) if end.lines <= rows]
         yield from (*ends, *unseen)
         # What follows a lone plane is counted among its rows, and may hide the plane's own padding.
-        tail, strides = max(ends, key=lambda end: end.odds), geometry.storage.strides
+        tail, strides = (
+            max(ends, key=lambda end: end.odds, default=End(rows, 0.0, "")),
+            geometry.storage.strides,
+        )
         alone = len(strides) == 1 and geometry.frames == 1 and geometry.frame_bytes > rows * strides[0]
         if alone and tail.filling in (NOISE, ZEROS) and (rows - tail.lines) * strides[0] <= PAGE:
             for end in self._weighed(geometry._replace(rows=tail.lines), frame, width):
                 if end.lines <= tail.lines:
                     yield end._replace(odds=end.odds + tail.odds - 3, filling=end.filling or tail.filling)
+
+
+def _used(geometry: Geometry, end: End, rows: bool) -> tuple[int, int]:
+    """The rows, or the bytes of a row, that show and that are stored."""
+    if rows:
+        return end.lines, geometry.rows
+    return geometry.storage.family.shape.planes[0].row_bytes(end.lines), geometry.storage.strides[0]
 
 
 def _first_look(end: End, used: int, stored: int, *, rows: bool) -> float:
@@ -244,20 +270,19 @@ def _first_look(end: End, used: int, stored: int, *, rows: bool) -> float:
     return end.odds + odds
 
 
-def _likeliest(ends: list[tuple[float, End]]) -> list[tuple[float, End]]:
-    """Of ends with their odds: the best, the best seen, usual ones and the longest, each length once."""
-    ends.sort(key=lambda pair: pair[0])
-    distinct = {end.lines: (odds, end) for odds, end in ends}
-    ranked = sorted(distinct, key=lambda lines: -distinct[lines][0] - side_odds(lines))
-    seen = [lines for lines in ranked if distinct[lines][1].seen]
+def _likeliest(sides: list[_Side]) -> list[_Side]:
+    """The best, the best that were seen, usual ones and the longest, each length once."""
+    distinct = {side.end.lines: side for side in sorted(sides, key=lambda side: side.odds)}
+    ranked = sorted(distinct, key=lambda lines: -distinct[lines].odds - side_odds(lines))
+    seen = [lines for lines in ranked if distinct[lines].end.seen]
     usual = [lines for lines in ranked if lines in USUAL_SIDES]
     kept = [*ranked[:_KEPT], *seen[: _KEPT + 2], *usual[:_KEPT], *heapq.nlargest(1, ranked)]
     return [distinct[lines] for lines in dict.fromkeys(kept)]
 
 
-def _extent(width: _Side, height: _Side) -> VisibleSize:
-    size, fillings = (width.end.lines, height.end.lines), (width.end.filling, height.end.filling)
-    clues = width.clues | height.clues | size_clues(size)
+def _visible_size(width: End, height: End, clues: Clues) -> VisibleSize:
+    size, fillings = (width.lines, height.lines), (width.filling, height.filling)
+    clues |= size_clues(size)
     if all(fillings):
         clues["padded alike"] = float(fillings[0] == fillings[1])
     return VisibleSize(size, clues, *fillings)

@@ -1,9 +1,8 @@
 """Find a raw dump's size, format, stride and padding from its pixels. Flags that you give are held fixed.
 
-Exits with 1 if the file does not look like raw video.
+Exits with 1 if the file does not look like raw video in a format that can be guessed.
 """
 
-import os
 import warnings
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
@@ -11,13 +10,15 @@ from typing import Any
 
 import yuvkit as yk
 from yuvkit.analysis.guess import Candidate, guess
+from yuvkit.analysis.guess.dump import open_dump
+from yuvkit.analysis.guess.signatures import other_content
 from yuvkit.app import inputs, outputs, terminal
 from yuvkit.app.flags import option_flags
 from yuvkit.scene.tiles import grid_shape
 from yuvkit.sources.files import Cursor, open_bytes
-from yuvkit.sources.opening import files_of
 
 _NOT_VIDEO = 1
+_LEAST_CONFIDENCE = 0.1  # of all the candidates together
 _MOST_PIPED = 256 << 20
 _CELL = (480, 330)
 _GAP = 6
@@ -41,21 +42,37 @@ def run(args: Namespace) -> int:
     candidates = guess(source, **inputs.input_options(args))
     if args.sheet and candidates:
         outputs.save_image(_sheet(source, candidates), args.sheet, [args.file])
+    unread = sum(candidate.confidence for candidate in candidates) < _LEAST_CONFIDENCE
     if args.json:
         terminal.print_json({"candidates": [_as_json(candidate) for candidate in candidates]})
-    elif candidates:
+    elif not unread:
         _print(args.file, candidates)
-    if not candidates and not (
-        os.path.getsize(files_of(source)[0]) if isinstance(source, str) else len(source)
-    ):
-        terminal.note("standard input is empty" if args.file == "-" else f"{args.file!r} is empty")
-    elif not candidates:
-        held = " with those flags" if inputs.input_options(args) else ""
-        terminal.note(
-            f"{args.file!r} is not raw video{held}: no reading of it looks like a picture. It may be noise, "
-            "or compressed, in which case try `yuvkit info`"
+    elif candidates:
+        _print_table(candidates)
+    if unread:
+        name = "standard input" if args.file == "-" else repr(args.file)
+        terminal.note(f"{name} {_why_unread(source, candidates, bool(inputs.input_options(args)))}")
+    return _NOT_VIDEO if unread else 0
+
+
+def _why_unread(source: Any, candidates: list[Candidate], has_flags: bool) -> str:
+    with open_dump(source) as dump:
+        if not dump.length:
+            return "is empty"
+        content = other_content(dump)
+    held = " with those flags" if has_flags else ""
+    unpacked = f", once decompressed with {dump.compression}," if dump.compression else ""
+    if candidates:
+        return (
+            f"could not be read{held}: none of these readings is likely. It may be too plain a picture, or "
+            "in a format that is not guessed; pass what you know, such as --format or --size"
         )
-    return 0 if candidates else _NOT_VIDEO
+    if content:
+        return f"is{unpacked} not raw video: {content}"
+    return (
+        f"is{unpacked} not raw video{held}: no reading of it looks like a picture. It may be noise, or "
+        "compressed, in which case try `yuvkit info`"
+    )
 
 
 def _standard_input() -> bytes:
@@ -87,8 +104,12 @@ def _print(path: str, candidates: list[Candidate]) -> None:
     terminal.say(f"\n{terminal.plain(inputs.command_line('play', path, best.options))}")
     if len(candidates) > 1:
         terminal.say()
-        rows = [(f"{c.confidence:.0%}", _title(c), f"{c.frames:,}", _other_flags(c)) for c in candidates]
-        terminal.print_table(("Confidence", "Reading", "Frames", "Other flags"), rows)
+        _print_table(candidates)
+
+
+def _print_table(candidates: list[Candidate]) -> None:
+    rows = [(f"{c.confidence:.0%}", _title(c), f"{c.frames:,}", _other_flags(c)) for c in candidates]
+    terminal.print_table(("Confidence", "Reading", "Frames", "Other flags"), rows)
 
 
 def _sheet(source: Any, candidates: list[Candidate]) -> Any:

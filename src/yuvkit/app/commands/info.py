@@ -13,6 +13,7 @@ from yuvkit.picture.color import HDR_TRANSFERS
 from yuvkit.picture.frame import Frame
 from yuvkit.scene.tone_mapping import USUAL_PEAK
 from yuvkit.sources.clip import Clip
+from yuvkit.sources.opening import files_of
 
 _COLOR = ("matrix", "range", "siting", "transfer", "primaries", "peak", "field_order")
 _FIRST_BYTES = 16
@@ -32,7 +33,7 @@ def run(args: Namespace) -> int:
         frame = clip[args.frame]
         facts = _facts(clip, frame) | {"frame": args.frame, "planes": list(_planes(clip, frame))}
         if args.diagnose:
-            facts["findings"] = list(_findings(clip, frame, inputs.input_options(args)))
+            facts["findings"] = list(_findings(clip, frame, args.file, inputs.input_options(args)))
     if args.json:
         terminal.print_json(facts)
     else:
@@ -81,12 +82,13 @@ def _extremes(values: NDArray[Any]) -> tuple[float, float]:
     return low, high
 
 
-def _findings(clip: Clip, frame: Frame, given: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _findings(clip: Clip, frame: Frame, path: str, given: dict[str, Any]) -> Iterator[dict[str, Any]]:
     from yuvkit.analysis.diagnose import diagnose
 
-    for finding in diagnose(frame):
+    opened = given if clip._description.layout is None else clip.options
+    for finding in diagnose(frame, source=path if files_of(path) else None, options=opened):
         fix = dict(finding.fix)
-        options = (given if clip._description.layout is None else clip.options) | fix
+        options = opened | fix
         yield {
             "fault": finding.fault,
             "message": in_flag_words(finding.message),

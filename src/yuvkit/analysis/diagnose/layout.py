@@ -200,7 +200,8 @@ def _placement(
         {"rows": None},
         {"plane_offsets": starts},
     )
-    for placing, striding in product(placings, ({}, {"strides": strides[0]}, {"strides": strides})):
+    stridings: tuple[dict[str, Any], ...] = ({}, {"strides": strides[0]}, {"strides": strides})
+    for placing, striding in product(placings, stridings):
         try:
             spans = buffer_layout(format, size, **only(given | striding | placing, IN_FRAME)).spans
         except FrameError:

@@ -25,7 +25,7 @@ def _bare_gl(backend: str, frame: yk.Frame) -> Callable[[], np.ndarray]:
         renderer.render(frame)
     image = np.zeros((*_SIZE, 4), np.uint8)
     context = renderer.backend._context
-    binding, handles = context._egl.binding, context.handles
+    system, handles = context._egl.system, context.handles
     script = [
         (
             foreign_function(context.address_of(f"gl{name}"), SIGNATURES[name]),
@@ -35,10 +35,10 @@ def _bare_gl(backend: str, frame: yk.Frame) -> Callable[[], np.ndarray]:
     ]
 
     def bare(keep_alive: object = renderer) -> np.ndarray:
-        binding._make_current(*handles)
+        system.make_current(handles)
         for function, arguments in script:
             function(*arguments)
-        binding._make_current(handles[0], None, None, None)
+        system.release(handles)
         return image
 
     return bare

@@ -4,8 +4,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+import yuvkit as yk
 from support import needs
 from support.backends import open_renderer
 from support.pictures import frame_of, noise
@@ -114,11 +116,11 @@ def test_the_type_look_up_agrees_with_cffi():
 
 def every_program():
     steps = [RenderPass((), (0, 0, 0, 0))]
-    for format in FORMATS:
-        frame = frame_of(noise(format, (8, 8)))
+    floats = [yk.Frame.from_array(np.zeros((8, 8, len(name)), np.float32), name) for name in ("rgb", "rgba")]
+    for frame in [*(frame_of(noise(format, (8, 8))) for format in FORMATS), *floats]:
         for filter in ("bilinear", "bicubic", "lanczos"):
-            shading = plan(frame, (5, 5), View(filter=filter)).quads[-1].shading
-            lowered = lower(shading, frame.planes, GpuProfile("modern"))
+            _, _, shading, pixels = plan(frame, (5, 5), View(filter=filter)).quads[-1]
+            lowered = lower(shading, pixels.planes, GpuProfile("modern"))
             steps += (lowered.final, *lowered.prepasses)
     return set(map(modern.variant, steps))
 

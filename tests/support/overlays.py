@@ -3,7 +3,6 @@
 import numpy as np
 
 import yuvkit as yk
-from support import needs
 from yuvkit.backends.host import host
 from yuvkit.scene.plan import plan
 
@@ -57,9 +56,9 @@ def coverage_by_distance(points, thickness, size):
 
 
 def inside_path(points, size):
-    """Whether each pixel's centre is in the polygon, by Matplotlib."""
-    path = needs.module("matplotlib.path").Path(points)
-    return path.contains_points(pixel_centres(size).reshape(-1, 2)).reshape(size[::-1])
+    """Whether each pixel's centre is in the polygon, which then winds round it an odd number of times."""
+    corners = np.array(points) @ (1, 1j) - (pixel_centres(size) @ (1, 1j))[..., None]
+    return np.rint(np.angle(np.roll(corners, 1, axis=-1) / corners).sum(axis=-1) / (2 * np.pi)) % 2 == 1
 
 
 def bilinear(samples, size):

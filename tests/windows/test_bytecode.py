@@ -36,7 +36,6 @@ def test_compiling_again_gives_the_same_bytes(tool):
 def test_any_format_finds_a_shader():
     for lanes, fields, wide in itertools.product(ALL_LANES, (False, True), (0, 2, 3)):
         for prepass in {False, len(lanes) == 1 and wide > 0}:
-            assert bytecode(
-                d3d11.name_of(modern.ModernVariant(lanes, fields, wide, prepass, False))
-            ).startswith(b"DXBC")
+            for form in d3d11.forms_of(modern.ModernVariant(lanes, fields, wide, prepass)):
+                assert bytecode(d3d11.name_of(form)).startswith(b"DXBC")
         assert bytecode(d3d9.name_of(legacy.LegacyVariant(lanes))).startswith(b"\x00\x02\xff\xff")  # ps_2_0

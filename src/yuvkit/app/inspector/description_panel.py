@@ -177,9 +177,10 @@ class DescriptionPanel(QtWidgets.QScrollArea):
 
     def _advise(self, findings: list[Finding]) -> None:
         self._fix = {name: value for finding in findings for name, value in finding.fix.items()}
-        fixable = self.document is not None and (
-            self.document.is_raw or not self._fix.keys() & {"strides", "rows"}
-        )
+        if "strides" in self._fix:
+            self._fix.setdefault("align", None)  # the two cannot be given together
+        stored_as_is = self._fix.keys() <= {"range", "format"}
+        fixable = self.document is not None and (self.document.is_raw or stored_as_is)
         _say(self.advice, "\n\n".join(_for_the_panel(finding.message) for finding in findings))
         self.apply_fix.setVisible(bool(self._fix) and fixable)
 

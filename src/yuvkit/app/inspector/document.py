@@ -193,6 +193,7 @@ def read_frames(documents: dict[str, Document], index: int) -> tuple[dict[str, F
 
 def simplified(options: dict[str, Any]) -> dict[str, Any]:
     """With one stride where the others follow from it: that one can be stepped, and suits any format."""
+    options = {name: value for name, value in options.items() if value is not None}
     if isinstance(strides := options.get("strides"), tuple) and options.keys() >= {"format", "size"}:
         format, steps = find_format(options["format"]), options.get("pixel_strides")
         with suppress(FrameError):

@@ -112,11 +112,12 @@ class D3D11Device:
                     host().copy_plane(rows_at(memory.pData, memory.RowPitch, words.shape, words.dtype), words)
 
     def make_material(self, step: RenderPass, textures: list[D3D11Texture], blend: bool) -> D3D11Material:
-        name = shaders.name_of(modern.variant(step))
+        names = [shaders.name_of(form) for form in shaders.forms_of(modern.variant(step))]
         with self._explaining_removal():
-            if name not in self._shaders:
+            for name in set(names) - self._shaders.keys():  # both at once, so that no new look makes one
                 self._shaders[name] = self._pixel_shader(bytecode(name))
                 self._stats.shaders_compiled += 1
+            name = names[bool(step.stages)]
             return self._material(self._shaders[name], modern.constants(step), textures, blend)
 
     def make_color_target(self, size: Size) -> D3D11Texture:

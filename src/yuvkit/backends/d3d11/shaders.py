@@ -8,7 +8,14 @@ from yuvkit.backends.shaders.modern import ModernVariant
 _LANES = [(1,), (2,), (4,), (1, 2), (2, 4), (4, 4), (1, 1, 1), (4, 4, 4), (1, 1, 1, 1), (4, 4, 4, 4)]
 _WIDE_NAMES = {2: "bicubic", 3: "lanczos"}
 
-COMPILED = [
+
+def forms_of(variant: ModernVariant) -> list[ModernVariant]:
+    """Without the stages' loop, which drivers are slow to translate, and with it if it may be needed."""
+    plain = variant._replace(stages=False)
+    return [plain, variant._replace(stages=True)] if variant.lanes and not variant.prepass else [plain]
+
+
+_WITH_STAGES = [
     ModernVariant((), False, 0, False, False),
     *(
         ModernVariant(lanes, fields, wide, prepass, False)
@@ -19,6 +26,7 @@ COMPILED = [
     ),
     *(ModernVariant(lanes, False, 0, False, floats=True) for lanes in _LANES),
 ]
+COMPILED = [form for variant in _WITH_STAGES for form in forms_of(variant)]
 
 
 def name_of(variant: ModernVariant) -> str:
@@ -33,5 +41,6 @@ def name_of(variant: ModernVariant) -> str:
         "fields" * variant.fields,
         _WIDE_NAMES.get(variant.wide),
         "prepass" * variant.prepass,
+        "stages" * variant.stages,
     ]
     return " ".join(["ps_4_0", "".join(map(str, lanes)) or "solid", *filter(None, flags)])

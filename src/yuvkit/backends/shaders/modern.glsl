@@ -187,7 +187,7 @@ float largest(vec3 rgb) {
     return max(max(rgb.x, rgb.y), rgb.z);
 }
 
-// Every shader has this loop, so that no change of colour compiles another.
+// One loop serves any stages, so that no change of colour compiles another shader.
 vec3 staged(vec3 start) {
     vec3 rgb = start;
     LOOP for (int at = MISSING_AT + 1; constants[at].x >= 0; at += 4) {
@@ -233,7 +233,7 @@ Output shade_pixel(vec2 from_anchor, vec4 base) {
 #if PREPASS == 1
     return uvec4(clamp(sum + 0.5, 0.0, 65535.0));
 #else
-#if LANES_0 > 0
+#if LANES_0 > 0 && STAGES == 1
     sum = vec4(staged(sum.xyz), sum.w);
 #endif
 #if FLOATS == 1

@@ -32,6 +32,7 @@ class ModernVariant(NamedTuple):
     prepass: bool  # filters along x, and writes integers
     whole_buffer: int = 0  # a bit for each fetch that has a pitch
     floats: bool = False
+    stages: bool = True  # leave them out only where both forms are at hand, or a new look would compile
 
     def switches(self) -> dict[str, int]:
         lanes = (*self.lanes, *[0] * MAX_FETCHES)[:MAX_FETCHES]

@@ -85,11 +85,12 @@ def wall(filter: str):
             if _WARM_UP_S * _FPS <= count < (_WARM_UP_S + _MEASURED_S) * _FPS:
                 submitted.append((stream, now))
 
-    def present_and_note(plan) -> None:
-        present(plan)  # returns once the X server has taken the pixels
+    def present_and_note(plan) -> bool:
+        shown = present(plan)  # returns once the X server has taken the pixels
         now = time.perf_counter()
         for stream, tile in enumerate(window._presenter.scene.tiles):
             delays.setdefault((stream, tile.frame.time), now)
+        return shown
 
     def finish() -> None:
         for thread in cameras:

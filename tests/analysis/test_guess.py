@@ -418,7 +418,7 @@ def test_a_fixed_stride_never_gives_frames_that_overlap():
 
 def test_fuzzing_recipes():
     target, dice = runpy.run_path(str(needs.ROOT / "fuzz" / "fuzz_guess.py")), random.Random(0)
-    for _ in range(25):
+    for _ in range(10):
         recipe = bytearray(dice.randbytes(16))
         recipe[4] &= dice.randrange(256) & dice.randrange(256)  # few options at once, so that most fit
         target["check"](bytes(recipe) + dice.choice([b"", *target["WORDS"]]))

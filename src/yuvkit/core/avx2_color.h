@@ -33,15 +33,23 @@ static const uint8_t PLACES[2][3][16] = {
 static const uint8_t THIRDS[18] = {255, 0, 0, 255, 0, 0, 255, 0, 0, 255, 0, 0, 255, 0, 0, 255, 0, 0};
 static const uint8_t INTERLEAVED[16] = {0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15};
 
-/* Multiplying by this, and keeping the high word, drops so many fraction bits. */
-INLINE AVX2 __m256i dropping(int bits)
+/* How a level's fraction bits are dropped: by a constant shift, which is faster, if they are sure to be
+ * LEVEL_BITS; else by multiplying, and keeping the high word. */
+typedef struct {
+    bool usual;
+    __m256i factor;
+} Drop;
+
+INLINE AVX2 Drop dropping(int bits, bool usual)
 {
-    return words(1 << (16 - bits));
+    return (Drop){usual, words(1 << (16 - bits))};
 }
 
-INLINE AVX2 __m256i to_bytes(__m256i low, __m256i high, __m256i drop)
+INLINE AVX2 __m256i to_bytes(__m256i low, __m256i high, Drop drop)
 {
-    return _mm256_packus_epi16(_mm256_mulhi_epi16(low, drop), _mm256_mulhi_epi16(high, drop));
+    if (drop.usual)
+        return _mm256_packus_epi16(_mm256_srai_epi16(low, LEVEL_BITS), _mm256_srai_epi16(high, LEVEL_BITS));
+    return _mm256_packus_epi16(_mm256_mulhi_epi16(low, drop.factor), _mm256_mulhi_epi16(high, drop.factor));
 }
 
 /* Which of 32 pixels are in the low and the high half of a first vector of words. A second has the rest. */
@@ -62,8 +70,8 @@ INLINE AVX2 void put_halves(uint8_t *at, const __m256i *vectors, int count, int 
     }
 }
 
-INLINE AVX2 void put_pixels(Output out, ptrdiff_t i, Levels a, Levels b, __m256i drop, __m256i alpha,
-                            int bytes, Spread spread)
+INLINE AVX2 void put_pixels(Output out, ptrdiff_t i, Levels a, Levels b, Drop drop, __m256i alpha, int bytes,
+                            Spread spread)
 {
     const bool paired = spread == EVEN;
     const int run = bytes == 4 && spread == STRAIGHT ? 2 : bytes;

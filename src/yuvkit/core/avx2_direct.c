@@ -23,7 +23,7 @@ INLINE AVX2 void shade_doubled_as(Output out, const Doubled *in, const Matrix *m
     const __m256i evens_then_odds = _mm256_add_epi16(
         _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 0, 4, 4, 8, 8, 12, 12, 2, 2, 6, 6, 10, 10, 14, 14)),
         words((int)(source->places[0].low | source->places[0].high << 8)));
-    const __m256i drop = dropping(matrix->level_bits);
+    const Drop drop = dropping(matrix->level_bits, !crossed);
     Gains gains = gains_of(matrix, crossed);
     gains.luma = words(matrix->gains[0][0] / 4);
     for (int y = 0; y < in->rows; y++) {
@@ -149,8 +149,8 @@ INLINE AVX2 void shade_repeated_as(Output out, ptrdiff_t out_stride, const Repea
     const __m256i outer_gains = word_pairs(outer[swap], outer[!swap]),
                   green_gains = word_pairs(inner[swap], inner[!swap]);
     const int32_t across[2] = {matrix->gains[2][1] / 4, matrix->gains[0][2] / 4};
-    const __m256i crossed_gains = word_pairs(across[swap], across[!swap]),
-                  drop = dropping(matrix->level_bits);
+    const __m256i crossed_gains = word_pairs(across[swap], across[!swap]);
+    const Drop drop = dropping(matrix->level_bits, !crossed);
     const __m256i luma_gain = words(matrix->gains[0][0] / 4), bias = words(matrix->biases[0]);
     const __m256i twice[2] = {from_each_four(0, 1, 0, 1), from_each_four(2, 3, 2, 3)};
     const __m256i to_first = twice[swap], to_last = twice[!swap], exchange = from_each_four(2, 3, 0, 1);

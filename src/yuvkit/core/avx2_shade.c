@@ -34,7 +34,7 @@ INLINE AVX2 void shade_as(Output out, const Line lines[4], const Matrix *matrix,
     const Mixer coverage = mixer_of(lines[ALPHA]);
     const bool crossed = shape != MATRIX_LUMA;
     const Gains gains = gains_of(matrix, crossed);
-    const __m256i drop = dropping(matrix->level_bits);
+    const Drop drop = dropping(matrix->level_bits, !crossed);
     const __m256i opacity = _mm256_set1_epi8((char)matrix->opacity);
     const __m256i alpha_gain = words(matrix->alpha_gain), alpha_bias = words(matrix->alpha_bias);
     const int k1 = shape == MATRIX_DIAGONAL,
@@ -66,7 +66,7 @@ INLINE AVX2 void shade_as(Output out, const Line lines[4], const Matrix *matrix,
             alpha = _mm256_min_epu8(opacity,
                                     to_bytes(level(sample(&coverage, i, true), alpha_gain, alpha_bias),
                                              level(sample(&coverage, i + 16, true), alpha_gain, alpha_bias),
-                                             dropping(LEVEL_BITS)));
+                                             dropping(LEVEL_BITS, true)));
         put_pixels(out, i, levels[0], levels[1], drop, alpha, bytes, STRAIGHT);
     }
 }

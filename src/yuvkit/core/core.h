@@ -149,7 +149,8 @@ typedef enum {
     MATRIX_FULL,
     MATRIX_DIAGONAL,
     /* Rows (y, a, 0), (y, b, c), (y, 0, d) with one bias: any Y'CbCr, with its chroma in order. The gains are
-     * multiples of four, so that a code in the top of a word can be multiplied without a shift. */
+     * multiples of four, so that a code in the top of a word can be multiplied without a shift. Levels have
+     * LEVEL_BITS. */
     MATRIX_LUMA,
     MATRIX_CROSSED /* the same without the zeros, as saturation makes it; each gain fits in a word */
 } MatrixShape;

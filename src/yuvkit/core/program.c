@@ -104,7 +104,7 @@ static const char *find_shape(Matrix *m)
                       m->gains[2][2] >= 0 && abs(m->gains[1][1]) + abs(m->gains[1][2]) <= 32767;
     if (diagonal && words)
         m->shape = MATRIX_DIAGONAL;
-    else if (bounded && shared && luma)
+    else if (bounded && shared && luma && m->level_bits == LEVEL_BITS)
         m->shape = MATRIX_LUMA;
     else
         m->shape = !bounded || !words ? MATRIX_ANY : shared ? MATRIX_CROSSED : MATRIX_FULL;

@@ -124,12 +124,12 @@ def _matrix(shading: Shading, blue_first: bool) -> tuple[list[Channel], Matrix, 
             if len(gains) < 3:  # gray is read as three equal channels
                 gains = [sum(gains) if k == byte else 0 for k in range(3)]
             matrix.append((*gains, bias))
-        if _suits_vectors(matrix):
+        if _suits_vectors(matrix, level_bits):
             return color, tuple(matrix), level_bits
     return None
 
 
-def _suits_vectors(matrix: list[tuple[int, ...]]) -> bool:
+def _suits_vectors(matrix: list[tuple[int, ...]], level_bits: int) -> bool:
     """The bounds of `find_shape` in core/program.c."""
     if not all(
         abs(a) <= 24576 and abs(b) + abs(c) <= 40960 and abs(bias) <= 13000 for a, b, c, bias in matrix
@@ -137,7 +137,7 @@ def _suits_vectors(matrix: list[tuple[int, ...]]) -> bool:
         return False
     (_, a, zero, _), (_, b, c, _), (_, other_zero, d, _) = matrix
     luma = not zero and not other_zero and min(a, d) >= 0 and abs(b) + abs(c) < 1 << 15
-    return luma or all(abs(gain) < 1 << 15 for row in matrix for gain in row)
+    return (luma and level_bits == _LEVEL_BITS) or all(abs(gain) < 1 << 15 for row in matrix for gain in row)
 
 
 def _alpha(shading: Shading) -> tuple[int, int, int]:

@@ -12,6 +12,12 @@ from support.screen import Screen  # noqa: E402
 os.environ.setdefault("GALLIVM_PERF", "nopt")
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """The longest go first, so that no worker is left alone with them at the end."""
+    items.sort(key=lambda item: item.path.name != "test_under_wine.py")
+
+
 @pytest.fixture(scope="session", params=backends.NAMES)
 def renderer(request):
     """Each back end in turn, shared by all the tests that take it."""

@@ -17,10 +17,9 @@ from yuvkit.picture.frame import Frame, spec_of
 from yuvkit.picture.pixel_format import Size
 from yuvkit.picture.spec import FrameSpec, Rect, check_size
 from yuvkit.scene.colors import Color
-from yuvkit.scene.look import Look
 from yuvkit.scene.overlay import Overlay
 from yuvkit.scene.plan import natural_size, picture_quads, plan
-from yuvkit.scene.view import View
+from yuvkit.scene.view import View, view_of
 
 _ORDERS = ("rgb", "bgr", "rgba", "bgra")
 _BYTE = np.dtype(np.uint8)
@@ -77,7 +76,7 @@ def _prepare(
 ) -> tuple[View, Rect, tuple[int, int, int], str]:
     order = choice("order", order, _ORDERS)
     width, height = _output_size(spec.display_size if size is None else size)
-    view = View(fit=fit, filter=filter, background=background, **dict(zip(Look._fields, look, strict=True)))
+    view = view_of(look, fit, filter, background)
     return view, (0, 0, width, height), (height, width, len(order)), order
 
 

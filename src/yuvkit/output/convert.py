@@ -23,10 +23,9 @@ from yuvkit.picture.pixel_format import PixelFormat, Size
 from yuvkit.picture.samples import write_codes
 from yuvkit.picture.spec import FrameSpec, Rect, describe, field_order_from, with_format
 from yuvkit.scene.colors import Color
-from yuvkit.scene.look import Look
 from yuvkit.scene.overlay import Overlay, TileGeometry, check_overlays
 from yuvkit.scene.plan import overlay_quads
-from yuvkit.scene.view import Placement, View, place
+from yuvkit.scene.view import Placement, View, place, view_of
 
 _COLOR_TAGS = ("matrix", "range", "siting")
 
@@ -134,7 +133,7 @@ def _prepare(
     like: FrameSpec | None,
     look: tuple[Any, ...],
 ) -> ConversionJob:
-    view = View(fit=fit, filter=filter, background=background, **dict(zip(Look._fields, look, strict=True)))
+    view = view_of(look, fit, filter, background)
     given = dict(zip(_COLOR_TAGS, tags, strict=True))
     if like is not None:  # what `out` says of its colours stays true
         given = {name: value or like.options().get(name) for name, value in given.items()}

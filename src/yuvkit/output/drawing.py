@@ -19,7 +19,7 @@ from yuvkit.output.planning import background_passes, field_shading, picture_pas
 from yuvkit.output.strips import field_of, strips, unscaled
 from yuvkit.output.targets import Target, field_target, frame_target
 from yuvkit.picture.decode import decoded, decoded_spec
-from yuvkit.picture.frame import Frame
+from yuvkit.picture.frame import Frame, top_first
 from yuvkit.picture.memory import Planes
 from yuvkit.picture.samples import read_codes
 from yuvkit.picture.spec import FrameSpec, Rect, describe
@@ -45,7 +45,7 @@ class Drawing:
     def draw(self, frame: Frame, planes: Planes, threads: int | None) -> None:
         if self._decodes:
             frame = decoded(frame, threads, keep_fields=self._by_fields)
-        source = tuple(plane[::-1] for plane in frame.planes) if self._regular.flip else frame.planes
+        source = top_first(frame)
         for part in self._parts or self._parts_for(self.view.replace(levels=measured_levels(frame))):
             if self._by_fields:
                 part.draw(field_of(source, part.source_parity), field_of(planes, part.target.field), threads)

@@ -17,8 +17,7 @@ from yuvkit.picture.frame import spec_of
 from yuvkit.picture.pixel_format import Component, Size
 from yuvkit.picture.spec import FrameSpec, check_size
 from yuvkit.scene.colors import Color
-from yuvkit.scene.look import Look
-from yuvkit.scene.view import View, place
+from yuvkit.scene.view import View, place, view_of
 
 _TYPES = ("float32", "float16")
 _LARGEST = 1e12  # of a mean, a deviation and its inverse: their products stay well inside a float32
@@ -113,7 +112,7 @@ def _prepare(
     dtype: Any,
     look: tuple[Any, ...],
 ) -> tuple[Target, View, np.dtype[Any], tuple[int, int, int]]:
-    view = View(fit=fit, filter=filter, background=background, **dict(zip(Look._fields, look, strict=True)))
+    view = view_of(look, fit, filter, background)
     width, height = size = check_size(size, "the output size")
     kind, order = _float_type(dtype), choice("order", order, ("rgb", "bgr"))
     means, deviations = _three("mean", mean, -_LARGEST), _three("std", std, 1 / _LARGEST)

@@ -331,6 +331,11 @@ def spec_of(frame: Frame) -> FrameSpec:
     return frame._spec
 
 
+def top_first(frame: Frame) -> Planes:
+    """Regular planes with `flip` applied, as views."""
+    return tuple(plane[::-1] for plane in frame.planes) if frame.flip else frame.planes
+
+
 def owns_memory(frame: Frame) -> bool:
     """Whether nobody else will reuse its memory, so that a window may keep it and draw it again."""
     return frame._owned

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yuvkit.errors import OptionError
+from yuvkit.picture.pixel_format import round_up
 from yuvkit.scene.stages import Table
 
 ColorMap = str | tuple[tuple[int, int, int], ...]
@@ -45,7 +46,7 @@ def color_map_table(color_map: ColorMap) -> Table:
         colors = 255 * _named(color_map)
     else:
         gaps = len(color_map) - 1
-        positions = np.linspace(0, gaps, gaps * -(-_STEPS // gaps) + 1)
+        positions = np.linspace(0, gaps, round_up(_STEPS, gaps) + 1)
         channels = [np.interp(positions, np.arange(gaps + 1), known) for known in np.transpose(color_map)]
         colors = np.stack(channels, axis=1)
     pixels = np.full((len(colors), 4), 255, np.uint8)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from yuvkit.errors import OptionError
 from yuvkit.options import fields, number, switch
 from yuvkit.picture.color import LUMA_WEIGHTS, Transform, decode_transform
-from yuvkit.picture.frame import Frame
+from yuvkit.picture.frame import Frame, top_first
 from yuvkit.picture.pixel_format import PixelFormat, divide_up
 from yuvkit.picture.samples import read_codes
 from yuvkit.picture.spec import FrameSpec
@@ -80,7 +80,7 @@ def _check_levels(value: Any) -> Levels | Literal["auto"]:
 def measured_levels(frame: Frame) -> Levels | None:
     """What "auto" stands for in a frame of regular planes. None if it is flat, or has no finite sample."""
     format, (x, y, width, height) = frame.format, frame.crop
-    planes = [plane[::-1] for plane in frame.planes] if frame.flip else frame.planes
+    planes = top_first(frame)
     components = format.color if format.model == "rgb" else format.color[:1]
     across, down = components[0].subsampling  # a chroma plane may be shown alone, as gray
     rows, right = slice(y // down, divide_up(y + height, down)), divide_up(x + width, across)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from yuvkit.errors import OptionError
 from yuvkit.picture.coerce import as_frame
 from yuvkit.picture.decode import decoded, decoded_spec
-from yuvkit.picture.frame import Frame, spec_of
+from yuvkit.picture.frame import Frame, spec_of, top_first
 from yuvkit.picture.pixel_format import Size
 from yuvkit.picture.spec import FrameSpec, Rect
 from yuvkit.scene.colors import RGBA, Color, parse_color
@@ -179,12 +179,11 @@ def frame_area(spec: FrameSpec | None, view: View, area: Rect, target: Rect, opa
     return Framing(_fill(subtract(clip, covered), view.background, opaque), picture, placement)
 
 
-def frame_quads(framing: Framing, frame: Frame | None, key: Key) -> list[Quad]:
+def frame_quads(framing: Framing, frame: Frame, key: Key) -> list[Quad]:
     """`frame` has regular planes."""
-    if framing.picture is None or frame is None:
+    if framing.picture is None:
         return list(framing.background)
-    planes = tuple(plane[::-1] for plane in frame.planes) if frame.flip else frame.planes
-    return [*framing.background, Quad(*framing.picture, Pixels(planes, *key))]
+    return [*framing.background, Quad(*framing.picture, Pixels(top_first(frame), *key))]
 
 
 def overlay_quads(overlays: tuple[Overlay, ...], tile: TileGeometry) -> list[Quad]:

@@ -77,6 +77,11 @@ def look_of(view: View) -> Look:
     return view._look
 
 
+def view_of(look: tuple[Any, ...], fit: str, filter: str, background: Color) -> View:
+    """From a call's own arguments. `look` is those from `tonemap` on, in `Look`'s order."""
+    return View(fit=fit, filter=filter, background=background, **dict(zip(Look._fields, look, strict=True)))
+
+
 def check_view(view: object) -> View | None:
     if view is None or isinstance(view, View):
         return view

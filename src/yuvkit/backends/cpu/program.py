@@ -75,10 +75,8 @@ def program_arguments(shading: Shading, blue_first: bool) -> ProgramArguments:
         _, x, y = first = shading.color[0]
         nearest = indices("nearest", shading.nearest(x), shading.nearest(y)) if first.floats else (-1, -1)
         stages = _stages(shading, blue_first, nearest)
-    tables, flags = (
-        tuple(_table(*key, precise) for key in axes),
-        (shading.transposed, mirrored, shading.blend),
-    )
+    tables = tuple(_table(*key, precise) for key in axes)
+    flags = (shading.transposed, mirrored, shading.blend)
     return ProgramArguments(tables, channels, matrix, level_bits, _alpha(shading), *flags, stages)
 
 

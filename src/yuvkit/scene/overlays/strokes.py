@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from yuvkit.picture.pixel_format import Size
+from yuvkit.picture.pixel_format import Size, round_up
 from yuvkit.scene.overlays.raster import Atlas, Bitmap
 
 try:
@@ -62,7 +62,7 @@ def _find_runs(strokes: Strokes, size: Size) -> NDArray[np.int32]:
 def _rounded_up(side: int) -> int:
     """Back ends prepare something for each size of raster, so sizes are kept few."""
     step = max(_ATLAS_STEP, 1 << side.bit_length() >> 3)
-    return -(-side // step) * step
+    return round_up(side, step)
 
 
 def _blank(size: Size, colors: Colors | None) -> Bitmap:

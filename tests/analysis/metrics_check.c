@@ -9,7 +9,7 @@
 const Kernels yk_portable = {.name = "portable"}, *yk_tier;
 const char yk_no_memory[] = "out of memory";
 #ifdef YK_AVX2
-const Kernels yk_avx2 = {.name = "avx2"};
+const Kernels yk_avx2 = {.name = "avx2", .vector_bits = 256};
 #endif
 
 static double code(const PlaneCodes *plane, int x, int y)

@@ -9,11 +9,12 @@
 #include "output/output.h"
 
 /* The painter is not linked, so its tiers are only names here. */
-const Kernels yk_portable = {.name = "portable"}, yk_avx2 = {.name = "avx2"};
+const Kernels yk_portable = {.name = "portable"};
 #ifdef YK_NEON
-const Kernels yk_simd128 = {.name = "neon"};
+const Kernels yk_simd128 = {.name = "neon", .vector_bits = 128};
 #else
-const Kernels yk_simd128 = {.name = "sse41"};
+const Kernels yk_simd128 = {.name = "sse41", .vector_bits = 128};
+const Kernels yk_avx2 = {.name = "avx2", .vector_bits = 256}, yk_avx512 = {.name = "avx512", .vector_bits = 512};
 #endif
 const char yk_no_memory[] = "out of memory";
 

@@ -9,8 +9,8 @@
 #include "deinterlace/deinterlace.h"
 #include "kernels.h"
 
-const Kernels yk_portable = {.name = "portable"}, yk_avx2 = {.name = "avx2"}, *yk_tier;
-static const Kernels simd128 = {.name = "SSE2 or NEON"};
+const Kernels yk_portable = {.name = "portable"}, yk_avx2 = {.name = "avx2", .vector_bits = 256}, *yk_tier;
+static const Kernels simd128 = {.name = "SSE2 or NEON", .vector_bits = 128};
 
 enum { ROOM = 1 << 16, CASES = 3000 };
 

@@ -9,8 +9,8 @@
 #include "decode/decode.h"
 
 /* The decoders need only the identity of a tier, so the rest of the core is left out. */
-const Kernels yk_portable = {0}, yk_simd128 = {0}, yk_avx2 = {0}, *yk_tier;
-static const Kernels *const TIERS[] = {&yk_portable, &yk_simd128, &yk_avx2};
+const Kernels *yk_tier;
+static const Kernels TIERS[] = {{.vector_bits = 0}, {.vector_bits = 128}, {.vector_bits = 256}, {.vector_bits = 512}};
 const char yk_no_memory[] = "no memory";
 
 static void check(const char *why)
@@ -69,7 +69,7 @@ static void replay(int tiers)
     if (packed)
         read_into(packings, count * sizeof *packings);
     for (int tier = 0; tier < tiers; tier++) {
-        yk_tier = TIERS[tier];
+        yk_tier = &TIERS[tier];
         check(is_mosaic ? yk_demosaic(targets, count, &source, &mosaic, 1)
                         : yk_decode_rows(targets, count, &source, &tiles, packed ? packings : NULL, 1));
         for (const Grid *target = targets; target < targets + count; target++) {

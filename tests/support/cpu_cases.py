@@ -117,6 +117,22 @@ def _pictures(pick):
         yield case("nv12", (640, 416), None, "nearest", "bgra", rotation=rotation)
 
 
+def _periodic(pick):
+    """Rows long enough for taps that repeat, and for whole blocks of the widest vectors."""
+    formats = ("i420", "nv12", "nv21", "yuyv", "uyvy", "i444", "yuv411p", "ayuv", "p010", "yuv420p10")
+    scales = [(1, 1), (0.5, 0.5), (0.5, 1), (2, 2), (2 / 3, 2 / 3), (4, 0.7), (0.25, 0.5)]
+    for format, (across, down), order in itertools.product(formats, scales, ("rgb", "bgra")):
+        size = (pick.choice([384, 400, 404, 522, 576]), pick.choice([4, 8]))
+        source = noise(format, (round(size[0] / across), round(size[1] / down)), siting=pick.choice(["left", "center"]))
+        frame = frame_of(source, pick.choice([0, 3]), bottom_up=pick.random() < 0.2)
+        filter, saturation = pick.choice(["nearest", "bilinear", "bilinear", "bicubic"]), pick.choice([1, 1, 0.7])
+        quad = picture_quad(frame, size, filter, saturation=saturation)
+        x, y, width, height = quad.rect
+        left = pick.choice([0, 0, 4, 7, 16, 36])  # where in a cache line the rows start
+        quad = quad._replace(rect=(x + left, y, width - left - pick.choice([0, 0, 16, 48]), height))
+        yield Case(f"{format} {frame.size} to {size} {filter} {order} from {left}", quad, order)
+
+
 def _strided():
     picture = noise("i420", (70, 6))
     for step, size in itertools.product((2, 3, 5, 7, 9, -1), [(70, 6), (50, 5)]):
@@ -175,4 +191,4 @@ def _overlays(pick):
 
 def cases():
     pick = random.Random(7)
-    return [*_pictures(pick), *_strided(), *_overlays(pick), *_staged(pick)]
+    return [*_pictures(pick), *_strided(), *_overlays(pick), *_staged(pick), *_periodic(pick)]

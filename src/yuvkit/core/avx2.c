@@ -55,7 +55,7 @@ INLINE AVX2 void swizzle_as(Output out, const uint8_t *in, int step, const int p
     }
 }
 
-static AVX2 void swizzle(Output out, const uint8_t *in, int step, const int picks[4], int count)
+AVX2 void yk_avx2_swizzle(Output out, const uint8_t *in, int step, const int picks[4], int count)
 {
     if (count < 16)
         yk_portable.swizzle(out, in, step, picks, count);
@@ -65,7 +65,7 @@ static AVX2 void swizzle(Output out, const uint8_t *in, int step, const int pick
         swizzle_as(out, in, step, picks, count, 3);
 }
 
-static AVX2 void fill(Output out, const uint8_t color[4], int count)
+AVX2 void yk_avx2_fill(Output out, const uint8_t color[4], int count)
 {
     if (count < 16) {
         yk_portable.fill(out, color, count);
@@ -97,7 +97,7 @@ INLINE AVX2 void blend_eight(uint8_t *at, __m256i colors, __m256i alphas)
     store32(at, _mm256_packus_epi16(sums[0], sums[1]));
 }
 
-static AVX2 void blend(Output out, const uint8_t *in, int count)
+AVX2 void yk_avx2_blend(Output out, const uint8_t *in, int count)
 {
     int i = 0;
     for (; out.bytes == 4 && i + 8 <= count; i += 8) {
@@ -108,8 +108,8 @@ static AVX2 void blend(Output out, const uint8_t *in, int count)
         yk_portable.blend(skip(out, i), in + 4 * i, count - i);
 }
 
-static AVX2 void blend_mask(Output out, const uint8_t *mask, const uint8_t color[4], const Matrix *matrix,
-                            int count)
+AVX2 void yk_avx2_blend_mask(Output out, const uint8_t *mask, const uint8_t color[4], const Matrix *matrix,
+                             int count)
 {
     const __m256i colors = _mm256_broadcastsi128_si256(four_of(color));
     const __m256i gain = words(matrix->alpha_gain), bias = words(matrix->alpha_bias);
@@ -133,7 +133,7 @@ static AVX2 void blend_mask(Output out, const uint8_t *mask, const uint8_t color
         yk_portable.blend_mask(skip(out, i), mask + i, color, matrix, count - i);
 }
 
-static AVX2 void reverse(uint8_t *out, const uint8_t *in, int count)
+AVX2 void yk_avx2_reverse(uint8_t *out, const uint8_t *in, int count)
 {
     if (count < 4) {
         yk_portable.reverse(out, in, count);
@@ -223,8 +223,8 @@ static AVX2 void transpose_streaming(uint8_t *out, ptrdiff_t out_stride, const u
     }
 }
 
-static AVX2 void transpose(Output out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride,
-                           int columns, int rows)
+AVX2 void yk_avx2_transpose(Output out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride,
+                            int columns, int rows)
 {
     if (columns < 4 || rows < 16)
         yk_portable.transpose(out, out_stride, in, in_stride, columns, rows);
@@ -237,7 +237,7 @@ static AVX2 void transpose(Output out, ptrdiff_t out_stride, const uint8_t *in, 
         transpose_as(out, out_stride, in, in_stride, columns, rows, 3);
 }
 
-static void fence(void)
+void yk_avx2_fence(void)
 {
     _mm_sfence();
 }
@@ -271,6 +271,7 @@ INLINE AVX2 Ints to_pixels(Ints first, Ints green, Ints last)
 
 const Kernels yk_avx2 = {
     .name = "avx2",
+    .vector_bits = 256,
     .down = yk_avx2_down,
     .across = yk_avx2_across,
     .shade = yk_avx2_shade,
@@ -280,13 +281,13 @@ const Kernels yk_avx2 = {
     .widen_line = widen_line,
     .widen_words = widen_words,
     .run_stages = run_stages,
-    .swizzle = swizzle,
-    .fill = fill,
-    .blend = blend,
-    .blend_mask = blend_mask,
-    .reverse = reverse,
-    .transpose = transpose,
-    .fence = fence,
+    .swizzle = yk_avx2_swizzle,
+    .fill = yk_avx2_fill,
+    .blend = yk_avx2_blend,
+    .blend_mask = yk_avx2_blend_mask,
+    .reverse = yk_avx2_reverse,
+    .transpose = yk_avx2_transpose,
+    .fence = yk_avx2_fence,
 };
 
 #endif

@@ -23,11 +23,31 @@ Shade yk_avx2_shade;
 ShadeDoubled yk_avx2_shade_doubled;
 AcrossBytes yk_avx2_across_bytes;
 ShadeRepeated yk_avx2_shade_repeated;
+Swizzle yk_avx2_swizzle;
+Fill yk_avx2_fill;
+BlendRow yk_avx2_blend;
+BlendMask yk_avx2_blend_mask;
+Reverse yk_avx2_reverse;
+Transpose yk_avx2_transpose;
+Fence yk_avx2_fence;
 
 /* The address need not be valid. */
 INLINE void prefetch(const void *at, ptrdiff_t ahead)
 {
     _mm_prefetch((const char *)((uintptr_t)at + (uintptr_t)ahead), _MM_HINT_T0);
+}
+
+/* To the second level only: a fetch to the first holds one of the few buffers that streamed stores need too.
+ */
+INLINE void prefetch_far(const void *at, ptrdiff_t ahead)
+{
+    _mm_prefetch((const char *)((uintptr_t)at + (uintptr_t)ahead), _MM_HINT_T1);
+}
+
+INLINE void prefetch_later(const Later *later, ptrdiff_t block)
+{
+    for (int k = 0; later->rows[0] && k < 4; k++)
+        prefetch_far(later->rows[k], block * later->steps[k / 2]);
 }
 
 INLINE AVX2 __m128i load16(const void *at)
@@ -95,8 +115,8 @@ INLINE AVX2 __m256i mix_bytes(__m256i pairs, __m256i coarse, __m256i fine, bool 
     const __m256i most = _mm256_maddubs_epi16(coarse, centered);
     if (!has_fine)
         return most;
-    const __m256i rest = _mm256_add_epi16(_mm256_maddubs_epi16(fine, centered), words(128));
-    return _mm256_add_epi16(most, _mm256_srai_epi16(rest, 8));
+    /* A gain of 128 drops eight bits, with rounding. */
+    return _mm256_add_epi16(most, _mm256_mulhrs_epi16(_mm256_maddubs_epi16(fine, centered), words(128)));
 }
 
 #endif

@@ -34,7 +34,7 @@ INLINE AVX2 void shade_doubled_as(Output out, const Doubled *in, const Matrix *m
             const uint8_t *at = row + i * step;
             const int16_t *a = first + (i >> 1), *b = last + (i >> 1);
             __m256i even, odd;
-            prefetch(at, ahead);
+            prefetch_far(at, ahead);
             if (step == 1) {
                 const __m256i codes = _mm256_xor_si256(load32(at), _mm256_set1_epi8(-128));
                 even = _mm256_slli_epi16(codes, 8);

@@ -45,8 +45,7 @@ INLINE AVX2 void shade_as(Output out, const Line lines[4], const Matrix *matrix,
     FOR_BLOCKS(i, count, 32) {
         Levels levels[2];
         __m256i alpha = opacity;
-        for (int k = 0; later.row && k < 2; k++)
-            prefetch(later.row, later.ahead[k] + (i >> 5) * later.step);
+        prefetch_later(&later, i >> 5);
         for (ptrdiff_t k = 0, at = i; k < 2; k++, at += 16) {
             const Levels in = {sample(&a, at, mix_first), sample(&b, at, mix_others),
                                sample(&c, at, mix_others)};

@@ -48,6 +48,7 @@ enum {
     GAIN_BITS = 15,
     LEVEL_BITS = 5, /* fraction bits of an 8-bit level before it is rounded; a steep matrix has fewer */
     GROUP = 16,     /* `across` works in whole groups of this many pixels */
+    PERIOD = 32,
     MAX_SIDE = 1 << 20,
     MAX_PLACES = 8,
     MAX_AXES = 10,
@@ -124,6 +125,7 @@ typedef struct {
     int loads;         /* for each pixel: pairs of taps, or with FETCH_EACH, eights */
     uint8_t *shuffles; /* byte indices into a 16-byte load, in the order that the vector code reads them */
     int16_t *factors;  /* the weights, likewise */
+    uint8_t *offsets;  /* as `shuffles`, but the low bytes of places in the row, if a 64-byte load has them */
 } Axis;
 
 /* Two taps straight from a row of bytes. Each eight pixels take `loads` loads of 16 bytes, none of which
@@ -135,7 +137,25 @@ typedef struct {
     int32_t *starts;   /* [group][load][half] */
     uint8_t *shuffles; /* [group][load][pixel][tap] */
     uint8_t *coarse, *fine;
+
+    /* For shuffles that cross a whole vector: any two groups' taps lie in `reach` bytes from the first's
+     * start. */
+    int reach;            /* 64 or 128; or 0 if they do not */
+    int32_t *wide_starts; /* [group] */
+    uint8_t *offsets;     /* [pixel][tap]: the low byte of its place in the row */
 } Windows;
+
+typedef struct {
+    int32_t start, length; /* in bytes */
+} Span;
+
+/* At most two taps from a row of bytes, in whole eighths, which repeat every PERIOD pixels but for the ends.
+ * Its tables are padded by two periods. */
+typedef struct {
+    int advance;                /* in bytes, for each period */
+    Span *spans;                /* [pixel]: of the taps of the period that starts there */
+    uint8_t *offsets, *eighths; /* [pixel][tap]; the first as in `Windows` */
+} Period;
 
 typedef struct {
     Component component;
@@ -206,6 +226,12 @@ typedef struct {
     bool stays_gray;   /* until a colour map, so that stages work on one plane */
     Doubling doubling;
     Windows windows[4];
+    /* Of luma and chroma, if both have one and their rows are weighed in eighths too. Nothing is then
+     * rounded, so the order of the steps does not matter. */
+    Period periods[2];
+    int periodic_from,
+        periodic_to; /* the pixels in which both repeat, and loads of `reach` stay in their rows */
+    int reach; /* the bytes that hold any PERIOD pixels' taps: 64 or 128; or 0 if there are no periods */
 } Program;
 
 typedef struct {
@@ -245,6 +271,9 @@ void yk_free_program(Program *program);
 /* tables.c */
 const char *yk_lay_out_axis(Axis *axis);
 const char *yk_lay_out_windows(Windows *windows, const Axis *axis, int step);
+int yk_find_reach(const Axis *axis, int step); /* 64 or 128 bytes, for any PERIOD pixels; or 0 */
+void yk_narrow_to_repeats(const Axis *axis, int step, int reach, int *from, int *to);
+const char *yk_lay_out_period(Period *period, const Axis *axis, int step);
 
 /* planes.c */
 const char *yk_locate(Source *source, const Component *component, const Grid *plane, int columns, int rows);

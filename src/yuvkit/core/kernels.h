@@ -13,7 +13,7 @@
 #endif
 
 /* Rows of samples are scratch memory, with this many readable samples of any value after their end. */
-enum { ROW_SLACK = 32 };
+enum { ROW_SLACK = 64 };
 
 enum { MAX_VECTOR_TAPS = 512 };
 
@@ -30,9 +30,8 @@ typedef struct {
 
 /* Source that a later row needs. Shading may prefetch it, since memory stands idle while that works. */
 typedef struct {
-    const uint8_t *row; /* the source of the first pixel of this one, or NULL */
-    ptrdiff_t ahead[2]; /* from there to two later rows */
-    ptrdiff_t step;     /* for every 32 pixels */
+    const uint8_t *rows[4]; /* two of the first channel, and one of each other; or NULL */
+    ptrdiff_t steps[2];     /* along those, for every 32 pixels */
 } Later;
 
 /* A channel's samples for one output row: `above`, moved towards `below` by `share` unless that is 0. */
@@ -109,8 +108,26 @@ typedef void ShadeDoubled(Output out, const Doubled *in, const Matrix *matrix, i
 typedef void ShadeRepeated(Output out, ptrdiff_t out_stride, const Repeated *in, const Matrix *matrix,
                            int count);
 
+/* The same for an area of a program that has `periods`, from sources of bytes. */
+typedef void ShadePeriodic(Output out, ptrdiff_t out_stride, const Quad *quad, Rect area);
+
+/* Pixels of `step` bytes, 3 or 4, with their bytes picked in a new order. picks[ALPHA] < 0 gives 255. */
+typedef void Swizzle(Output out, const uint8_t *in, int step, const int picks[4], int count);
+static const int IN_ORDER[4] = {0, 1, 2, 3};
+/* From here on `in` and `color` have four bytes a pixel. Blending leaves the output's alpha alone. */
+typedef void Fill(Output out, const uint8_t color[4], int count);
+typedef void BlendRow(Output out, const uint8_t *in, int count);
+typedef void BlendMask(Output out, const uint8_t *mask, const uint8_t color[4], const Matrix *matrix,
+                       int count);
+typedef void Reverse(uint8_t *out, const uint8_t *in, int count);
+/* `in` has `rows` of `columns` pixels. */
+typedef void Transpose(Output out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride, int columns,
+                       int rows);
+typedef void Fence(void);
+
 typedef struct {
     const char *name;
+    int vector_bits; /* by which the core's folders choose their own loops; 0 for portable C */
     Down *down;
     Across *across;
     Shade *shade;
@@ -126,24 +143,20 @@ typedef struct {
     /* Shortcuts through the above, which a tier may leave NULL. */
     AcrossBytes *across_bytes;
     ShadeRepeated *shade_repeated;
+    ShadePeriodic *shade_periodic;
 
-    /* Pixels of `step` bytes, 3 or 4, with their bytes picked in a new order. picks[ALPHA] < 0 gives 255. */
-    void (*swizzle)(Output out, const uint8_t *in, int step, const int picks[4], int count);
-    /* From here on `in` and `color` have four bytes a pixel. Blending leaves the output's alpha alone. */
-    void (*fill)(Output out, const uint8_t color[4], int count);
-    void (*blend)(Output out, const uint8_t *in, int count);
-    void (*blend_mask)(Output out, const uint8_t *mask, const uint8_t color[4], const Matrix *matrix,
-                       int count);
-    void (*reverse)(uint8_t *out, const uint8_t *in, int count);
-    /* `in` has `rows` of `columns` pixels. */
-    void (*transpose)(Output out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride, int columns,
-                      int rows);
-    void (*fence)(void);
+    Swizzle *swizzle;
+    Fill *fill;
+    BlendRow *blend;
+    BlendMask *blend_mask;
+    Reverse *reverse;
+    Transpose *transpose;
+    Fence *fence;
 } Kernels;
 
 extern const Kernels yk_portable;
 #ifdef YK_AVX2
-extern const Kernels yk_avx2;
+extern const Kernels yk_avx2, yk_avx512;
 #endif
 #ifdef YK_SIMD128
 extern const Kernels yk_simd128;

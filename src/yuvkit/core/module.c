@@ -294,11 +294,17 @@ static PyObject *address(PyObject *module, PyObject *array)
 static PyObject *tiers(PyObject *module, PyObject *unused)
 {
     const Kernels *const *all = yk_tiers();
+    Py_ssize_t count = 0;
     (void)module, (void)unused;
-    return Py_BuildValue(!all[1]   ? "(s)"
-                         : !all[2] ? "(ss)"
-                                   : "(sss)",
-                         all[0]->name, all[1] ? all[1]->name : NULL, all[1] && all[2] ? all[2]->name : NULL);
+    while (all[count])
+        count++;
+    PyObject *names = PyTuple_New(count);
+    for (Py_ssize_t i = 0; names && i < count; i++) {
+        PyObject *name = PyUnicode_FromString(all[i]->name);
+        if (!name || PyTuple_SetItem(names, i, name))
+            Py_CLEAR(names);
+    }
+    return names;
 }
 
 static PyObject *configure(PyObject *module, PyObject *args)

@@ -33,8 +33,6 @@ typedef struct {
     uint8_t *lines[2], *tile, *strip;
 } Part;
 
-static const int IN_ORDER[4] = {0, 1, 2, 3};
-
 static bool may_read_floats(const Program *program, const Channel *channel)
 {
     const Axis *const *nearest = program->nearest;

@@ -152,12 +152,18 @@ static bool doubles(const Axis *luma, const Axis *chroma, Doubling doubling)
     return true;
 }
 
+/* Whether it is opaque Y'CbCr that a matrix alone takes to pixels, as every shortcut needs. */
+static bool is_plain_ycbcr(const Program *program)
+{
+    const Channel *c = program->channels;
+    return program->matrix.shape >= MATRIX_LUMA && !program->stage_count && c[1].x && c[1].x == c[2].x &&
+           c[1].y == c[2].y && !c[ALPHA].x;
+}
+
 static Doubling find_doubling(const Program *program)
 {
     const Channel *c = program->channels;
-    if (program->matrix.shape < MATRIX_LUMA || program->stage_count)
-        return DOUBLE_NONE;
-    if (!c[1].x || c[1].x != c[2].x || c[1].y != c[2].y || c[ALPHA].x)
+    if (!is_plain_ycbcr(program))
         return DOUBLE_NONE;
     if (!c[0].x->run || c[0].y->taps != 1 || c[1].x->bits != WEIGHT_BITS || !c[1].x->convex ||
         !c[1].y->convex)
@@ -173,6 +179,38 @@ static Doubling find_doubling(const Program *program)
 static bool is_narrow(const Axis *axis)
 {
     return axis->taps <= 2 && axis->convex && axis->bits == WEIGHT_BITS;
+}
+
+static bool is_in_eighths(const Axis *axis)
+{
+    bool whole = is_narrow(axis);
+    for (int i = 0; whole && i < axis->count; i++)
+        whole = weight_at(axis, i, 0) % (1 << (WEIGHT_BITS - 3)) == 0;
+    return whole;
+}
+
+static const char *find_periods(Program *program)
+{
+    const Channel *c = program->channels;
+    const char *why = NULL;
+    if (!is_plain_ycbcr(program) || program->width < 8 * PERIOD || c[1].component.step != c[2].component.step)
+        return NULL;
+    for (int i = 0; i < 3; i++)
+        if (c[i].component.depth != 8 || !within(c[i].component.step, 1, 4) || !is_in_eighths(c[i].x) ||
+            !is_in_eighths(c[i].y))
+            return NULL;
+    const int luma = yk_find_reach(c[0].x, c[0].component.step),
+              chroma = yk_find_reach(c[1].x, c[1].component.step);
+    program->periodic_to = program->width;
+    for (int i = 0; i < 2; i++)
+        yk_narrow_to_repeats(c[i].x, c[i].component.step, MAX(luma, chroma), &program->periodic_from,
+                             &program->periodic_to);
+    if (!luma || !chroma || 2 * (program->periodic_to - program->periodic_from) < program->width)
+        return NULL;
+    program->reach = MAX(luma, chroma);
+    for (int i = 0; i < 2 && !why; i++)
+        why = yk_lay_out_period(&program->periods[i], c[i].x, c[i].component.step);
+    return why;
 }
 
 /* Going across first pays where it can read bytes as they lie, or where output rows share source rows. */
@@ -221,7 +259,7 @@ const char *yk_finish_program(Program *program)
         program->doubling = find_doubling(program);
     for (int c = 0; c < 4 && !why && !program->doubling; c++)
         why = channels[c].x ? choose_order(program, c) : NULL;
-    return why;
+    return why ? why : find_periods(program);
 }
 
 void yk_free_program(Program *program)
@@ -231,12 +269,20 @@ void yk_free_program(Program *program)
         free(program->axes[i].weights);
         free(program->axes[i].shuffles);
         free(program->axes[i].factors);
+        free(program->axes[i].offsets);
     }
     for (int c = 0; c < 4; c++) {
         free(program->windows[c].starts);
         free(program->windows[c].shuffles);
         free(program->windows[c].coarse);
         free(program->windows[c].fine);
+        free(program->windows[c].wide_starts);
+        free(program->windows[c].offsets);
+    }
+    for (int i = 0; i < 2; i++) {
+        free(program->periods[i].spans);
+        free(program->periods[i].offsets);
+        free(program->periods[i].eighths);
     }
     for (int i = 0; i < program->stage_count; i++) {
         free(program->stages[i].table);

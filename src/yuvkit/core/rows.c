@@ -78,8 +78,7 @@ INLINE const int16_t *scaled_row(Strip *strip, int c, ptrdiff_t ahead, int index
     if (held[slot] == index)
         return samples + lead_of(strip, c);
     held[slot] = index;
-    if (channel->windows->loads && strip->kernels->across_bytes && source->bytes &&
-        source->step == channel->component.step) {
+    if (channel->windows->loads && strip->kernels->across_bytes && lies_in_bytes(strip->quad, c)) {
         ByteRows *waiting = &strip->waiting;
         if (waiting->count == 2 || waiting->windows != channel->windows)
             scale_waiting(strip);
@@ -93,15 +92,21 @@ INLINE const int16_t *scaled_row(Strip *strip, int c, ptrdiff_t ahead, int index
     return samples + lead_of(strip, c);
 }
 
-/* Of the first channel, two rows on: `across_bytes` prefetches for the next. */
-INLINE Later find_later(const Strip *strip, const Column *column)
+/* Two rows on: `across_bytes` prefetches for the next. Only a reduction reads enough to need it. */
+static Later find_later(const Strip *strip, int row)
 {
-    const Source *source = &strip->quad->sources[0];
-    const Axis *x = strip->quad->program->channels[0].x;
-    const ptrdiff_t ahead = 2 * column->ahead, second = column->fresh_rows > 1 ? source->row_stride : 0;
-    return (Later){column->row + x->first[strip->from] * source->step,
-                   {ahead, ahead + second},
-                   32 * (x->high - x->low + 1) / x->count * source->step};
+    const Program *program = strip->quad->program;
+    Later later = {{NULL}, {0}};
+    row = MIN(row + 2, program->height - 1);
+    for (int k = 0; k < 4; k++) {
+        const int c = program->channels[1].x ? MAX(0, k - 1) : 0;
+        const Axis *x = program->channels[c].x, *y = program->channels[c].y;
+        const Source *source = &strip->quad->sources[c];
+        later.rows[k] = source_row(strip, c, row) + (k ? y->taps - 1 : 0) * source->row_stride +
+                        x->first[strip->from] * source->step;
+        later.steps[k / 2] = (x->first[MIN(32, x->count - 1)] - x->first[0]) * source->step;
+    }
+    return later;
 }
 
 INLINE void resample(Strip *strip, int c, int row, Line *line)
@@ -112,8 +117,6 @@ INLINE void resample(Strip *strip, int c, int row, Line *line)
         line->above = scaled_row(strip, c, column.ahead, first, first + 1);
         line->below = column.taps == 2 ? scaled_row(strip, c, column.ahead, first + 1, first) : NULL;
         line->share = column.taps == 2 ? column.weights[1] : 0;
-        if (c == 0)
-            line->later = find_later(strip, &column);
     } else {
         scale(strip, c, &column, strip->samples[c][0]);
         line->above = strip->samples[c][0] + lead_of(strip, c);
@@ -129,6 +132,8 @@ static void make_scaled_rows(Strip *strip, int top, int rows, Output out, ptrdif
             if (program->channels[c].x)
                 resample(strip, c, top + y, &lines[c]);
         scale_waiting(strip);
+        if (program->channels[0].x && program->channels[0].y->high >= program->height)
+            lines[0].later = find_later(strip, top + y);
         if (program->stage_count) {
             yk_make_staged_row(strip, lines, top + y, skip_rows(out, y, out_stride));
             continue;
@@ -150,7 +155,7 @@ static void make_doubled_rows(const Strip *strip, int top, int rows, Output out,
     const int low = MAX(start - 1, x->low), high = MIN(end + 1, x->high);
     const int direction = advance(program->channels[1].y, top);
     Doubled in = {.luma = sources, .doubling = program->doubling, .from = from, .out_stride = out_stride};
-    in.ahead = advance(y, top) * sources->row_stride;
+    in.ahead = BATCH * advance(y, top) * sources->row_stride;
     /* The strip's eight rows of samples serve as a ring of BATCH pairs, in which item 0 is sample `low`. */
     for (int row = top, first, held = -1, slot = 0; row < top + rows; row++) {
         Column column = find_column(strip, 1, row, &first);
@@ -212,6 +217,9 @@ void yk_make_rows(Strip *strip, int top, int rows, Output out, ptrdiff_t out_str
     if (strip->quad->program->precise) {
         for (int y = 0; y < rows; y++)
             yk_make_staged_row(strip, NULL, top + y, skip_rows(out, y, out_stride));
+    } else if (strip->periodic) {
+        strip->kernels->shade_periodic(out, out_stride, strip->quad,
+                                       (Rect){strip->from, top, strip->count, rows});
     } else if (strip->layout) {
         for (int y = 0; y < rows;)
             y += make_repeated_rows(strip, top + y, y + 1 < rows, skip_rows(out, y, out_stride), out_stride);

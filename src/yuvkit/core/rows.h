@@ -15,12 +15,19 @@ typedef struct {
     int held[4][2];   /* the one source row that those samples came from, or -1 */
     ByteRows waiting; /* to be scaled, once a second row has joined or none can */
     Layout layout;
+    bool periodic;
     int picks[4]; /* if picks[0] >= 0, pixels are the source's bytes in this order */
     struct {
         float *rows[4];              /* each channel's output row */
         float *read, *sums, *totals; /* as wide as the source, or the output if that is wider */
     } floats;                        /* for a precise program, in place of the samples above */
 } Strip;
+
+/* Whether tables that were laid out for this channel's component suit its memory. */
+INLINE bool lies_in_bytes(const Quad *quad, int c)
+{
+    return quad->sources[c].bytes && quad->sources[c].step == quad->program->channels[c].component.step;
+}
 
 /* The scratch memory that a strip of this program needs. */
 size_t yk_strip_bytes(const Program *program);

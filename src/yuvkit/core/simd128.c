@@ -150,6 +150,7 @@ INLINE TARGET Ints to_pixels(Ints first, Ints green, Ints last)
 
 const Kernels yk_simd128 = {
     .name = TIER_NAME,
+    .vector_bits = 128,
     .down = yk_simd128_down,
     .across = yk_simd128_across,
     .shade = yk_simd128_shade,

@@ -86,8 +86,8 @@ INLINE TARGET void shade_as(Output out, const Line lines[4], const Matrix *matri
                         words(-2 * lines[c].share)};
     FOR_BLOCKS(i, count, 16) {
         Levels levels[2];
-        if (later.row)
-            prefetch(later.row, later.ahead[i >> 4 & 1] + (i >> 5) * later.step);
+        if (later.rows[0])
+            prefetch(later.rows[i >> 4 & 1], (i >> 5) * later.steps[0]);
         for (ptrdiff_t k = 0, at = i; k < 2; k++, at += 8) {
             const Vector samples[3] = {sample(&in[0], at, mix_first), sample(&in[1], at, mix_others),
                                        sample(&in[2], at, mix_others)};

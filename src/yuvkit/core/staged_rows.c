@@ -6,7 +6,6 @@
 
 #include "rows.h"
 
-static const int IN_ORDER[4] = {0, 1, 2, 3};
 static const float HUGE_SAMPLE = 1e30f; /* stands in for infinity, which a weight of zero would turn to NaN */
 
 /* Codes come in the top of 16 bits. */

@@ -112,6 +112,8 @@ void yk_start_strip(Strip *strip, const Kernels *kernels, const Quad *quad, int 
         lay_out_floats(strip, scratch);
     if (!find_picks(quad, strip->picks, from + count))
         strip->picks[0] = -1;
+    strip->periodic = quad->program->reach && kernels->shade_periodic && lies_in_bytes(quad, 0) &&
+                      lies_in_bytes(quad, 1) && lies_in_bytes(quad, 2);
     if (quad->program->doubling == DOUBLE_REPEAT && kernels->shade_repeated)
         strip->layout = find_layout(quad, from, count);
 }

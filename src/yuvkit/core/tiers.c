@@ -40,15 +40,41 @@ static unsigned saved_registers(void)
 #endif
 }
 
+static bool has_all(unsigned bits, unsigned wanted)
+{
+    return (bits & wanted) == wanted;
+}
+
+static int count_vector_tiers(void)
+{
+    enum {
+        SSE41 = 1 << 19,
+        OSXSAVE = 1 << 27,
+        AVX2 = 1 << 5,
+        VBMI = 1 << 1,
+        YMM_STATE = 0x06,
+        ZMM_STATE = 0xe0
+    };
+    const unsigned bmi2_f_bw_vl = 1u << 8 | 1u << 16 | 1u << 30 | 1u << 31, basic = identify(1).c;
+    if (!(basic & SSE41))
+        return 0;
+    if (identify(0).a < 7 || !(basic & OSXSAVE))
+        return 1;
+    const Registers extended = identify(7);
+    if (!(extended.b &AVX2) || !has_all(saved_registers(), YMM_STATE))
+        return 1;
+    return has_all(extended.b, bmi2_f_bw_vl) && extended.c & VBMI && has_all(saved_registers(), ZMM_STATE)
+               ? 3
+               : 2;
+}
+
 const Kernels *const *yk_tiers(void)
 {
-    enum { HAS_SSE41 = 1 << 19, HAS_OSXSAVE = 1 << 27, HAS_AVX2 = 1 << 5, XMM_AND_YMM = 6 };
-    static const Kernels *const tiers[3][4] = {
-        {&yk_portable}, {&yk_portable, &yk_simd128}, {&yk_portable, &yk_simd128, &yk_avx2}};
-    const unsigned basic = identify(1).c;
-    const bool has_avx2 = identify(0).a >= 7 && (identify(7).b & HAS_AVX2) && (basic & HAS_OSXSAVE) &&
-                          (saved_registers() & XMM_AND_YMM) == XMM_AND_YMM;
-    return tiers[basic & HAS_SSE41 ? 1 + has_avx2 : 0];
+    static const Kernels *const tiers[4][5] = {{&yk_portable},
+                                               {&yk_portable, &yk_simd128},
+                                               {&yk_portable, &yk_simd128, &yk_avx2},
+                                               {&yk_portable, &yk_simd128, &yk_avx2, &yk_avx512}};
+    return tiers[count_vector_tiers()];
 }
 #else
 const Kernels *const *yk_tiers(void)

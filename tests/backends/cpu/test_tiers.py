@@ -106,7 +106,7 @@ def test_neon_agrees_under_emulation(cases, expected, tmp_path):
 @on_linux
 def test_the_fastest_tier_is_found(core):
     features = Path("/proc/cpuinfo").read_text().split()
-    tiers = {"sse4_1": "sse41", "avx2": "avx2", "asimd": "neon"}
+    tiers = {"sse4_1": "sse41", "avx2": "avx2", "avx512vbmi": "avx512", "asimd": "neon"}
     assert list(core.TIERS) == ["portable", *(tier for flag, tier in tiers.items() if flag in features)]
 
 

@@ -6,7 +6,8 @@
 
 #ifdef YK_AVX2
 #define TIER AVX2
-#define LOOPS yk_decode_avx2
+#define MOSAIC_LOOPS yk_mosaic_avx2
+#define UNPACK yk_unpack_avx2
 enum { LANES = 16 };
 typedef __m256i Words;
 
@@ -70,5 +71,6 @@ TIER INLINE Words pick(const uint8_t *repeat, const Picker *from)
     return _mm256_shuffle_epi8(load_halves(repeat + from->low, repeat + from->high), from->bytes);
 }
 
-#include "loops.h"
+#include "mosaic_loops.h"
+#include "unpack_loops.h"
 #endif

@@ -1,6 +1,6 @@
 /* Decoders: from tiles, packed bits and mosaics to planes that the painter can sample.
  *
- * Their loops are written once, in loops.h, on vectors of 16-bit lanes. Each tier defines those vectors.
+ * Their loops are written once, on vectors of 16-bit lanes. Each tier defines those vectors.
  */
 #ifndef YUVKIT_DECODE_H
 #define YUVKIT_DECODE_H
@@ -62,12 +62,13 @@ typedef struct {
 
 /* Tiers ------------------------------------------------------------------------------------------------ */
 
-enum { MOST_LANES = 16 };
+enum { MOST_LANES = 32 };
+
+/* `ahead` leads from `in` to bytes that will be needed soon. */
+typedef void Unpack(uint8_t *out, const uint8_t *in, const Packing *packing, ptrdiff_t repeats,
+                    ptrdiff_t ahead);
 
 typedef struct {
-    /* `ahead` leads from `in` to bytes that will be needed soon. */
-    void (*unpack)(uint8_t *out, const uint8_t *in, const Packing *packing, ptrdiff_t repeats,
-                   ptrdiff_t ahead);
     /* These two take a multiple of MOST_LANES pairs of pixels, from pair `first` on. */
     void (*split)(const SplitRow *out, const uint8_t *in, int word_bytes, const Mosaic *mosaic,
                   const Balance balances[2], int first, int pairs);
@@ -75,22 +76,10 @@ typedef struct {
      * between. `out` is three rows of words (red, green, blue), or with `bgrx` one of pixels. */
     void (*interpolate)(uint8_t *const out[3], bool bgrx, const SplitRow rows[5], int parity, bool red,
                         int first, int pairs);
-} DecodeLoops;
+} MosaicLoops;
 
-extern const DecodeLoops yk_decode_portable, yk_decode_avx2, yk_decode_simd128;
-
-INLINE const DecodeLoops *decode_loops(void)
-{
-#if defined(YK_AVX2)
-    if (yk_tier == &yk_avx2)
-        return &yk_decode_avx2;
-#endif
-#if defined(YK_SIMD128)
-    if (yk_tier == &yk_simd128)
-        return &yk_decode_simd128;
-#endif
-    return &yk_decode_portable;
-}
+Unpack yk_unpack_portable, yk_unpack_simd128, yk_unpack_avx2;
+extern const MosaicLoops yk_mosaic_portable, yk_mosaic_simd128, yk_mosaic_avx2, yk_mosaic_avx512;
 
 enum { PREFETCH_BYTES = 4096 };
 

@@ -10,7 +10,7 @@ enum { RING = 5, MARGIN = 32 }; /* samples on either side of a split row: a cach
 typedef struct {
     const Grid *targets, *source;
     const Mosaic *mosaic;
-    const DecodeLoops *loops;
+    const MosaicLoops *loops;
     bool bgrx;
     int width, height;
     int whole;       /* pairs of pixels in whole vectors; the rest go through memory that is long enough */
@@ -18,6 +18,19 @@ typedef struct {
     uint16_t *rings; /* one for each seat */
     int tasks;
 } Job;
+
+static const MosaicLoops *choose_loops(void)
+{
+#ifdef YK_AVX2
+    if (yk_tier->vector_bits >= 256)
+        return yk_tier->vector_bits == 512 ? &yk_mosaic_avx512 : &yk_mosaic_avx2;
+#endif
+#ifdef YK_SIMD128
+    if (yk_tier->vector_bits)
+        return &yk_mosaic_simd128;
+#endif
+    return &yk_mosaic_portable;
+}
 
 /* About the first and the last, without repeating them, so that each sample keeps its colour. */
 static int reflect(int index, int count)
@@ -107,17 +120,12 @@ const char *yk_demosaic(const Grid *targets, int target_count, const Grid *sourc
     const char *why = check(targets, target_count, source, mosaic);
     if (why)
         return why;
-    Job job = {targets,
-               source,
-               mosaic,
-               decode_loops(),
-               target_count == 1,
-               (int)source->columns,
-               (int)source->rows,
-               0,
-               0,
-               NULL,
-               1};
+    Job job = {.targets = targets,
+               .source = source,
+               .mosaic = mosaic,
+               .loops = choose_loops(),
+               .bgrx = target_count == 1};
+    job.width = (int)source->columns, job.height = (int)source->rows;
     job.whole = job.width / (2 * MOST_LANES) * MOST_LANES;
     job.pitch = (job.whole + MOST_LANES) / MARGIN * MARGIN + 3 * MARGIN;
     threads = copying_threads(threads, 4 * (int64_t)job.width * job.height);

@@ -7,7 +7,8 @@
 #include <arm_neon.h>
 
 #define TIER
-#define LOOPS yk_decode_simd128
+#define MOSAIC_LOOPS yk_mosaic_simd128
+#define UNPACK yk_unpack_simd128
 enum { LANES = 8 };
 typedef uint16x8_t Words;
 
@@ -67,5 +68,6 @@ INLINE Words pick(const uint8_t *repeat, const Picker *from)
     return vreinterpretq_u16_u8(vqtbl1q_u8(vld1q_u8(repeat + from->offset), from->bytes));
 }
 
-#include "loops.h"
+#include "mosaic_loops.h"
+#include "unpack_loops.h"
 #endif

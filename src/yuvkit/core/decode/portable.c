@@ -4,7 +4,8 @@
 #include "decode.h"
 
 #define TIER
-#define LOOPS yk_decode_portable
+#define MOSAIC_LOOPS yk_mosaic_portable
+#define UNPACK yk_unpack_portable
 enum { LANES = 1 };
 typedef uint16_t Words;
 
@@ -73,4 +74,5 @@ INLINE Words pick(const uint8_t *repeat, const Picker *from)
     return (Words)(repeat[from->low] | repeat[from->high] << 8);
 }
 
-#include "loops.h"
+#include "mosaic_loops.h"
+#include "unpack_loops.h"

@@ -11,12 +11,25 @@ typedef struct {
     int target_count;
     Tiles tiles;
     const Packing *packings; /* one for each target, or NULL */
-    const DecodeLoops *loops;
+    Unpack *unpack;
     ptrdiff_t across;    /* tiles */
     ptrdiff_t row_bytes; /* of a plain row that is not yet unpacked */
     uint8_t *scratch;    /* a band of those for each seat */
     int tasks;
 } Job;
+
+static Unpack *choose_unpack(void)
+{
+#ifdef YK_AVX2
+    if (yk_tier->vector_bits >= 256)
+        return yk_unpack_avx2;
+#endif
+#ifdef YK_SIMD128
+    if (yk_tier->vector_bits)
+        return yk_unpack_simd128;
+#endif
+    return yk_unpack_portable;
+}
 
 static const uint8_t *find_tile(const Job *job, ptrdiff_t x, ptrdiff_t y)
 {
@@ -91,13 +104,13 @@ static void unpack_row(const Job *job, ptrdiff_t y, const uint8_t *in, ptrdiff_t
         const ptrdiff_t count = job->targets[i].columns, samples = 8 * packing->blocks;
         const ptrdiff_t whole = MIN(count / samples, job->row_bytes / packing->length);
         uint8_t *out = job->targets[i].data + y * job->targets[i].row_stride;
-        job->loops->unpack(out, in, packing, whole, ahead);
+        job->unpack(out, in, packing, whole, ahead);
         if (whole * samples < count) {
             /* The last repeat is cut short, so it goes through buffers that hold a whole one. */
             uint8_t packed[MAX_REPEAT_BYTES] = {0}, unpacked[2 * 8 * MAX_BLOCKS];
             const ptrdiff_t done = whole * packing->length;
             memcpy(packed, in + done, (size_t)MIN(job->row_bytes - done, packing->length));
-            job->loops->unpack(unpacked, packed, packing, 1, 0);
+            job->unpack(unpacked, packed, packing, 1, 0);
             memcpy(out + 2 * whole * samples, unpacked, (size_t)(2 * (count - whole * samples)));
         }
     }
@@ -178,7 +191,7 @@ static const char *check_target(const Job *job, const Grid *target, const Packin
 const char *yk_decode_rows(const Grid *targets, int target_count, const Grid *source, const Tiles *tiles,
                            const Packing *packings, int threads)
 {
-    Job job = {targets, source, target_count, *tiles, packings, decode_loops(), 0, 0, NULL, 1};
+    Job job = {targets, source, target_count, *tiles, packings, choose_unpack(), 0, 0, NULL, 1};
     if (!has_contiguous_rows(source) || source->item_bytes != 1)
         return "the source must have contiguous rows of bytes";
     if (target_count < 1 || (!packings && (target_count > 1 || tiles->order == TILES_NONE)))

@@ -11,7 +11,8 @@
 #else
 #define TIER
 #endif
-#define LOOPS yk_decode_simd128
+#define MOSAIC_LOOPS yk_mosaic_simd128
+#define UNPACK yk_unpack_simd128
 enum { LANES = 8 };
 typedef __m128i Words;
 
@@ -67,5 +68,6 @@ TIER INLINE Words pick(const uint8_t *repeat, const Picker *from)
     return _mm_shuffle_epi8(load(repeat + from->offset), from->bytes);
 }
 
-#include "loops.h"
+#include "mosaic_loops.h"
+#include "unpack_loops.h"
 #endif

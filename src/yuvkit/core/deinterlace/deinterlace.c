@@ -6,9 +6,9 @@
 static FillRow *loop_for(const Grid *plane)
 {
     FillRow *const *loops = yk_portable_fill_row;
-    if (yk_tier != &yk_portable && plane->columns * plane->item_bytes >= WIDEST_VECTOR) {
+    if (yk_tier->vector_bits && plane->columns * plane->item_bytes >= WIDEST_VECTOR) {
 #if defined(YK_AVX2)
-        loops = yk_tier == &yk_avx2 ? yk_avx2_fill_row : yk_sse2_fill_row;
+        loops = yk_tier->vector_bits >= 256 ? yk_avx2_fill_row : yk_sse2_fill_row;
 #elif defined(YK_NEON)
         loops = yk_neon_fill_row;
 #endif

@@ -34,13 +34,6 @@ typedef __m256i Words;
 #define store_halves(at, values) _mm_storeu_si128((__m128i *)(at), _mm256_cvtps_ph(values, 0))
 #define shuffle _mm256_shuffle_epi8
 
-/* To the second level only: a fetch to the first holds one of the few buffers that streamed stores need too.
- * The address need not be valid. */
-INLINE void fetch_early(const void *at, ptrdiff_t ahead)
-{
-    _mm_prefetch((const char *)((uintptr_t)at + (uintptr_t)ahead), _MM_HINT_T1);
-}
-
 INLINE VECTOR void store_lanes(void *at, ptrdiff_t apart, Words words)
 {
     _mm_storeu_si128((__m128i *)at, _mm256_castsi256_si128(words));
@@ -79,7 +72,7 @@ static VECTOR void emit(uint8_t *out, const uint8_t *in, size_t bytes, Hints hin
     for (; (uintptr_t)(out + at) % LINE; at += 16)
         _mm_stream_si128((__m128i *)(out + at), load16(in + at));
     for (; at + LINE <= bytes; at += LINE) {
-        fetch_early(in + at, hints.ahead);
+        prefetch_far(in + at, hints.ahead);
         _mm256_stream_si256((__m256i *)(out + at), load32(in + at));
         _mm256_stream_si256((__m256i *)(out + at + 32), load32(in + at + 32));
     }
@@ -146,7 +139,7 @@ INLINE VECTOR void weigh_alternates(uint8_t *out, const Eighths in, int taps, in
     const bool stream = streams(hints, out, count);
     FOR_BLOCKS(i, count, 32) { /* no byte before the first is read, nor any after the last */
         if (taps == 1)
-            fetch_early(in.rows[0] + 2 * i, hints.ahead);
+            prefetch_far(in.rows[0] + 2 * i, hints.ahead);
         const Words first = weigh_alternate(&in, 2 * i, taps, false);
         put(out + i, to_bytes(first, weigh_alternate(&in, 2 * i + 32, taps, true)), stream);
     }
@@ -183,7 +176,7 @@ static VECTOR void narrow(uint8_t *out, const uint8_t *in, unsigned mask, int sh
     }
     FOR_BLOCKS(i, count, 32) {
         Words codes[2];
-        fetch_early(in + 2 * i, hints.ahead);
+        prefetch_far(in + 2 * i, hints.ahead);
         for (int k = 0; k < 2; k++)
             codes[k] =
                 _mm256_srl_epi16(_mm256_adds_epu16(and_words(load32(in + 2 * i + 32 * k), kept), half), bits);
@@ -200,8 +193,8 @@ static VECTOR void interleave(uint8_t *out, const uint8_t *even, const uint8_t *
     FOR_BLOCKS(i, count, 32) {
         const Words first = _mm256_permute4x64_epi64(load32(even + i), 0xd8);
         const Words second = _mm256_permute4x64_epi64(load32(odd + i), 0xd8);
-        fetch_early(even + i, hints.ahead);
-        fetch_early(odd + i, hints.ahead);
+        prefetch_far(even + i, hints.ahead);
+        prefetch_far(odd + i, hints.ahead);
         put(out + 2 * i, _mm256_unpacklo_epi8(first, second), streams(hints, out, 2 * count));
         put(out + 2 * i + 32, _mm256_unpackhi_epi8(first, second), streams(hints, out, 2 * count));
     }
@@ -215,7 +208,7 @@ static VECTOR void split(uint8_t *even, uint8_t *odd, const uint8_t *in, int cou
     }
     FOR_BLOCKS(i, count, 32) {
         const Words first = load32(in + 2 * i), second = load32(in + 2 * i + 32);
-        fetch_early(in + 2 * i, hints.ahead);
+        prefetch_far(in + 2 * i, hints.ahead);
         put(even + i, to_bytes(low_bytes(first), low_bytes(second)), streams(hints, even, count));
         put(odd + i, to_bytes(_mm256_srli_epi16(first, 8), _mm256_srli_epi16(second, 8)),
             streams(hints, odd, count));
@@ -264,8 +257,8 @@ static VECTOR void scale_bytes(uint8_t *out, const uint8_t *const rows[2], const
     for (ptrdiff_t i = 0; i < count; i += 32) {
         const int32_t *starts = tables.starts + i / 4;
         Words sums[4];
-        fetch_early(upper + starts[0], hints.ahead);
-        fetch_early(lower + starts[0], hints.ahead);
+        prefetch_far(upper + starts[0], hints.ahead);
+        prefetch_far(lower + starts[0], hints.ahead);
         for (int k = 0; k < 4; k++) {
             const ptrdiff_t low = starts[2 * k], high = starts[2 * k + 1];
             const Words order = load32(tables.joined + 4 * (i + 8 * k));
@@ -290,8 +283,8 @@ INLINE VECTOR uint32_t luma_spaced(uint8_t *out, const uint8_t *in, int step, co
     Words set = same_words(UINT32_MAX);
     FOR_BLOCKS(i, count, 32) {
         Words sums[4];
-        fetch_early(in + i * step, hints.ahead);
-        fetch_early(in + i * step + 64, hints.ahead);
+        prefetch_far(in + i * step, hints.ahead);
+        prefetch_far(in + i * step + 64, hints.ahead);
         for (int k = 0; k < 4; k++) {
             const Words pixels = load_pixels(in + (i + 8 * k) * step, step, k == 1 || k == 2);
             const Words sum = _mm256_madd_epi16(_mm256_maddubs_epi16(pixels, small), large);

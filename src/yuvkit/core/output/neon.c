@@ -30,7 +30,7 @@ typedef uint32x4_t Words;
 #define store_halves(at, values) vst1_u16(at, vreinterpret_u16_f16(vcvt_f16_f32(values)))
 #define shuffle(words, order) \
     vreinterpretq_u32_u8(vqtbl1q_u8(vreinterpretq_u8_u32(words), vreinterpretq_u8_u32(order)))
-#define fetch_early(at, ahead) ((void)(ahead))
+#define prefetch_far(at, ahead) ((void)(ahead))
 
 #include "vector_floats.h"
 

@@ -19,9 +19,9 @@ typedef struct {
 static const OutputKernels *kernels(void)
 {
 #if defined(YK_AVX2)
-    return yk_tier == &yk_avx2 ? &yk_output_avx2 : &yk_output_portable;
+    return yk_tier->vector_bits >= 256 ? &yk_output_avx2 : &yk_output_portable;
 #elif defined(YK_NEON)
-    return yk_tier == &yk_portable ? &yk_output_portable : &yk_output_neon;
+    return yk_tier->vector_bits ? &yk_output_neon : &yk_output_portable;
 #else
     return &yk_output_portable;
 #endif

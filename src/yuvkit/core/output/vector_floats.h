@@ -35,13 +35,13 @@ INLINE VECTOR void down_kind(float *out, const Source *source, Rows rows, int fr
         for (ptrdiff_t i = 0; i < count; i += WIDTH) {
             const uint8_t *at = row + i * step;
             Floats sum = multiply(values_of(shuffle(load_lanes(at, 4 * step), order), kind, mask), above);
-            fetch_early(at, ahead);
+            prefetch_far(at, ahead);
             if (tap)
                 sum = add(load_floats(out + i), sum);
             if (two) {
                 const Words words = shuffle(load_lanes(at + stride, 4 * step), order);
                 sum = add(sum, multiply(values_of(words, kind, mask), below));
-                fetch_early(at + stride, ahead);
+                prefetch_far(at + stride, ahead);
             }
             store_floats(out + i, sum);
         }
@@ -105,7 +105,7 @@ INLINE VECTOR void both_kind(float *out, const Source *source, Rows rows, const 
     const Pairs tables = *pairs;
     for (ptrdiff_t block = 0; block < count; block += 16) { /* which spans a cache line at most */
         for (int k = 0; k < down; k++)
-            fetch_early(row + tables.starts[block / 4] + k * stride, ahead);
+            prefetch_far(row + tables.starts[block / 4] + k * stride, ahead);
         for (int part = 0; part < 16; part += WIDTH) {
             const ptrdiff_t i = block + part;
             const int32_t *starts = tables.starts + block / 4 + part / 4;

@@ -1,60 +1,11 @@
-/* The decoders' loops. A tier includes this once it has defined:
+/* Demosaicing. A tier includes this once it has defined:
  *
  *     Words, LANES     a vector of unsigned 16-bit lanes, and their number
  *     TIER             the attribute that its functions need
- *     LOOPS            the name of its table
+ *     MOSAIC_LOOPS     the name of its table
  *
  * and the operations used below. `less` stops at zero, and `high_product` keeps the top 16 bits.
  */
-
-/* `vectors` of a row's repeat at a time, so that their tables stay in registers. */
-TIER INLINE void unpack_terms(uint8_t *out, const uint8_t *in, const Packing *packing, ptrdiff_t repeats,
-                              ptrdiff_t ahead, const int term_count, const int shift, const int vectors)
-{
-    const ptrdiff_t samples = 8 * packing->blocks, length = packing->length;
-    for (int at = 0; at < samples; at += vectors * LANES) {
-        Picker pickers[3][2];
-        Words factors[3][2], masks[3][2];
-        for (int v = 0; v < vectors; v++) {
-            for (int t = 0; t < term_count; t++) {
-                const Term *term = &packing->terms[t];
-                pickers[v][t] = picker(term, at + v * LANES);
-                factors[v][t] = load(term->factors + at + v * LANES);
-                masks[v][t] = load(term->masks + at + v * LANES);
-            }
-        }
-        const ptrdiff_t later = ahead + packing->terms[0].offsets[at / 8];
-        for (ptrdiff_t i = 0; i < repeats; i++) {
-            const uint8_t *repeat = in + i * length;
-            for (int v = 0; v < vectors; v++) {
-                if (v != 1)
-                    fetch_ahead(repeat, later + 32 * v);
-                Words sum = both(low_product(pick(repeat, &pickers[v][0]), factors[v][0]), masks[v][0]);
-                if (term_count == 2) {
-                    const Words moved = low_product(pick(repeat, &pickers[v][1]), factors[v][1]);
-                    sum = add(sum, both(down(moved, shift), masks[v][1]));
-                }
-                store(out + 2 * (i * samples + at + v * LANES), sum);
-            }
-        }
-    }
-}
-
-TIER static void unpack(uint8_t *out, const uint8_t *in, const Packing *packing, ptrdiff_t repeats,
-                        ptrdiff_t ahead)
-{
-    const bool threes = packing->blocks % 6 == 0; /* three samples to a word repeat every three vectors */
-    if (packing->term_count == 1 && threes)
-        unpack_terms(out, in, packing, repeats, ahead, 1, 0, 3);
-    else if (packing->term_count == 1)
-        unpack_terms(out, in, packing, repeats, ahead, 1, 0, 1);
-    else if (packing->shift)
-        unpack_terms(out, in, packing, repeats, ahead, 2, 8, 1);
-    else if (threes)
-        unpack_terms(out, in, packing, repeats, ahead, 2, 0, 3);
-    else
-        unpack_terms(out, in, packing, repeats, ahead, 2, 0, 1);
-}
 
 TIER INLINE void split_as(const SplitRow *out, const uint8_t *in, const Mosaic *mosaic,
                           const Balance *balances, int first, int pairs, const int word_bytes,
@@ -193,4 +144,4 @@ TIER static void interpolate(uint8_t *const out[3], bool bgrx, const SplitRow ro
         interpolate_at(out, bgrx, rows, red, first, pairs, 0);
 }
 
-const DecodeLoops LOOPS = {unpack, split, interpolate};
+const MosaicLoops MOSAIC_LOOPS = {split, interpolate};

@@ -197,9 +197,9 @@ typedef enum {
 typedef struct {
     StageKind kind;
     float numbers[12];
-    uint32_t *table; /* floats' bits, or a colour map's pixels */
-    int last;        /* its last index */
-    uint8_t *levels; /* the table in 8 bits, if this is a root curve and the last stage */
+    uint32_t *table;  /* floats' bits, or a colour map's pixels */
+    int last;         /* its last index */
+    uint32_t *levels; /* a zero and then the table in 8 bits, if this is a root curve and the last stage */
 } Stage;
 
 /* How chroma at half of luma's width is doubled. */

@@ -125,12 +125,12 @@ static bool stays_gray(const Program *program)
 
 static const char *find_levels(Stage *stage)
 {
-    if (!(stage->levels = malloc((size_t)stage->last + 1)))
+    if (!(stage->levels = calloc((size_t)stage->last + 2, sizeof *stage->levels)))
         return yk_no_memory;
     for (int i = 0; i <= stage->last; i++) {
         float x;
         memcpy(&x, stage->table + i, sizeof x);
-        stage->levels[i] = (uint8_t)((x > 0 ? MIN(x, 1) : 0) * 255 + 0.5f);
+        stage->levels[i + 1] = (uint8_t)((x > 0 ? MIN(x, 1) : 0) * 255 + 0.5f);
     }
     return NULL;
 }

@@ -8,6 +8,9 @@
 
 #define EACH_VECTOR(i, count) for (int i = 0; i < (count); i += LANES)
 
+/* Lookups follow so many pixels behind their indices, in one loop: they then run beside the arithmetic. */
+enum { LAG = 2 * GROUP };
+
 #ifdef __GNUC__
 #define KEEP_SCALAR(x) __asm__("" : "+r"(x))
 #else
@@ -85,34 +88,44 @@ INLINE TARGET void affine(Block *block, Stage stage, bool gray, int count)
     }
 }
 
-/* Plain loads, in a loop of their own: a vector gather is slower on AMD's processors, and on Intel's that are
- * patched against Downfall. */
-INLINE void look_up(void *out, const uint32_t *table, const uint32_t *indices, int count)
+/* One group, by plain loads: a vector gather is slower on AMD's processors, and on Intel's that are patched
+ * against Downfall. */
+INLINE void look_up(void *out, const uint32_t *table, const uint32_t *indices)
 {
-    for (int i = 0; i < count; i += 8) {
-        for (int k = i; k < i + 8; k++) {
-            uint32_t entry = table[indices[k]];
-            KEEP_SCALAR(entry);
-            memcpy((uint32_t *)out + k, &entry, sizeof entry);
-        }
+    for (int i = 0; i < GROUP; i++) {
+        uint32_t entry = table[indices[i]];
+        KEEP_SCALAR(entry);
+        memcpy((uint32_t *)out + i, &entry, sizeof entry);
     }
 }
 
-INLINE TARGET void find_indices(Block *block, Stage stage, bool by_root, int planes, int count)
+/* For one group of pixels. */
+INLINE TARGET void find_indices(Block *block, Stage stage, bool by_root, int planes, int from)
 {
     for (int c = 0; c < planes; c++) {
-        EACH_VECTOR(i, count) {
-            const Floats x = clipped(load_floats(block->planes[c] + i), 1);
-            store_ints(block->indices[c] + i, scaled_up(by_root ? root(x) : x, (float)stage.last));
+        EACH_VECTOR(i, GROUP) {
+            const Floats x = clipped(load_floats(block->planes[c] + from + i), 1);
+            store_ints(block->indices[c] + from + i, scaled_up(by_root ? root(x) : x, (float)stage.last));
         }
     }
 }
 
 INLINE TARGET void curve(Block *block, Stage stage, bool by_root, int planes, int count)
 {
-    find_indices(block, stage, by_root, planes, count);
-    for (int c = 0; c < planes; c++)
-        look_up(block->planes[c], stage.table, block->indices[c], count);
+    for (int i = 0; i < count + LAG; i += GROUP) {
+        if (i < count)
+            find_indices(block, stage, by_root, planes, i);
+        for (int c = 0; i >= LAG && c < planes; c++)
+            look_up(block->planes[c] + i - LAG, stage.table, block->indices[c] + i - LAG);
+    }
+}
+
+/* An entry, moved up by so many bytes. Those of its neighbours that this reads are zero. */
+INLINE uint32_t level_at(const uint32_t *levels, uint32_t index, int up)
+{
+    uint32_t level;
+    memcpy(&level, (const uint8_t *)(levels + index) - up, sizeof level);
+    return level;
 }
 
 /* A last curve and `pack` at once. */
@@ -120,12 +133,13 @@ INLINE TARGET void curve_to_pixels(Block *block, Stage stage, bool gray, bool bl
 {
     const uint32_t *first = block->indices[gray || !blue_first ? 0 : 2],
                    *green = block->indices[gray ? 0 : 1];
-    const uint32_t *last = block->indices[gray || blue_first ? 0 : 2];
-    const uint8_t *levels = stage.levels;
-    find_indices(block, stage, true, gray ? 1 : 3, count);
-    for (int i = 0; i < count; i += 8) {
-        for (int k = i; k < i + 8; k++) {
-            uint32_t pixel = levels[first[k]] | levels[green[k]] << 8 | levels[last[k]] << 16 | 0xff000000u;
+    const uint32_t *last = block->indices[gray || blue_first ? 0 : 2], *levels = stage.levels + 1;
+    for (int i = 0; i < count + LAG; i += GROUP) {
+        if (i < count)
+            find_indices(block, stage, true, gray ? 1 : 3, i);
+        for (int k = i - LAG; i >= LAG && k < i - LAG + GROUP; k++) {
+            uint32_t pixel = 0xff000000u | level_at(levels, first[k], 0) | level_at(levels, green[k], 1) |
+                             level_at(levels, last[k], 2);
             KEEP_SCALAR(pixel);
             block->pixels[k] = pixel;
         }
@@ -135,11 +149,14 @@ INLINE TARGET void curve_to_pixels(Block *block, Stage stage, bool gray, bool bl
 INLINE TARGET void gain(Block *block, Stage stage, int count)
 {
     float factors[STAGE_BLOCK];
-    EACH_VECTOR(i, count) {
-        const Floats x = root(clipped(weighed(block, i, stage.numbers), 1));
-        store_ints(block->indices[0] + i, scaled_up(x, (float)stage.last));
+    for (int from = 0; from < count + LAG; from += GROUP) {
+        for (int i = from; from < count && i < from + GROUP; i += LANES) {
+            const Floats x = root(clipped(weighed(block, i, stage.numbers), 1));
+            store_ints(block->indices[0] + i, scaled_up(x, (float)stage.last));
+        }
+        if (from >= LAG)
+            look_up(factors + from - LAG, stage.table, block->indices[0] + from - LAG);
     }
-    look_up(factors, stage.table, block->indices[0], count);
     EACH_VECTOR(i, count)
         for (int c = 0; c < 3; c++)
             store_floats(block->planes[c] + i,
@@ -178,7 +195,8 @@ INLINE TARGET void color_map(Block *block, Stage stage, bool gray, int count)
         const Floats luma = gray ? load_floats(block->planes[0] + i) : weighed(block, i, stage.numbers);
         store_ints(block->indices[0] + i, rounded(luma, (float)stage.last));
     }
-    look_up(block->pixels, stage.table, block->indices[0], count);
+    for (int i = 0; i < count; i += GROUP)
+        look_up(block->pixels + i, stage.table, block->indices[0] + i);
 }
 
 INLINE TARGET void pack(Block *block, bool gray, bool blue_first, int count)

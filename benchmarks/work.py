@@ -49,7 +49,7 @@ def _memory(purpose: str) -> np.ndarray:
     return memory[-memory.ctypes.data % _PAGE :]
 
 
-def _cut(purpose: str, length: int) -> list[np.ndarray]:
+def cut(purpose: str, length: int) -> list[np.ndarray]:
     pitch = -(-length // _PAGE) * _PAGE
     memory = _memory(purpose if 3 * pitch <= _RING_BYTES else f"8K {purpose}")
     return [memory[start : start + length] for start in range(0, len(memory) - pitch + 1, pitch)]
@@ -61,7 +61,7 @@ class Ring:
     def __init__(self, work: Work) -> None:
         self.picture = pictures.picture(work.format, work.size)
         data, shape = pictures.packed(self.picture), (*work.out_size[::-1], len(work.order))
-        inputs, outputs = _cut("inputs", len(data)), _cut("outputs", int(np.prod(shape)))
+        inputs, outputs = cut("inputs", len(data)), cut("outputs", int(np.prod(shape)))
         for copy in inputs:
             copy[...] = data
         self.slots = []

@@ -3,14 +3,6 @@
 Run as a program, it builds the core with ASan, UBSan and coverage (this needs clang), and fuzzes that.
 """
 
-import os
-import subprocess
-import sys
-import sysconfig
-import tempfile
-from importlib.util import module_from_spec, spec_from_file_location
-from pathlib import Path
-
 import numpy as np
 
 import yuvkit as yk
@@ -25,7 +17,6 @@ SEEDS = [bytes(64), *(np.random.default_rng(seed).bytes(64) for seed in range(64
 _MOST_BYTES = 1 << 22
 _COMMON = ("i420", "nv12", "nv21", "yuyv", "uyvy", "p010", "bgra", "rgb24")
 _DECODED = [row for row in ALL_FORMATS if row.mosaic == "grbg" or (row.decoder and not row.mosaic)]
-_BUILT_CORE = "FUZZ_BUILT_CORE"
 
 
 class Choices:
@@ -46,6 +37,25 @@ class Choices:
     def size(self):
         long, short = 1 + self.below(256) * self.of(1, 1, 1, 2, 20), 1 + self.below(20)
         return self.of((long, short), (long + 1, 2 * short), (short, long), (long % 150 + 1, 7 * short))
+
+    def scaled(self, frame):
+        """Any size, or one in a simple ratio to the frame's."""
+        ratio = self.of(0.5, 2, 2 / 3)
+        return self.of(self.size(), tuple(max(1, int(side * ratio)) for side in frame.display_size))
+
+
+def on_each_tier(call):
+    """`call(threads)`, with another number each time."""
+    from yuvkit import core
+
+    before, results = core.tier(), []
+    try:
+        for threads, tier in enumerate(core.TIERS, start=1):
+            core.set_tier(tier)
+            results.append(call(threads))
+    finally:
+        core.set_tier(before)
+    return results
 
 
 def describe(pick):
@@ -85,13 +95,12 @@ def describe(pick):
 
 
 def check(data):
-    from yuvkit import core
     from yuvkit.backends import cpu
 
     pick = Choices(data)
     try:
         frame = describe(pick)
-        size = pick.of(frame.display_size, pick.size())
+        size = pick.of(frame.display_size, pick.scaled(frame))
         view = yk.View(
             filter=pick.of("nearest", "bilinear", "bicubic", "lanczos"),
             fit=pick.of("stretch", "contain", "cover", "none"),
@@ -105,13 +114,14 @@ def check(data):
         )
     except yk.Error:
         return
-    order, images = pick.of("bgra", "rgb", "rgba", "bgr"), []
-    before = core.tier()
-    for threads, tier in enumerate(core.TIERS, start=1):
-        core.set_tier(tier)
-        images.append(np.full((size[1], size[0], len(order)), threads, np.uint8))
-        cpu.paint(plan(frame, size, view).quads, images[-1], order, threads)  # planning decodes
-    core.set_tier(before)
+    order = pick.of("bgra", "rgb", "rgba", "bgr")
+
+    def paint(threads):
+        image = np.full((size[1], size[0], len(order)), threads, np.uint8)
+        cpu.paint(plan(frame, size, view).quads, image, order, threads)  # planning decodes
+        return image
+
+    images = on_each_tier(paint)
     assert all(np.array_equal(images[0], image) for image in images[1:])
     _check_deinterlacing(frame.replace(field_order=pick.of("tff", "bff")))
     frame = unpacked(frame) if frame.format.decoder else frame
@@ -131,50 +141,19 @@ def check(data):
 
 def _check_deinterlacing(frame):
     """A copy upside down is the frame before, so that something moves."""
-    from yuvkit import core
-
-    before, results = core.tier(), []
     earlier = frame.copy()
     for plane in earlier.planes:
         plane[...] = plane[::-1]
-    for tier in core.TIERS:
-        core.set_tier(tier)
+
+    def deinterlace(_):
         fields = list(yk.deinterlaced([earlier, frame]))[2:]
-        results.append([plane.tobytes() for field in fields for plane in field.planes])
-    core.set_tier(before)
-    assert results[0] == results[-1]
+        return [plane.tobytes() for field in fields for plane in field.planes]
 
-
-def use_core(path):
-    """Before yuvkit draws anything."""
-    spec = spec_from_file_location("yuvkit.core._core", path)
-    sys.modules[spec.name] = module_from_spec(spec)
-    spec.loader.exec_module(sys.modules[spec.name])
-
-
-def _fuzz_sanitized_core():
-    import atheris
-
-    sources = sorted(Path(__file__).resolve().parents[1].glob("src/yuvkit/core/**/*.c"))
-    flags = "-g -shared -fPIC -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all"
-    with tempfile.TemporaryDirectory() as folder:
-        core = f"{folder}/_core.so"
-        subprocess.run(
-            ["clang", *flags.split(), f"-I{sysconfig.get_path('include')}", *sources, "-o", core], check=True
-        )
-        environment = {
-            _BUILT_CORE: core,
-            "LD_PRELOAD": f"{atheris.path()}/asan_with_fuzzer.so",
-            "ASAN_OPTIONS": "detect_leaks=0",  # Python frees little at exit
-            "PYTHONMALLOC": "malloc",
-        }
-        return subprocess.run([sys.executable, *sys.argv], env=os.environ | environment).returncode
+    plain, *others = on_each_tier(deinterlace)
+    assert all(other == plain for other in others)
 
 
 if __name__ == "__main__":
-    if _BUILT_CORE not in os.environ:
-        sys.exit(_fuzz_sanitized_core())
-    from harness import fuzz
+    from harness import fuzz_sanitized
 
-    use_core(os.environ[_BUILT_CORE])
-    fuzz(check, SEEDS, [bytes(4), b"\x03\x01"])
+    fuzz_sanitized(check, SEEDS, [bytes(4), b"\x03\x01"])

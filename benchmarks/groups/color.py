@@ -1,8 +1,7 @@
 """Tone mapping, levels, colour maps and picture controls, to BGRA and mostly on one thread."""
 
-import os
+import json
 import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from functools import partial
@@ -13,11 +12,11 @@ import numpy as np
 
 import yuvkit as yk
 from benchmarks import pictures
+from benchmarks.on_screen import on_screen
 from benchmarks.results import CannotRunError, Entry, Row, Wanted, WrongPictureError
 from benchmarks.timing import race
 from benchmarks.work import Call, Ring, Slot, Work
 from support import reference
-from support.screen import Screen
 
 _HD, _UHD = (1920, 1080), (3840, 2160)
 _TRANSFERS = {"pq": "smpte2084", "hlg": "arib-std-b67"}
@@ -35,7 +34,7 @@ def run(wanted: Wanted) -> Iterator[Row]:
         if wanted(title := f"1080p {format.upper()}, with brightness, contrast and saturation"):
             yield _controls(title, format)
     if wanted(title := "4K HLG P010 in a 1080p window on cpu, all cores"):
-        yield Row(title, Entry("yuvkit", _in_a_window()))
+        yield Row(title, Entry("yuvkit", on_screen(__name__, _HD)))
 
 
 def _to_bgra(work: Work, tags: dict, look: dict, slot: Slot) -> Call:
@@ -80,33 +79,10 @@ def _ffmpeg_ms(path: str, chain: str) -> float:
     """For each frame. PyAV's wheel has no zscale."""
     if not which("ffmpeg"):
         raise CannotRunError("it needs the ffmpeg program, with zscale")
-    source = [
-        "-f",
-        "rawvideo",
-        "-pix_fmt",
-        "p010le",
-        "-s",
-        "1920x1080",
-        "-stream_loop",
-        f"{_FFMPEG_FRAMES - 1}",
-    ]
-    command = [
-        "ffmpeg",
-        "-v",
-        "error",
-        "-filter_threads",
-        "1",
-        *source,
-        "-i",
-        path,
-        "-vf",
-        chain,
-        "-f",
-        "null",
-        "-",
-    ]
+    source = f"-f rawvideo -pix_fmt p010le -s 1920x1080 -stream_loop {_FFMPEG_FRAMES - 1} -i".split()
+    command = ["ffmpeg", "-v", "error", *source, path, "-filter_threads", "1", "-vf", chain, "-f", "null"]
     start = time.perf_counter()
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    done = subprocess.run([*command, "-"], stdin=subprocess.DEVNULL, capture_output=True, text=True)
     if done.returncode:
         raise CannotRunError(done.stderr)
     return 1000 * (time.perf_counter() - start) / _FFMPEG_FRAMES
@@ -142,25 +118,15 @@ def _controls(title: str, format: str) -> Row:
     return Row(title, Entry("yuvkit", times["with"], error), floor=Entry("without them", times["without"]))
 
 
-def _in_a_window() -> list[float]:
-    if sys.platform != "linux":
-        raise CannotRunError("it needs Linux and Xvfb")
-    screen = Screen(_HD)
-    try:  # in a process of its own, since Xlib ends one whose server goes
-        command, env = [sys.executable, "-m", __name__], {**os.environ, **screen.env}
-        done = subprocess.run(command, env=env, capture_output=True, text=True)
-    finally:
-        screen.close()
-    if done.returncode:
-        raise CannotRunError(done.stderr)
-    return list(map(float, done.stdout.split()))
-
-
-if __name__ == "__main__":
+def _in_a_window() -> Iterator[float]:
     data = pictures.packed(pictures.picture("p010", _UHD))
     frames = [yk.Frame.from_buffer(data.tobytes(), "p010", _UHD, transfer="hlg") for _ in range(6)]
     with yk.Window("HLG", _HD, position=(0, 0), backend="cpu", vsync=False) as window:
         for index in range(_WINDOW_FRAMES):
             start = time.perf_counter()
             window.draw(frames[index % len(frames)])
-            print(1000 * (time.perf_counter() - start))
+            yield 1000 * (time.perf_counter() - start)
+
+
+if __name__ == "__main__":
+    print(json.dumps(list(_in_a_window())))

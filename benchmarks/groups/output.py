@@ -14,7 +14,7 @@ from benchmarks import pictures
 from benchmarks.peers import floor, libyuv, swscale, zscale
 from benchmarks.results import Entry, Row, Wanted, WrongPictureError
 from benchmarks.timing import race
-from benchmarks.work import Binder, Call, Slot, Work, _cut, in_turn
+from benchmarks.work import Binder, Call, Slot, Work, cut, in_turn
 from support import converting, reference
 from yuvkit.picture.format_names import find_format
 
@@ -52,7 +52,7 @@ def _picture(format: str) -> reference.Picture:
 def _slots(picture: reference.Picture, out_bytes: int) -> list[Slot]:
     """More than the caches hold."""
     data = pictures.packed(picture)
-    inputs, outputs = _cut("inputs", len(data)), _cut("outputs", out_bytes)
+    inputs, outputs = cut("inputs", len(data)), cut("outputs", out_bytes)
     for copy in inputs:
         copy[...] = data
     pairs = zip(range(max(len(inputs), len(outputs))), cycle(inputs), cycle(outputs))

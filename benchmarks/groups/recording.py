@@ -2,8 +2,6 @@
 
 import json
 import os
-import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -13,9 +11,8 @@ import numpy as np
 
 import yuvkit as yk
 from benchmarks import pictures
-from benchmarks.results import CannotRunError, Entry, Row, Wanted, WrongPictureError
-from support.needs import ROOT
-from support.screen import Screen
+from benchmarks.on_screen import on_screen
+from benchmarks.results import Entry, Row, Wanted, WrongPictureError
 
 _STREAMS, _FPS, _SECONDS, _SIZE, _WINDOW = 16, 25, 8, (1280, 720), (1920, 1080)
 _MEASURES = {
@@ -33,16 +30,7 @@ _NOTE = (
 def run(wanted: Wanted) -> Iterator[Row]:
     if not any(map(wanted, _MEASURES)):
         return
-    if sys.platform != "linux":
-        raise CannotRunError("it needs Linux and Xvfb")
-    screen = Screen(_WINDOW)
-    try:
-        done = subprocess.run([sys.executable, "-m", __name__], env=screen.env, cwd=ROOT, capture_output=True)
-    finally:
-        screen.close()
-    if done.returncode:
-        raise WrongPictureError(done.stderr.decode().strip().splitlines()[-1])
-    for (title, unit), value in zip(_MEASURES.items(), json.loads(done.stdout), strict=True):
+    for (title, unit), value in zip(_MEASURES.items(), on_screen(__name__, _WINDOW), strict=True):
         yield Row(title, Entry("yuvkit", [value]), unit=unit, note=_NOTE)
 
 

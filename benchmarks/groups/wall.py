@@ -4,7 +4,6 @@ Each measurement runs in a process of its own, on an X server of its own.
 """
 
 import json
-import subprocess
 import sys
 import threading
 import time
@@ -15,11 +14,10 @@ from PIL import ImageGrab
 
 import yuvkit as yk
 from benchmarks import pictures
-from benchmarks.results import CannotRunError, Entry, Row, Wanted, WrongPictureError
+from benchmarks.on_screen import on_screen
+from benchmarks.results import Entry, Row, Wanted, WrongPictureError
 from benchmarks.timing import race
 from support import reference
-from support.needs import ROOT
-from support.screen import Screen
 
 _STREAMS, _FPS, _SIZE, _WINDOW = 16, 25, (1280, 720), (1920, 1080)
 _WARM_UP_S, _MEASURED_S = 1, 8
@@ -33,7 +31,7 @@ def run(wanted: Wanted) -> Iterator[Row]:
             for what in ("dropped", "submit to present", "submit to present, 99th percentile", "CPU")
         ]
         if any(map(wanted, titles)):
-            dropped, delays, busy = _apart("wall", filter)
+            dropped, delays, busy = on_screen(__name__, _WINDOW, "wall", filter)
             yield Row(titles[0], Entry("yuvkit", [dropped]), unit="%")
             yield Row(titles[1], Entry("yuvkit", delays))
             yield Row(titles[2], Entry("yuvkit", [float(np.percentile(delays, 99))]))
@@ -44,24 +42,10 @@ def run(wanted: Wanted) -> Iterator[Row]:
                 note="CPU is that of one core, less the X server's.",
             )
     if wanted(title := f"{_BOXES} moving labelled boxes on 1080p"):
-        times = _apart("boxes")
+        times = on_screen(__name__, _WINDOW, "boxes")
         yield Row(title, Entry("yuvkit", times["with"]), floor=Entry("no boxes", times["without"]))
     if wanted(title := f"memory growth over {_SOAK_FRAMES:,} frames of changing size"):
-        yield Row(title, Entry("yuvkit", [_apart("soak")]), unit="MB")
-
-
-def _apart(*call: str):
-    if sys.platform != "linux":
-        raise CannotRunError("it needs Linux and Xvfb")
-    screen = Screen(_WINDOW)
-    try:
-        command = [sys.executable, "-m", __name__, *call]
-        done = subprocess.run(command, env=screen.env, cwd=ROOT, capture_output=True, text=True)
-    finally:
-        screen.close()
-    if done.returncode:
-        raise WrongPictureError(done.stderr.strip().splitlines()[-1])
-    return json.loads(done.stdout)
+        yield Row(title, Entry("yuvkit", [on_screen(__name__, _WINDOW, "soak")]), unit="MB")
 
 
 def _window(size=_WINDOW) -> yk.Window:

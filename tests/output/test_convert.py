@@ -326,6 +326,15 @@ def test_overlays_are_composited_over_a_translucent_picture(loops):
     assert np.abs(pixels - [(66, 0, 170, 192), (0, 0, 255, 128), (1, 2, 3, 4)]).max() <= 1
 
 
+@pytest.mark.parametrize("format", ["rgbf16le", "gbrapf16le", "rgbf32le"])
+def test_overlays_go_onto_floats(loops, format):
+    frame = yk.Frame.from_buffer(bytes([255, 0, 51] * 2), "rgb24", (2, 1))
+    green = yk.Image(np.array([[(0, 255, 0, 102)]], np.uint8), (0, 0))
+    result = yk.convert(frame, format, overlays=[green])
+    values = [result.component(name)[0] for name in "rgb"]
+    assert np.allclose(values, [(0.6, 1), (0.4, 0), (0.12, 0.2)], atol=0.002)
+
+
 def test_out_may_be_a_buffer_or_a_padded_frame_and_the_source_itself():
     frame = pictures.frame_of(pictures.noise("i420", (70, 8), matrix="bt709"))
     expected, memory = packed(yk.convert(frame, "nv12")), bytearray(b"\xaa" * (80 * 12))

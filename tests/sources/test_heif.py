@@ -78,3 +78,13 @@ def test_a_damaged_list_of_images_is_a_typed_error(photo):
         except yk.Error:
             refused += 1
     assert refused > 20
+
+
+def test_a_tile_with_no_size_is_refused_before_ffmpeg_loops_on_it(photo):
+    data = bytearray(avifenc(photo, "--grid", "2x2").read_bytes())
+    first = data.index(b"ipma") + 12  # each entry is an item's number, a count and so many bytes
+    for _ in range(2):
+        first += 3 + data[first + 2]
+        data[first] = 0x7F
+    with pytest.raises(yk.Error, match=r"list of images .* is damaged"):
+        yk.open(write(photo.with_name("b.avif"), data))

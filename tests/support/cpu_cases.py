@@ -123,9 +123,14 @@ def _periodic(pick):
     scales = [(1, 1), (0.5, 0.5), (0.5, 1), (2, 2), (2 / 3, 2 / 3), (4, 0.7), (0.25, 0.5)]
     for format, (across, down), order in itertools.product(formats, scales, ("rgb", "bgra")):
         size = (pick.choice([384, 400, 404, 522, 576]), pick.choice([4, 8]))
-        source = noise(format, (round(size[0] / across), round(size[1] / down)), siting=pick.choice(["left", "center"]))
+        source = noise(
+            format, (round(size[0] / across), round(size[1] / down)), siting=pick.choice(["left", "center"])
+        )
         frame = frame_of(source, pick.choice([0, 3]), bottom_up=pick.random() < 0.2)
-        filter, saturation = pick.choice(["nearest", "bilinear", "bilinear", "bicubic"]), pick.choice([1, 1, 0.7])
+        filter, saturation = (
+            pick.choice(["nearest", "bilinear", "bilinear", "bicubic"]),
+            pick.choice([1, 1, 0.7]),
+        )
         quad = picture_quad(frame, size, filter, saturation=saturation)
         x, y, width, height = quad.rect
         left = pick.choice([0, 0, 4, 7, 16, 36])  # where in a cache line the rows start

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -132,25 +132,30 @@ class Supervisor:
         able = registry.able_to_run(plan, registry.auto_order())
         if not self._auto or not able or registry.able_to_run(plan, [self.backend.name]):
             return
-        if tuple(able) not in self._cannot_start:
-            earlier, untried = self._request, self._untried
-            with signals_deferred:
-                self.suspend()
-                for hardware_only in dict.fromkeys([earlier.hardware_only, False]):
-                    self._request, self._untried = replace(earlier, hardware_only=hardware_only), list(able)
-                    try:
-                        self.backend = self._start_next()
-                    except BackendUnavailableError as why:
-                        self._cannot_start[tuple(able)] = str(why)
-                    else:
-                        self._cannot_start.pop(tuple(able), None)
-                        self.skipped.pop(self.backend.name, None)
-                        self._untried += registry.SOFTWARE
-                        self._closed = self._suspended = False
-                        return
-                self._request, self._untried = earlier, untried
-                self.resume()
-        raise EffectError(f"an effect needs a GPU driver, and {self._cannot_start[tuple(able)]}")
+        why = self._cannot_start.get(tuple(able)) or self._move_to_one_of(able)
+        if why is not None:
+            self._cannot_start[tuple(able)] = why
+            raise EffectError(f"an effect needs a GPU driver, and {why}")
+
+    def _move_to_one_of(self, names: Sequence[str]) -> str | None:
+        """If none starts, it gives the reason, and the present back end stays."""
+        earlier, untried, reason = self._request, self._untried, None
+        with signals_deferred:
+            self.suspend()
+            for hardware_only in dict.fromkeys([earlier.hardware_only, False]):
+                self._request, self._untried = replace(earlier, hardware_only=hardware_only), list(names)
+                try:
+                    self.backend = self._start_next()
+                except BackendUnavailableError as why:
+                    reason = str(why)
+                    continue
+                self.skipped.pop(self.backend.name, None)
+                self._untried += registry.SOFTWARE
+                self._closed = self._suspended = False
+                return None
+            self._request, self._untried = earlier, untried
+            self.resume()
+        return reason
 
     def _may_recover(self, why: BackendError) -> bool:
         if (surface := self._request.surface) is not None and not surface.exists():

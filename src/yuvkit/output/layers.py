@@ -1,6 +1,7 @@
 """Laying overlays, or any quads, over a target that is not 8-bit RGB."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -11,15 +12,23 @@ from yuvkit.backends.host import host
 from yuvkit.output.passes import Program
 from yuvkit.output.planning import layer_passes
 from yuvkit.output.strips import field_of, strips, unscaled
-from yuvkit.output.targets import Target, field_target
+from yuvkit.output.targets import Target, field_target, frame_target
+from yuvkit.picture.format_names import with_sample_type
 from yuvkit.picture.memory import Planes
 from yuvkit.picture.pixel_format import Size, divide_up
 from yuvkit.picture.samples import read_codes
+from yuvkit.picture.spec import with_format
 from yuvkit.scene.quad import Quad, cut_out
 
 
 def draw_quads(quads: Sequence[Quad], target: Target, planes: Planes, threads: int | None) -> None:
     """Lay quads over what the planes hold. Samples that they do not touch keep their codes."""
+    if planes[0].dtype == np.float16:  # passes write half floats, but read none
+        wide = tuple(plane.astype(np.float32) for plane in planes)
+        draw_quads(quads, _in_float32(target), wide, threads)
+        for plane, values in zip(planes, wide, strict=True):
+            plane[...] = values
+        return
     width, height = target.size
     fields = (0, 1) if target.spec is not None and target.spec.interlaced else (None,)
     spans = np.array([quad.rect[1::2] for quad in quads]).reshape(-1, 2).cumsum(axis=1)
@@ -44,6 +53,13 @@ def draw_quads(quads: Sequence[Quad], target: Target, planes: Planes, threads: i
                     (top // count, divide_up(bottom, count)),
                     low // count,
                 )
+
+
+@lru_cache(maxsize=32)
+def _in_float32(target: Target) -> Target:
+    assert target.spec is not None
+    spec = with_format(target.spec, with_sample_type(target.spec.format, np.dtype(np.float32)))
+    return replace(frame_target(spec), encode=target.encode)
 
 
 @lru_cache(maxsize=32)

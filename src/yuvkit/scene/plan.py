@@ -17,7 +17,7 @@ from yuvkit.picture.pixel_format import Size
 from yuvkit.picture.spec import FrameSpec, Rect
 from yuvkit.scene.colors import RGBA, Color, parse_color
 from yuvkit.scene.effect import EffectCall, effect_call
-from yuvkit.scene.look import measured_levels
+from yuvkit.scene.look import Levels, measured_levels
 from yuvkit.scene.overlay import Overlay, TileGeometry, check_overlays
 from yuvkit.scene.quad import Pixels, Plan, Quad, Shading
 from yuvkit.scene.rects import intersect, round_half_up, subtract
@@ -32,6 +32,7 @@ _ALONE = View()
 _AMONG_OTHERS = View(filter="auto")
 _UNFILTERED = View(filter="nearest")
 _decoded_before: WeakKeyDictionary[Frame, tuple[Key, Frame]] = WeakKeyDictionary()
+_measured_before: WeakKeyDictionary[Frame, tuple[Key, Levels | None]] = WeakKeyDictionary()
 
 
 class Framing(NamedTuple):
@@ -144,7 +145,7 @@ def picture_quads(
         return list(frame_area(None, view, area, target, opaque).background), None
     regular = decoded(frame, threads) if key[1] is None else _decoded_once(frame, key)
     if view.levels == "auto":
-        view = view.replace(levels=measured_levels(regular))
+        view = view.replace(levels=_measured_once(regular, key))
     framing = frame_area(spec_of(frame), view, area, target, opaque)
     return frame_quads(framing, regular, key), framing.placement
 
@@ -155,6 +156,13 @@ def _decoded_once(frame: Frame, key: Key) -> Frame:
     if known_key != key and (regular := decoded(frame)) is not frame:
         _decoded_before[frame] = (key, regular)
     return regular
+
+
+def _measured_once(frame: Frame, key: Key) -> Levels | None:
+    known = _measured_before.get(frame)
+    if known is None or known[0] != key or key[1] is None:
+        known = _measured_before[frame] = (key, measured_levels(frame))
+    return known[1]
 
 
 @lru_cache(maxsize=256)

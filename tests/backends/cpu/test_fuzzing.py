@@ -1,4 +1,4 @@
-"""The check in fuzz/fuzz_core.py, on seeded input, against the whole module built with ASan and UBSan."""
+"""The checks of the core in fuzz/, on seeded input, against the whole module built with ASan and UBSan."""
 
 import subprocess
 import sys
@@ -10,12 +10,16 @@ from support import cpu_cases, needs
 from support.processes import run_python
 
 PROGRAM = """
-    import random, runpy, sys
+    import random, sys
 
-    fuzzer, dice = runpy.run_path(sys.argv[1]), random.Random(0)
-    fuzzer["use_core"](sys.argv[2])
+    sys.path.append(sys.argv[1])
+    import fuzz_core, fuzz_outputs, harness
+
+    harness.use_core(sys.argv[2])
+    dice = random.Random(0)
     for _ in range(500):
-        fuzzer["check"](dice.randbytes(64))
+        fuzz_core.check(dice.randbytes(64))
+        fuzz_outputs.check(dice.randbytes(128))
 
     from yuvkit import core
 
@@ -29,4 +33,4 @@ def test_random_descriptions_under_sanitizers(tmp_path):
     core = cpu_cases.build("gcc", tmp_path / "_core.so", flags, cpu_cases.CORE.rglob("module.c"))
     asan = subprocess.check_output(["gcc", "-print-file-name=libasan.so"], text=True).strip()
     variables = {"LD_PRELOAD": asan, "ASAN_OPTIONS": "detect_leaks=0", "PYTHONMALLOC": "malloc"}
-    assert run_python(PROGRAM, needs.ROOT / "fuzz" / "fuzz_core.py", core, **variables).strip() == str(core)
+    assert run_python(PROGRAM, needs.ROOT / "fuzz", core, **variables).strip() == str(core)

@@ -42,6 +42,12 @@ class _Bits:
         """An unsigned Exp-Golomb code."""
         return self.take(2 * (self._left - self._value.bit_length()) + 1) - 1
 
+    def counter_bits(self) -> int:
+        """A `log2_max_..._minus4` of H.264 or HEVC, as the length that it stands for."""
+        length = self.golomb() + 4
+        _require(length <= 16)
+        return length
+
     def skip_golombs(self, count: int) -> None:
         for _ in range(count):
             self.golomb()
@@ -107,7 +113,7 @@ class _Vp9(HeaderParser):
         count, width = (marker & 7) + 1, (marker >> 3 & 3) + 1
         index = data[-2 - count * width : -1]
         yield start
-        if marker >> 5 == 0b110 and index[0] == marker:
+        if marker >> 5 == 0b110 and index[:1] == data[-1:]:
             for at in range(1, 1 + (count - 1) * width, width):
                 start += int.from_bytes(index[at : at + width], "little")
                 yield start
@@ -313,8 +319,8 @@ class _H264(_NalParser):
                     code = bits.golomb()
                     if not (scale := (scale + ((code + 1) // 2 if code & 1 else -code // 2)) % 256):
                         break
-        number_bits, order_type = bits.golomb() + 4, bits.golomb()
-        order_bits = bits.golomb() + 4 if order_type == 0 else 0
+        number_bits, order_type = bits.counter_bits(), bits.golomb()
+        order_bits = bits.counter_bits() if order_type == 0 else 0
         if order_type == 1:
             bits.take(1)
             bits.skip_golombs(2)
@@ -398,7 +404,7 @@ class _Hevc(_NalParser):
         _require(bits.golomb() != 3 or not bits.take(1))  # separate_colour_plane_flag
         bits.skip_golombs(2)
         bits.skip_golombs(4 * bits.take(1) + 2)  # the conformance window, and the depths
-        self._store("sequence", number, nal, bits.golomb() + 4)
+        self._store("sequence", number, nal, bits.counter_bits())
 
     def _picture(self, units: list[bytes]) -> PacketHeader:
         # After an end of sequence, frames are dropped.

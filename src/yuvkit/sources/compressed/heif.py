@@ -76,6 +76,9 @@ class _Items:
             item, count = struct.unpack_from(f">{number}H", data)
             self.references[kind, item] = struct.unpack_from(f">{number}H{count}{number}", data)[2:]
         self.properties = self._properties(dict(_boxes(boxes[b"iprp"])))
+        for item in self.kinds:  # FFmpeg never finishes laying out a grid whose tile has no size
+            for tile in self.tiles(item) if self.kinds[item] == b"grid" else ():
+                self.size(tile)
 
     @staticmethod
     def _properties(boxes: dict[bytes, bytes]) -> dict[int, dict[bytes, bytes]]:

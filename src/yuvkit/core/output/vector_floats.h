@@ -2,6 +2,8 @@
  *
  * A vector is LANES lanes of 16 bytes, and bytes are shuffled only within a lane.
  */
+#include <string.h>
+
 enum { WIDTH = 4 * LANES, ZERO_BYTE = 0x80 };
 
 typedef enum { KIND_BYTES, KIND_BITS, KIND_FLOATS } Kind;
@@ -12,20 +14,29 @@ INLINE VECTOR Floats values_of(Words words, Kind kind, Words mask)
                                : to_floats(kind == KIND_BITS ? and_words(words, mask) : words);
 }
 
-/* Lanes read 16 bytes from their first sample, whatever the step. */
-INLINE VECTOR void down_kind(float *out, const Source *source, Rows rows, int from, int count, Kind kind)
+/* A lane's four samples come from one load of 16 bytes at the first, or from two, at the first and third. */
+INLINE VECTOR Words read_words(const uint8_t *at, ptrdiff_t step, const Words orders[2], int loads)
+{
+    const Words first = shuffle(load_lanes(at, 4 * step), orders[0]);
+    return loads == 1 ? first : or_words(first, shuffle(load_lanes(at + 2 * step, 4 * step), orders[1]));
+}
+
+INLINE VECTOR void down_kind(float *out, const Source *source, Rows rows, int from, int count, Kind kind,
+                             int loads)
 {
     const ptrdiff_t step = source->step, stride = source->row_stride;
     const Place place = source->places[0];
     const Words mask = same_words(source->mask >> place.up);
     const float scale = code_scale(source, source->places[0]);
-    uint8_t bytes[16];
+    uint8_t bytes[2][16];
+    memset(bytes, ZERO_BYTE, sizeof bytes);
     for (int i = 0; i < 16; i++) {
         const ptrdiff_t inside = kind == KIND_FLOATS ? i % 4 : i % 4 ? place.high : place.low;
-        const bool used = kind == KIND_FLOATS || i % 4 <= (kind == KIND_BITS);
-        bytes[i] = used ? (uint8_t)(i / 4 * step + inside) : ZERO_BYTE;
+        const int load = i * loads / 16;
+        if (kind == KIND_FLOATS || i % 4 <= (kind == KIND_BITS))
+            bytes[load][i] = (uint8_t)((i / 4 - 2 * load) * step + inside);
     }
-    const Words order = load_lanes(bytes, 0);
+    const Words orders[2] = {load_lanes(bytes[0], 0), load_lanes(bytes[1], 0)};
     const uint8_t *row = source->data + rows.first * stride + from * step;
     for (int tap = 0; tap < rows.taps; tap += 2, row += 2 * stride) {
         const bool two = tap + 1 < rows.taps;
@@ -34,12 +45,12 @@ INLINE VECTOR void down_kind(float *out, const Source *source, Rows rows, int fr
         const ptrdiff_t ahead = 2 * stride;
         for (ptrdiff_t i = 0; i < count; i += WIDTH) {
             const uint8_t *at = row + i * step;
-            Floats sum = multiply(values_of(shuffle(load_lanes(at, 4 * step), order), kind, mask), above);
+            Floats sum = multiply(values_of(read_words(at, step, orders, loads), kind, mask), above);
             prefetch_far(at, ahead);
             if (tap)
                 sum = add(load_floats(out + i), sum);
             if (two) {
-                const Words words = shuffle(load_lanes(at + stride, 4 * step), order);
+                const Words words = read_words(at + stride, step, orders, loads);
                 sum = add(sum, multiply(values_of(words, kind, mask), below));
                 prefetch_far(at + stride, ahead);
             }
@@ -51,16 +62,21 @@ INLINE VECTOR void down_kind(float *out, const Source *source, Rows rows, int fr
 static VECTOR void down(float *out, const Source *source, Rows rows, int from, int count)
 {
     int body = 0;
-    if (source->dense && source->step <= 4) {
-        const int readable = source->dense - from - (int)((16 + source->step - 1) / source->step - 4);
+    const int loads = source->step > 4 ? 2 : 1;
+    if (source->dense) { /* whose step is at most 8 */
+        const int readable = source->dense - from - (int)((16 + source->step - 1) / source->step - 4 / loads);
         body = MAX(0, MIN(count, readable)) / WIDTH * WIDTH;
     }
     if (body && holds_floats(source))
-        down_kind(out, source, rows, from, body, KIND_FLOATS);
-    else if (body && source->bytes)
-        down_kind(out, source, rows, from, body, KIND_BYTES);
-    else if (body)
-        down_kind(out, source, rows, from, body, KIND_BITS);
+        down_kind(out, source, rows, from, body, KIND_FLOATS, 1);
+    else if (body && source->bytes && loads == 1)
+        down_kind(out, source, rows, from, body, KIND_BYTES, 1);
+    else if (body && loads == 1)
+        down_kind(out, source, rows, from, body, KIND_BITS, 1);
+    else if (body && !source->bytes)
+        down_kind(out, source, rows, from, body, KIND_BITS, 2);
+    else
+        body = 0;
     if (body < count)
         yk_output_portable.down(out + body, source, rows, from + body, count - body);
 }

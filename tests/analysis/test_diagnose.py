@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PIL import Image
 
 import yuvkit as yk
 from support import dumps, faults, needs, pictures, written
@@ -25,6 +26,17 @@ def test_fault_is_named_and_its_fix_cures_it(name):
 @pytest.mark.parametrize("filling", dumps.FILLINGS)
 def test_padded_rows_whatever_fills_them(filling):
     assert yk.diagnose(faults.cases(RGB, filling)["rows"].frame())[0].fix == {"rows": 168}
+
+
+def test_interleaved_chroma_is_not_taken_for_u_alone_with_gaps():
+    colors = Image.fromarray(np.random.default_rng(0).integers(60, 200, (4, 6, 3), np.uint8))
+    case = faults.cases(np.asarray(colors.resize((320, 240))))["interleaved-as-planar"]
+    assert [finding.fix for finding in yk.diagnose(case.frame())] == [{"format": "nv12"}]
+
+
+def test_the_order_of_packed_bytes_shows_in_a_dull_picture():
+    case = faults.cases((dumps.scene(SIZE) * 0.5 + 60).astype(np.uint8))["packing"]
+    assert [finding.fix for finding in yk.diagnose(case.frame())] == [{"format": "yuyv422"}]
 
 
 def test_too_wide_a_picture_gets_its_width():

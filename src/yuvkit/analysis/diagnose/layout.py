@@ -24,6 +24,7 @@ _SMALLEST = 16  # pixels a side; fewer are too few to measure
 # In log odds.
 _FAR_BETTER = 3.5  # than the stated reading
 _SAME_FORMAT = 4.0  # for agreeing with the user
+_OTHER_ORDER = 3.0  # for all but the order of a pixel's bytes, which is an easy mistake
 _SAME_SIZE = 6.0
 _WHOLE_WORDS = 3.0  # for rows rounded up to four bytes, the commonest padding that nobody is told of
 _ALIGNED = 6.0
@@ -134,7 +135,9 @@ def _better_reading(stated: StatedLayout) -> ScoredReading | None:
 
     def score(reading: ScoredReading) -> float:
         same_format = reading.geometry.storage.family == family and _same_order(reading.format, format)
-        agrees = _SAME_FORMAT * same_format + _SAME_SIZE * (reading.extent.size == stated.size)
+        reordered = reading.geometry == geometry and reading.format.model == format.model == "yuv"
+        agrees = _SAME_FORMAT if same_format else _OTHER_ORDER * reordered
+        agrees += _SAME_SIZE * (reading.extent.size == stated.size)
         if same_format and reading.geometry.storage.strides == in_words != geometry.storage.strides:
             agrees += _WHOLE_WORDS
         return reading.odds + agrees + _alignment(reading, format)
@@ -148,6 +151,9 @@ def _better_reading(stated: StatedLayout) -> ScoredReading | None:
         found = found + [each for each in others if _places(each.geometry, dump) != _places(geometry, dump)]
     if dump.partial:  # where the bytes stop says nothing of the height
         found = [each for each in found if each.extent.size == stated.size or _is_narrower(each, stated)]
+        # Interleaved chroma also reads as U alone with gaps, if V is taken to lie past the end.
+        steps = geometry.storage.pixel_strides
+        found = [each for each in found if each.geometry.storage.pixel_strides == steps]
     best = max(found, key=score)
     if best.odds < _LEAST or not own or score(best) < max(map(score, own)) + _FAR_BETTER:
         return None

@@ -235,3 +235,21 @@ def test_refused_pictures_are_reported_paced_and_retried(run):
             poll_until(window, lambda: on_screen(window, second))
     """
     run(program, TIMEOUT)
+
+
+def test_opening_the_shared_device_again_leaks_no_command_buffers(run):
+    program = """
+        import gc
+
+        class Heap(ctypes.Structure):
+            _fields_ = [("counts", ctypes.c_size_t * 10)]
+
+        (measure := ctypes.CDLL(None).mallinfo2).restype, used = Heap, []
+        for _ in range(50):
+            with yk.Renderer("vulkan") as renderer:
+                renderer.render(pictures.frame_of(first))
+            gc.collect()
+            used.append(measure().counts[7])
+        print((used[-1] - used[9]) // 40)
+    """
+    assert int(run(program)) < 30_000  # bytes a round; a batch of Mesa's command buffers is 90,000

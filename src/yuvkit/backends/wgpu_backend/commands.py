@@ -35,7 +35,7 @@ class Commands:
         device, self._gpu = gpu.device, gpu
         self.encoder: Any = None  # from `begin` until `submit`
         self._device, self._queue = handle(device), handle(device.queue)
-        self._probe, self._no_bytes = device.create_buffer(size=4, usage="COPY_DST"), ffi.new("uint8_t *")
+        self._probe, self._no_bytes = gpu.probe, ffi.new("uint8_t *")
         self._finished = ffi.new("WGPUCommandBuffer *")
         self._seen_alive = False  # since the last `begin`
         attachment = {

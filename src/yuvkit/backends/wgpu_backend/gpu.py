@@ -64,6 +64,7 @@ class Gpu:
             self._layout = self.device.create_pipeline_layout(bind_group_layouts=[self.bindings])
             spare = self.device.create_texture(size=(1, 1, 1), format="r8uint", usage="TEXTURE_BINDING")
             self._vertex_shader = self._compile(_SOLID, "vertex")
+            self.probe = self.device.create_buffer(size=4, usage="COPY_DST")  # a write fails once it is lost
             self.unused_texture = spare.create_view()
 
     def pipeline(self, variant: modern.ModernVariant, format: str, blend: bool, stats: Stats) -> Any:
@@ -96,7 +97,8 @@ class Gpu:
         """wgpu has no working signal for a lost device but the failure of the next call."""
         try:
             if not (self._lost or fatal_calls.has_panicked()):
-                self.device.create_command_encoder().finish()
+                # Not an empty command buffer, whose memory wgpu never frees unless it is submitted.
+                self.device.queue.write_buffer(self.probe, 0, bytes(4))
                 return False
         except (wgpu.GPUError, AttributeError):
             self._lost = True

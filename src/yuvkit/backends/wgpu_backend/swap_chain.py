@@ -1,7 +1,7 @@
 """A wgpu surface on a native window.
 
 wgpu-native answers most failures of a surface with a panic, after which it is of no more use at best. So each
-call here comes after a check of what it needs; docs/backends.md lists them.
+call here comes after a check of what it needs; docs/contributing.md lists them.
 """
 
 import ctypes

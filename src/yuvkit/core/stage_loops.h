@@ -116,7 +116,7 @@ INLINE TARGET void curve(Block *block, Stage stage, bool by_root, int planes, in
         if (i < count)
             find_indices(block, stage, by_root, planes, i);
         for (int c = 0; i >= LAG && c < planes; c++)
-            look_up(block->planes[c] + i - LAG, stage.table, block->indices[c] + i - LAG);
+            look_up(block->planes[c] + (i - LAG), stage.table, block->indices[c] + (i - LAG));
     }
 }
 
@@ -155,7 +155,7 @@ INLINE TARGET void gain(Block *block, Stage stage, int count)
             store_ints(block->indices[0] + i, scaled_up(x, (float)stage.last));
         }
         if (from >= LAG)
-            look_up(factors + from - LAG, stage.table, block->indices[0] + from - LAG);
+            look_up(factors + (from - LAG), stage.table, block->indices[0] + (from - LAG));
     }
     EACH_VECTOR(i, count)
         for (int c = 0; c < 3; c++)

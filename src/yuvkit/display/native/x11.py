@@ -51,12 +51,8 @@ class XImage(ctypes.Structure):
 
     @property
     def is_bgrx(self) -> bool:
-        return (self.byte_order, self.bits_per_pixel, self.red_mask, self.blue_mask) == (
-            0,
-            32,
-            0xFF0000,
-            0xFF,
-        )
+        layout = (self.byte_order, self.bits_per_pixel, self.red_mask, self.blue_mask)
+        return layout == (0, 32, 0xFF0000, 0xFF)
 
     def pixels(self) -> Image:
         """A view of its memory, if it `is_bgrx`."""
@@ -136,9 +132,8 @@ class X11:
                 self._xlib.XESetWireToError(display, code, _drop_error)
         _ours[display] = self
         _handle_io_errors()
-        if hasattr(
-            self._xlib, "XSetIOErrorExitHandler"
-        ):  # libX11 1.7; older ones exit when a handler returns
+        # From libX11 1.7 on. Older ones exit when a handler returns.
+        if hasattr(self._xlib, "XSetIOErrorExitHandler"):
             self._instead_of_exit = _ExitHandler(self._note_loss)
             self._xlib.XSetIOErrorExitHandler(c_void_p(display), self._instead_of_exit, None)
 

@@ -65,12 +65,13 @@ SETS = {
         "pypi:ultralytics": [("ultralytics/assets/*.jpg", 2)],
     },
 }
+# Their PNGs show screens.
 _MANUALS = (
     "gimp-help-en",
     "opencv-doc-opencv-doc-opencv4-html",
     "hugin-data",
     "debian-handbook",
-)  # their PNGs show screens
+)
 _VIDEOS = (".mp4", ".avi", ".mpeg")
 _NOT_PICTURES = (".py", ".html", ".so", ".csv", ".ttf", ".afm", ".xml", ".wav", ".pdf")
 _SMALLEST_FILE = 25_000  # bytes; below that are icons and formulas

@@ -140,9 +140,8 @@ def _masks(random: np.random.Generator) -> Work:
     import supervision
 
     colors = random.integers(0, 256, (_PEOPLE, 3)).tolist()
-    palette = supervision.ColorPalette(
-        [supervision.Color(*color[::-1]) for color in colors]
-    )  # it draws in BGR
+    # It draws in BGR.
+    palette = supervision.ColorPalette([supervision.Color(*color[::-1]) for color in colors])
     annotator = supervision.MaskAnnotator(palette, 0.5, supervision.ColorLookup.INDEX)
     rows, columns = np.ogrid[:_MAP_SIDE, :_MAP_SIDE]
     stacks, detections = [], {}

@@ -70,9 +70,8 @@ def chains(work: Work) -> dict[str, Binder]:
     def bind(context: Context, slot: Slot) -> Call:
         if upright is None:
             return context.bind(slot.planes, slot.out)
-        turn = libyuv.call(
-            "ARGBRotate", upright, slot.out, *work.scaled, work.rotation
-        )  # it has no turn of its own
+        # It has no turn of its own.
+        turn = libyuv.call("ARGBRotate", upright, slot.out, *work.scaled, work.rotation)
         return in_turn(context.bind(slot.planes, upright), turn)
 
     return {name: partial(bind, Context(work, flags)) for name, flags in settings.items()}

@@ -122,9 +122,8 @@ def test_threads_and_streamed_stores_change_nothing(source, size):
     halves = [yk.convert(frame, "nv12", size, threads=threads) for threads in (1, 3)]
     assert packed(halves[0]) == packed(halves[1])
     if size is None:
-        top = yk.convert(
-            frame.replace(crop=(0, 0, 1936, 8)), "nv12", matrix="bt709"
-        )  # too small to be streamed
+        # Too small to be streamed.
+        top = yk.convert(frame.replace(crop=(0, 0, 1936, 8)), "nv12", matrix="bt709")
         assert all(np.array_equal(top.component(n)[:3], halves[0].component(n)[:3]) for n in "yuv")
 
 

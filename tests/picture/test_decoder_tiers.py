@@ -42,9 +42,8 @@ def frames():
 
 
 def test_the_built_tiers_agree_with_numpy(frames, monkeypatch):
-    large = [
-        random_frame(name, (1028, 1030)) for name in ("rggb", "sgrbg10p", "p030", "nv12_64z32")
-    ]  # threaded
+    # Threaded.
+    large = [random_frame(name, (1028, 1030)) for name in ("rggb", "sgrbg10p", "p030", "nv12_64z32")]
     before, results = core.tier(), {}
     try:
         for tier in core.TIERS:

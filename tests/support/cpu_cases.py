@@ -109,9 +109,8 @@ def _pictures(pick):
     yield case("i420", (1100, 20), None, "nearest", "bgra", rotation=90)  # longer than a tile
     for width, clipped in itertools.product((64, 96, 70), (False, True)):  # halved
         yield case("i420", (width, 12), (width // 2, 6), "bilinear", "bgra", clipped=clipped)
-    for rotation, height in itertools.product(
-        (90, 270), (16, 120, 204)
-    ):  # rows that start inside a cache line
+    # Rows that start inside a cache line.
+    for rotation, height in itertools.product((90, 270), (16, 120, 204)):
         yield case("i420", (21, height), None, "bilinear", "bgra", rotation=rotation)
     for rotation in (0, 90):  # enough work for threads
         yield case("nv12", (640, 416), None, "nearest", "bgra", rotation=rotation)

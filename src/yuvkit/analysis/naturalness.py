@@ -41,9 +41,8 @@ def hue_odds(y: Levels, u: Levels, v: Levels, activity: Levels) -> float:
     hue = np.degrees(np.arctan2(v - 128, u - 128)) - 45  # exchanging U and V negates this
     hue = (hue + 180) % 360 - 180
     favor = np.sign(hue) * np.interp(np.abs(hue), *_WARM_HUES)
-    favor *= np.interp(
-        np.hypot(u - 128, v - 128), (4, 12, 35, 60), (0, 1, 1, 2.5)
-    )  # vivid blues are rare too
+    # Vivid blues are rare too.
+    favor *= np.interp(np.hypot(u - 128, v - 128), (4, 12, 35, 60), (0, 1, 1, 2.5))
     detail = np.clip(activity - 1.2, 0.03, 1.5)
     gamut = out_of_gamut(y, v, u, 5) - out_of_gamut(y, u, v, 5)
     return float(favor @ detail / max(detail.sum(), 0.35 * len(y)) + 2 * np.tanh(15 * gamut))

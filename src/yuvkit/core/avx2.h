@@ -37,8 +37,7 @@ INLINE void prefetch(const void *at, ptrdiff_t ahead)
     _mm_prefetch((const char *)((uintptr_t)at + (uintptr_t)ahead), _MM_HINT_T0);
 }
 
-/* To the second level only: a fetch to the first holds one of the few buffers that streamed stores need too.
- */
+/* To the second level only: a fetch to the first holds a buffer that streamed stores need too. */
 INLINE void prefetch_far(const void *at, ptrdiff_t ahead)
 {
     _mm_prefetch((const char *)((uintptr_t)at + (uintptr_t)ahead), _MM_HINT_T1);

@@ -103,8 +103,7 @@ void yk_avx2_shade_doubled(Output out, const Doubled *in, const Matrix *matrix, 
     shade_pairs(shade_doubled, 32, out, in, matrix, count);
 }
 
-/* Centred codes in the top of each word: luma, or pairs of chroma. Bytes come SPLIT, and the rest STRAIGHT.
- */
+/* Centred codes in the top of each word: luma, or pairs of chroma. Bytes come SPLIT, others STRAIGHT. */
 INLINE AVX2 void widen(__m256i codes[2], __m256i bytes)
 {
     bytes = _mm256_xor_si256(bytes, _mm256_set1_epi8(-128));

@@ -158,8 +158,7 @@ INLINE AVX2 void down_as(int16_t *out, const Source *source, const Column *colum
     } else if (bytes) {
         mix_byte_rows(out, &reader, row, row + stride, column, count, how, true);
     } else if (up == 0 && source->mask % 16 == 0 && weights[0] % 4096 == 0) {
-        /* Quarters of codes with four spare bits are exact, so the multiplication can do the shift as well.
-         */
+        /* Quarters of codes with four spare bits are exact, so multiplying can do the shift too. */
         const __m256i upper = words(weights[0]), lower = words(weights[1]);
         FOR_BLOCKS(i, count, 16) {
             prefetch(row + i * step, ahead);

@@ -110,8 +110,7 @@ INLINE AVX512 void put_pixels(uint8_t *at, const Shader *s, const Samples in[2],
     }
 }
 
-/* The pixels before the first that starts a cache line: a multiple of four, or none if nothing is streamed.
- */
+/* The pixels before the first that starts a cache line: a multiple of four; none unless it streams. */
 INLINE int find_head(Output *out, int count, int bytes)
 {
     enum { THIRD = 43 }; /* 3 * 43 is 1, modulo a line */

@@ -41,8 +41,7 @@ enum {
     /* A sample is a code of any depth, scaled to 14 bits, less this. The two spare bits hold overshoot. */
     SAMPLE_CENTER = 8192,
     WEIGHT_BITS = 14,
-    /* The rounding of many weights adds up, so wide filters have more bits. Only portable.c takes the most.
-     */
+    /* The rounding of many weights adds up, so wide filters have more bits. Vectors take up to 16. */
     WIDE_WEIGHT_BITS = 16,
     FINE_WEIGHT_BITS = 28,
     GAIN_BITS = 15,

@@ -207,8 +207,7 @@ INLINE Doubled skip_doubled(Doubled in, int pixels)
     return in;
 }
 
-/* Runs `pairs`, a vector loop of at least `least` pixels, on all the whole pairs of pixels that it may read.
- */
+/* Runs `pairs`, a vector loop of at least `least` pixels, on the whole pairs that it may read. */
 INLINE void shade_pairs(ShadeDoubled *pairs, int least, Output out, const Doubled *in, const Matrix *matrix,
                         int count)
 {

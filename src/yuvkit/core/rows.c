@@ -64,8 +64,7 @@ static void scale_waiting(Strip *strip)
     strip->waiting.count = 0;
 }
 
-/* Where one source row will be, scaled across, after `scale_waiting`. The row `spare` is not evicted for it.
- */
+/* Where one source row will be, scaled across, after `scale_waiting`. It never evicts `spare`. */
 INLINE const int16_t *scaled_row(Strip *strip, int c, ptrdiff_t ahead, int index, int spare)
 {
     static const int32_t whole = 1 << WEIGHT_BITS;

@@ -183,9 +183,8 @@ def _peaks(residuals: Residuals, packing: WordLayout, phase: int) -> list[int]:
     centers = detailed[(np.arange(count) * 2 + 1) * len(detailed) // (2 * count)] // word
     starts = np.clip(centers - span // 2, 0, words - span) * word + phase
     levels = _levels(residuals.dump.take(starts, span * word).view(packing.word), packing)
-    step = (
-        packing.words if packing.length > 1 else 2
-    )  # single bytes may be U and V in turn, or halves of words
+    # Single bytes may be U and V in turn, or halves of words.
+    step = packing.words if packing.length > 1 else 2
     power = np.zeros((count, size // 2 + 1), np.float32)
     for reach in (1, 4):  # the longer differences stand out of noise, and the shorter place the peak
         edges = levels[:, reach * step :] - levels[:, : -reach * step]

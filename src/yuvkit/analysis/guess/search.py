@@ -298,9 +298,8 @@ def _proposed(
     residuals: Residuals, fixed: FixedOptions, pitches: Pitches, families: list[list[Family]]
 ) -> Iterator[Geometry]:
     first = dict(pitches.first)
-    if first and any(
-        some[0].lines > 1 for some in families
-    ):  # with little color, a mosaic's rows are all alike
+    # With little color, a mosaic's rows are all alike.
+    if first and any(some[0].lines > 1 for some in families):
         first.setdefault(2 * next(iter(first)), _UNLIKELY_PITCH + 1)
     for pitch, odds in first.items():
         edge_map, proposers = EdgeMap(residuals.dump, pitch), dict[int, Proposer]()

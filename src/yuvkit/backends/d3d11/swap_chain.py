@@ -10,10 +10,11 @@ from yuvkit.backends.interface import NativeWindow
 from yuvkit.picture.pixel_format import Size
 
 COLOR_FORMAT = dxgi.DXGI_FORMAT_R8G8B8A8_UNORM  # never an sRGB one, which would encode a second time
+# Windows 10, and 8.
 _FLIP_MODELS = (
     dxgi.DXGI_SWAP_EFFECT_FLIP_DISCARD,
     dxgi.DXGI_SWAP_EFFECT_FLIP_SEQUENTIAL,
-)  # Windows 10, and 8
+)
 
 
 class DxgiSwapChain:

@@ -99,13 +99,11 @@ INLINE bool has_contiguous_rows(const Grid *grid)
            grid->column_stride == grid->item_bytes;
 }
 
-/* rows.c: `source` is of bytes. Without `packings` so is the one target. With them, each target is of words.
- */
+/* rows.c: `source` is of bytes. Without `packings` so is the one target. With them, targets are of words. */
 const char *yk_decode_rows(const Grid *targets, int target_count, const Grid *source, const Tiles *tiles,
                            const Packing *packings, int threads);
 
-/* demosaic.c: `targets` are three planes of words (red, green, blue), or one of bytes (blue, green, red, x).
- */
+/* demosaic.c: `targets` are three planes of words (R, G, B), or one of bytes (B, G, R, X). */
 const char *yk_demosaic(const Grid *targets, int target_count, const Grid *source, const Mosaic *mosaic,
                         int threads);
 

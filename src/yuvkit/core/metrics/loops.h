@@ -99,8 +99,7 @@ TIER INLINE double window(const double *above, const double *below, int x)
 TIER static double sum_windows(BlockSums above, BlockSums below, int count, double peak,
                                double *restrict scratch)
 {
-    /* x264 scales the first constant by 64 where the paper's would take 64 * 64; kept so that figures agree.
-     */
+    /* As in x264, so that figures agree, the first is scaled by 64 and not by the paper's 64 * 64. */
     const double c1 = 0.01 * 0.01 * peak * peak * 64, c2 = 0.03 * 0.03 * peak * peak * 64 * 63;
     for (int x = 0; x < count; x++) {
         const double a = window(above.a, below.a, x), b = window(above.b, below.b, x);

@@ -1,5 +1,4 @@
-/* Bands of rows shared among threads, and the tier that every processor has: SSE2 or NEON, by the compiler.
- */
+/* Bands of rows shared among threads, and the portable tier, which the compiler vectorises. */
 #include <stdlib.h>
 
 #define TIER

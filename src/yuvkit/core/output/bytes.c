@@ -98,8 +98,7 @@ static bool reads_rgb(const Bound *bound, float gains[2][4])
     return true;
 }
 
-/* Two gains as two small factors and a large one that they share. False if no such factors are near enough.
- */
+/* Two gains as two small factors and a large one that they share. False if none are near enough. */
 static bool factorise(int8_t small[2], int16_t *large, const float gains[2])
 {
     enum { MOST = 128 }; /* for the small ones together, so that their sum of products fits 16 bits */

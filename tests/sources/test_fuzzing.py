@@ -23,3 +23,9 @@ def test_mutated_input(name, rounds):
     target, dice = runpy.run_path(str(needs.ROOT / "fuzz" / f"fuzz_{name}.py")), random.Random(0)
     for _ in range(rounds):
         target["check"](mutated(dice.choice(target["SEEDS"]), target["WORDS"], dice))
+
+
+def test_mutated_stills():
+    needs.program("avifenc")
+    needs.module("av")
+    test_mutated_input("stills", 200)

@@ -66,13 +66,14 @@ INLINE AVX512 Samples sample_half(const Taps both_taps[2], const SourceRows *row
     return (Samples){sums[0], sums[1], sums[2]};
 }
 
+/* Whole blocks from pixel `x` on, all of whose halves have the same taps. */
 INLINE AVX512 void shade_middle_as(Output out, const Shader *shader, const Program *program,
                                    const SourceRows *source, int x, int blocks, int bytes, bool crossed,
                                    int reach, int mixes)
 {
     const SourceRows rows = *source;
     const ptrdiff_t advances[2] = {program->periods[0].advance, program->periods[1].advance};
-    const bool long_rows = mixes & 1 || reach > LINE; /* half a block may pass a cache line of each */
+    const bool long_rows = mixes & 1 || reach > LINE; /* these are faster prefetched to level 2 */
     Taps taps[2] = {find_taps(program, &rows, 0, x), find_taps(program, &rows, 1, x)};
     for (; blocks; blocks--, out.pixels += BLOCK * bytes) {
         Samples samples[2];
@@ -93,10 +94,10 @@ INLINE AVX512 void shade_middle_as(Output out, const Shader *shader, const Progr
 INLINE AVX512 void shade_row_as(Output out, const Shader *shader, const Program *program,
                                 const SourceRows *rows, Rect area, int bytes, bool crossed, int reach)
 {
-    const int head = find_head(&out, area.width, bytes),
-              mixes = (rows->eighths[0] < 8) | (rows->eighths[1] < 8) << 1;
-    const int from = MAX(head, program->periodic_from - area.x),
-              to = MIN(area.width, program->periodic_to - area.x);
+    const int head = find_head(&out, area.width, bytes);
+    const int mixes = (rows->eighths[0] < 8) | (rows->eighths[1] < 8) << 1;
+    const int from = MAX(head, program->periodic_from - area.x);
+    const int to = MIN(area.width, program->periodic_to - area.x);
     for (int i = 0, count; i < area.width; i += count) {
         const int blocks = i < from ? 0 : (to - i) / BLOCK, x = area.x + i;
         count = blocks > 0 ? blocks * BLOCK : i < head ? head : MIN(BLOCK, area.width - i);

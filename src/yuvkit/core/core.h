@@ -47,7 +47,7 @@ enum {
     GAIN_BITS = 15,
     LEVEL_BITS = 5, /* fraction bits of an 8-bit level before it is rounded; a steep matrix has fewer */
     GROUP = 16,     /* `across` works in whole groups of this many pixels */
-    PERIOD = 32,
+    PERIOD = 32,    /* the pixels in the widest vector of samples */
     MAX_SIDE = 1 << 20,
     MAX_PLACES = 8,
     MAX_AXES = 10,

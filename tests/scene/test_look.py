@@ -9,6 +9,7 @@ import yuvkit as yk
 from support import needs, reference
 from support.pictures import frame_of, noise
 from yuvkit.picture.frame import isolate
+from yuvkit.scene.plan import plan
 
 RAMP = np.arange(256, dtype=np.uint8)[None]
 
@@ -135,6 +136,22 @@ def test_auto_levels_follow_each_frame_and_tile():
         assert renderer.render(frames, (4, 300), view=yk.View(levels="auto"))[..., 0].max(axis=0).max() == 255
         for frame in frames:
             assert renderer.render(frame, view=yk.View(levels="auto"))[0, :, 0].tolist() == [0, 255]
+
+
+def test_auto_levels_are_measured_again_only_for_new_pixels():
+    codes = np.array([[10, 20]], np.uint8)
+    frame, view = yk.Frame.from_array(codes, "gray"), yk.View(levels="auto")
+
+    def shading(version):
+        return plan(frame, (2, 1), view, keys=[(0, version)]).quads[-1].shading
+
+    first = shading(0)
+    codes[0, 1] = 30
+    assert shading(0) is first
+    assert (second := shading(1)).transform != first.transform
+    assert shading(None).transform == second.transform
+    codes[0, 1] = 20
+    assert shading(None).transform == first.transform
 
 
 def test_auto_levels_of_flat_frames():

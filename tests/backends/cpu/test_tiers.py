@@ -113,12 +113,14 @@ def test_the_fastest_tier_is_found(core):
 @on_linux
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="emulates an older x86 processor")
 def test_the_installed_core_runs_with_no_avx(core):
-    program = Path(__file__).with_name("use_every_loop.py")
-    runs = [[], [needs.program("qemu-x86_64-static"), "-cpu", "Nehalem"]]
-    native, emulated = (
-        subprocess.check_output([*run, sys.executable, program], text=True).split() for run in runs
+    emulator = [needs.program("qemu-x86_64-static"), "-cpu", "Nehalem"]
+    calls = subprocess.check_output([sys.executable, REPLAY.with_name("record_calls.py")])
+    said = subprocess.check_output(
+        [*emulator, sys.executable, REPLAY.with_name("repeat_calls.py")], input=calls
     )
-    assert emulated == ["sse41", *native[1:]]
+    tier, *functions = said.decode().split()
+    loops = {"paint", "convert", "decode_rows", "demosaic", "deinterlace", "compare_planes", "draw_strokes"}
+    assert tier == "sse41" and loops <= set(functions)
 
 
 def test_a_tier_can_be_forced(set_tier):

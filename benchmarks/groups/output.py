@@ -35,7 +35,7 @@ _NOTE = "libyuv takes the mean of 2x2 pixels for chroma. zscale's input stays in
 def run(wanted: Wanted) -> Iterator[Row]:
     for source, target, size in _CONVERSIONS:
         if wanted(title := f"{source.upper()} to {target.upper()}{' 720p' * (size != _SIZE)}"):
-            yield _conversion(title, source, target, size)
+            yield conversion(title, source, target, size)
     if wanted(title := "NV12 to a normalised 640x640 float32 CHW letterbox"):
         yield _tensor(title)
 
@@ -96,7 +96,7 @@ def _judged(name: str, errors: np.ndarray) -> float:
     return float(errors.max())
 
 
-def _conversion(title: str, source: str, target: str, size: tuple[int, int]) -> Row:
+def conversion(title: str, source: str, target: str, size: tuple[int, int], only_libyuv: bool = False) -> Row:
     picture = _picture(source)
     slots = _slots(picture, find_format(target).frame_bytes(size))
     work = Work(source, _SIZE, target, "bilinear", size)
@@ -122,8 +122,11 @@ def _conversion(title: str, source: str, target: str, size: tuple[int, int]) -> 
     binders = {
         "yuvkit": ours,
         "libyuv": lambda slot: libyuv.to_yuv(work, slot.planes, result(slot.out).planes),
-        **{f"swscale, {how}": partial(by_swscale, swscale.Context(work, flag)) for how, flag in ways.items()},
     }
+    if only_libyuv:
+        return _contest(title, slots, binders, errors_of)
+    for how, flag in ways.items():
+        binders[f"swscale, {how}"] = partial(by_swscale, swscale.Context(work, flag))
     row = _contest(title, slots, binders, errors_of)
     if picture.format.model == "rgb":
         names = picture.format.name, find_format(target).name

@@ -9,6 +9,7 @@
 const Kernels yk_portable = {.name = "portable"}, *yk_tier;
 const char yk_no_memory[] = "out of memory";
 #ifdef YK_AVX2
+const Kernels yk_simd128 = {.name = "sse41", .vector_bits = 128};
 const Kernels yk_avx2 = {.name = "avx2", .vector_bits = 256};
 #endif
 
@@ -48,9 +49,10 @@ static double window_ssim(const PlaneCodes *a, const PlaneCodes *b, int left, in
 
 int main(void)
 {
-    const Kernels *tiers[3] = {&yk_portable};
+    const Kernels *tiers[4] = {&yk_portable};
 #ifdef YK_AVX2
-    tiers[1] = __builtin_cpu_supports("avx2") ? &yk_avx2 : NULL;
+    tiers[1] = __builtin_cpu_supports("sse4.1") ? &yk_simd128 : NULL;
+    tiers[2] = __builtin_cpu_supports("avx2") ? &yk_avx2 : NULL;
 #endif
     for (int round = 0; round < 400; round++) {
         const int columns = 1 + rand() % (round % 9 ? 80 : 600), rows = 1 + rand() % (round % 7 ? 20 : 300);

@@ -54,7 +54,7 @@ def described(program, rows):
 def convert_all_kinds():
     pick = random.Random(2)
     for seed in range(220):
-        size = (pick.choice([64, 128, 288, pick.randint(1, 140)]), pick.randint(1, 6))
+        size = (pick.choice([64, 128, 288, pick.randint(1, 140), pick.randint(129, 280)]), pick.randint(1, 6))
         options = {"siting": pick.choice(["left", "center"]), "rotation": pick.choice([0] * 6 + [90, 180])}
         picture = pictures.noise(pick.choice(LAYOUTS[: pick.choice([10, None])]), size, seed, **options)
         if "a" in picture.codes and seed % 3:

@@ -6,16 +6,10 @@
 #ifndef YUVKIT_AVX2_H
 #define YUVKIT_AVX2_H
 
-#include "kernels.h"
+#include "x86.h"
 
 #ifdef YK_AVX2
-#include <immintrin.h>
-
-#if defined(__GNUC__) || defined(__clang__)
-#define AVX2 __attribute__((target("avx2")))
-#else
-#define AVX2
-#endif
+#define AVX2 COMPILED_FOR("avx2")
 
 Down yk_avx2_down;
 Across yk_avx2_across;
@@ -31,27 +25,10 @@ Reverse yk_avx2_reverse;
 Transpose yk_avx2_transpose;
 Fence yk_avx2_fence;
 
-/* The address need not be valid. */
-INLINE void prefetch(const void *at, ptrdiff_t ahead)
-{
-    _mm_prefetch((const char *)((uintptr_t)at + (uintptr_t)ahead), _MM_HINT_T0);
-}
-
-/* To the second level only: a fetch to the first holds a buffer that streamed stores need too. */
-INLINE void prefetch_far(const void *at, ptrdiff_t ahead)
-{
-    _mm_prefetch((const char *)((uintptr_t)at + (uintptr_t)ahead), _MM_HINT_T1);
-}
-
 INLINE void prefetch_later(const Later *later, ptrdiff_t block)
 {
     for (int k = 0; later->rows[0] && k < 4; k++)
         prefetch_far(later->rows[k], block * later->steps[k / 2]);
-}
-
-INLINE AVX2 __m128i load16(const void *at)
-{
-    return _mm_loadu_si128((const __m128i *)at);
 }
 
 INLINE AVX2 __m256i load32(const void *at)

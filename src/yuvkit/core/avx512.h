@@ -10,11 +10,7 @@
 
 #ifdef YK_AVX2
 
-#if defined(__GNUC__) || defined(__clang__)
-#define AVX512 __attribute__((target("avx512f,avx512bw,avx512vl,avx512vbmi,bmi2")))
-#else
-#define AVX512
-#endif
+#define AVX512 COMPILED_FOR("avx512f,avx512bw,avx512vl,avx512vbmi,bmi2")
 
 Down yk_avx512_down;
 Across yk_avx512_across;

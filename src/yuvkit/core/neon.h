@@ -17,7 +17,7 @@ typedef float32x4_t Floats;
 /* Arm processors notice a run of loads or stores, and prefetch or stream it by themselves. */
 #define store_past_cache store
 #define store_fence()
-#define prefetch_line(at) (void)(at)
+#define prefetch(at, ahead) ((void)(at), (void)(ahead))
 #define longs(x) FROM(u32, vdupq_n_u32((uint32_t)(x)))
 #define is_zero(x) (vmaxvq_u32(AS(u32, x)) == 0)
 

@@ -32,12 +32,6 @@ Shade yk_simd128_shade;
 ShadeDoubled yk_simd128_shade_doubled;
 ShadeRepeated yk_simd128_shade_repeated;
 
-/* The address need not be valid. */
-INLINE TARGET void prefetch(const void *at, ptrdiff_t ahead)
-{
-    prefetch_line((uintptr_t)at + (uintptr_t)ahead);
-}
-
 INLINE TARGET Vector word_pairs(int low, int high)
 {
     return longs((uint32_t)(uint16_t)low | (uint32_t)high << 16);

@@ -1,11 +1,7 @@
 /* The operations of simd128.h in SSE4.1. */
-#include <smmintrin.h>
+#include "x86.h"
 
-#if defined(__GNUC__) || defined(__clang__)
-#define TARGET __attribute__((target("sse4.1")))
-#else
-#define TARGET
-#endif
+#define TARGET SSE41
 
 #define TIER_NAME "sse41"
 typedef __m128i Vector;
@@ -16,7 +12,6 @@ typedef __m128 Floats;
 #define store(at, x) _mm_storeu_si128((__m128i *)(at), x)
 #define store_past_cache(at, x) _mm_stream_si128((__m128i *)(at), x)
 #define store_fence _mm_sfence
-#define prefetch_line(at) _mm_prefetch((const char *)(at), _MM_HINT_T0)
 #define longs(x) _mm_set1_epi32((int)(x))
 #define is_zero(x) _mm_testz_si128(x, x)
 

@@ -1,16 +1,11 @@
 /* The decoders' vectors on SSE4.1. portable.c defines each operation. */
 #include <string.h>
 
+#include "../x86.h"
 #include "decode.h"
 
 #if defined(YK_SIMD128) && !defined(YK_NEON)
-#include <smmintrin.h>
-
-#if defined(__GNUC__) || defined(__clang__)
-#define TIER __attribute__((target("sse4.1")))
-#else
-#define TIER
-#endif
+#define TIER SSE41
 #define MOSAIC_LOOPS yk_mosaic_simd128
 #define UNPACK yk_unpack_simd128
 enum { LANES = 8 };

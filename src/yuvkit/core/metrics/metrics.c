@@ -112,8 +112,8 @@ const char *yk_compare_planes(const PlaneCodes *a, const PlaneCodes *b, int dept
         (int)MAX(1, MIN(MIN(threads, MIN(bands, MAX_THREADS)), (int64_t)rows * columns / SAMPLES_A_THREAD));
     Job job = {a, b, &portable, depth, pitch, NULL, 0, NULL};
 #ifdef YK_AVX2
-    if (yk_tier->vector_bits >= 256)
-        job.kernels = &yk_avx2_metrics;
+    if (yk_tier->vector_bits)
+        job.kernels = yk_tier->vector_bits >= 256 ? &yk_avx2_metrics : &yk_sse41_metrics;
 #endif
     job.seat_bytes = (size_t)pitch * (9 * sizeof(double) / BLOCK + 2 * BLOCK * sizeof(uint16_t));
     uint8_t *memory = calloc((size_t)threads * job.seat_bytes + 32, 1);

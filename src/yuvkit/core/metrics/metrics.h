@@ -55,7 +55,7 @@ typedef struct {
 } MetricKernels;
 
 #ifdef YK_AVX2
-extern const MetricKernels yk_avx2_metrics;
+extern const MetricKernels yk_sse41_metrics, yk_avx2_metrics;
 #endif
 
 #endif

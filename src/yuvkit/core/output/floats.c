@@ -158,14 +158,14 @@ static bool find_packing(Packing *packing, const Bound *bound, int index, int en
     return true;
 }
 
-/* The target's row, if `mix` can write it as it would a scratch row; or else NULL. */
+/* The target's row, if `mix` can write it in whole vectors, as it would a scratch row; or else NULL. */
 static float *floats_in_target(const Bound *bound, int index, int y)
 {
     const Pass *pass = bound->pass;
     const Source *target = &bound->targets[index];
     uint8_t *row = target_row(bound, index, y) + pass->rect.x * target->step;
     const bool fits = pass->results[index].component.depth == FLOAT_DEPTH && target->step == sizeof(float) &&
-                      (uintptr_t)row % sizeof(float) == 0 && pass->rect.width % 8 == 0;
+                      (uintptr_t)row % sizeof(float) == 0 && pass->rect.width % 16 == 0;
     return fits && pass->blend == BLEND_NONE ? (float *)row : NULL;
 }
 

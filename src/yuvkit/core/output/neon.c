@@ -23,9 +23,9 @@ typedef uint32x4_t Words;
 #define to_floats vcvtq_f32_u32
 #define to_words vcvtq_u32_f32
 #define clip(value, low, high) vminnmq_f32(vmaxnmq_f32(value, low), high)
-#define shift_left(words, bits) vshlq_u32(words, vreinterpretq_s32_u32(bits))
+#define shift_left(words, bits) vshlq_u32(words, vdupq_n_s32(bits))
 #define load_words(at) vreinterpretq_u32_u8(vld1q_u8((const uint8_t *)(at)))
-#define load_lanes(at, apart) ((void)(apart), load_words(at))
+#define load_each(at) load_words((at)[0])
 #define store_lanes(at, apart, words) vst1q_u8(at, vreinterpretq_u8_u32(words))
 #define store_halves(at, values) vst1_u16(at, vreinterpret_u16_f16(vcvt_f16_f32(values)))
 #define shuffle(words, order) \

@@ -17,7 +17,7 @@
 enum {
     MAX_PARTS = 4, /* inputs or outputs of a pass, and planes of a frame */
     FLOAT_DEPTH = 32,
-    BLOCK = 32,     /* kernels work in whole blocks of this many samples, on scratch rows */
+    BLOCK = 64,     /* kernels work in whole blocks of this many samples, on scratch rows */
     SLACK = 64,     /* samples after the end of a scratch row */
     LUMA_BITS = 21, /* the fraction bits of luma from RGB */
     SUM_BITS = 5    /* the fraction bits of quarters down, and then eighths across */
@@ -178,6 +178,10 @@ typedef struct {
     bool stream;     /* write past the cache; `Finish` must follow on the same thread */
 } Hints;
 
+/* Where four more bytes may be read, beside a vector's pixels. */
+typedef enum { ROOM_BEFORE, ROOM_AFTER, ROOM_AROUND } Room;
+
+typedef void ToHalf(uint16_t *out, const float *in, int count);
 typedef void Emit(uint8_t *out, const uint8_t *in, size_t bytes, Hints hints);
 typedef void Finish(void);
 /* Bytes that lie `step` apart, which is 1 or 2. */
@@ -203,7 +207,7 @@ typedef struct {
     void (*both)(float *out, const Source *source, Rows rows, const Pairs *pairs, int count);
     void (*mix)(float *out, float *const in[], int inputs, const Mix *mix, int count, Hints hints);
     void (*pack)(uint8_t *out, const Packing *packing, int count);
-    void (*to_half)(uint16_t *out, const float *in, int count);
+    ToHalf *to_half;
 
     Emit *emit;
     Finish *finish;
@@ -217,6 +221,7 @@ typedef struct {
 } OutputKernels;
 
 /* portable.c's. */
+ToHalf yk_to_half;
 Emit yk_emit;
 Finish yk_finish;
 WeighBytes yk_weigh_bytes;
@@ -227,7 +232,8 @@ ScaleBytes yk_scale_bytes;
 RgbLuma yk_rgb_luma;
 RgbChroma yk_rgb_chroma;
 
-extern const OutputKernels yk_output_portable, yk_output_avx2, yk_output_neon;
+extern const OutputKernels yk_output_portable, yk_output_sse41, yk_output_avx2, yk_output_avx512,
+    yk_output_neon;
 
 /* A thread's rows. */
 typedef struct {

@@ -91,7 +91,7 @@ static void pack(uint8_t *out, const Packing *packing, int count)
 }
 
 /* To the nearest, and ties to even. There is no NaN after `mix`. */
-static void to_half(uint16_t *out, const float *in, int count)
+void yk_to_half(uint16_t *out, const float *in, int count)
 {
     enum { DROPPED = 13, REBIAS = (127 - 15) << 23, LEAST_NORMAL = REBIAS + (1 << 23), INFINITE = 0x7c00 };
     for (int i = 0; i < count; i++) {
@@ -253,6 +253,6 @@ void yk_rgb_chroma(uint8_t *out, const Means *in, int step, const uint8_t weight
 }
 
 const OutputKernels yk_output_portable = {
-    down,           across,    NULL,          mix,      pack,           to_half,     yk_emit,       yk_finish,
+    down,           across,    NULL,          mix,      pack,           yk_to_half,  yk_emit,       yk_finish,
     yk_weigh_bytes, yk_narrow, yk_interleave, yk_split, yk_scale_bytes, yk_rgb_luma, yk_rgb_chroma,
 };

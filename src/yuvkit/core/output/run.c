@@ -19,7 +19,9 @@ typedef struct {
 static const OutputKernels *kernels(void)
 {
 #if defined(YK_AVX2)
-    return yk_tier->vector_bits >= 256 ? &yk_output_avx2 : &yk_output_portable;
+    if (yk_tier->vector_bits >= 256)
+        return yk_tier->vector_bits == 512 ? &yk_output_avx512 : &yk_output_avx2;
+    return yk_tier->vector_bits ? &yk_output_sse41 : &yk_output_portable;
 #elif defined(YK_NEON)
     return yk_tier->vector_bits ? &yk_output_neon : &yk_output_portable;
 #else

@@ -8,6 +8,22 @@ enum { WIDTH = 4 * LANES, ZERO_BYTE = 0x80 };
 
 typedef enum { KIND_BYTES, KIND_BITS, KIND_FLOATS } Kind;
 
+INLINE VECTOR Words load_lanes(const void *first, ptrdiff_t apart)
+{
+    const uint8_t *at[LANES];
+    for (int k = 0; k < LANES; k++)
+        at[k] = (const uint8_t *)first + k * apart;
+    return load_each(at);
+}
+
+INLINE VECTOR Words load_starts(const uint8_t *row, const int32_t starts[LANES])
+{
+    const uint8_t *at[LANES];
+    for (int k = 0; k < LANES; k++)
+        at[k] = row + starts[k];
+    return load_each(at);
+}
+
 INLINE VECTOR Floats values_of(Words words, Kind kind, Words mask)
 {
     return kind == KIND_FLOATS ? as_floats(words)
@@ -90,8 +106,10 @@ INLINE VECTOR void across_stride(float *out, const float *in, const Filter *filt
         Floats sums[4];
         for (ptrdiff_t tap = 0; tap < stride; tap += 4) {
             for (int k = 0; k < 4; k++) {
-                const ptrdiff_t apart = (first[k + WIDTH - 4] - first[k]) * (ptrdiff_t)sizeof(float);
-                const Floats values = as_floats(load_lanes(in + (first[k] - low) + tap, apart));
+                const uint8_t *at[LANES];
+                for (int j = 0; j < LANES; j++)
+                    at[j] = (const uint8_t *)(in + (first[k + 4 * j] - low) + tap);
+                const Floats values = as_floats(load_each(at));
                 const Floats factors = as_floats(load_lanes(weights + k * stride + tap, 16 * stride));
                 sums[k] = tap ? add(sums[k], multiply(values, factors)) : multiply(values, factors);
             }
@@ -125,9 +143,8 @@ INLINE VECTOR void both_kind(float *out, const Source *source, Rows rows, const 
         for (int part = 0; part < 16; part += WIDTH) {
             const ptrdiff_t i = block + part;
             const int32_t *starts = tables.starts + block / 4 + part / 4;
-            const uint8_t *at = row + starts[0];
-            const ptrdiff_t apart = (ptrdiff_t)starts[LANES - 1] - starts[0];
-            const Words upper = load_lanes(at, apart), lower = load_lanes(at + (down - 1) * stride, apart);
+            const Words upper = load_starts(row, starts),
+                        lower = load_starts(row + (down - 1) * stride, starts);
             Floats terms[2];
             for (int k = 0; k < across; k++) {
                 const Words order = load_words(tables.shuffles[k] + 4 * i);
@@ -208,7 +225,7 @@ INLINE VECTOR void pack_parts(uint8_t *out, const Packing *packing, int parts, i
         for (int k = 0; k < parts; k++) {
             const Floats value =
                 add(clip(load_floats(in.values[k] + i), zero, same_floats(in.most[k])), half);
-            words = or_words(words, shift_left(to_words(value), same_words((uint32_t)in.shifts[k])));
+            words = or_words(words, shift_left(to_words(value), in.shifts[k]));
         }
         store_lanes(out + i * size, 4 * size, shuffle(words, order));
     }
@@ -226,8 +243,10 @@ static VECTOR void pack(uint8_t *out, const Packing *packing, int count)
         pack_parts(out, packing, 4, count);
 }
 
+#ifdef store_halves
 static VECTOR void to_half(uint16_t *out, const float *in, int count)
 {
     for (ptrdiff_t i = 0; i < count; i += WIDTH)
         store_halves(out + i, load_floats(in + i));
 }
+#endif

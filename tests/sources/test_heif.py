@@ -80,8 +80,15 @@ def test_a_damaged_list_of_images_is_a_typed_error(photo):
     assert refused > 20
 
 
-def test_a_tile_with_no_size_is_refused_before_ffmpeg_loops_on_it(photo):
-    data = bytearray(avifenc(photo, "--grid", "2x2").read_bytes())
+def test_a_still_needs_no_particular_brand(photo):
+    data = avifenc(photo, "--grid", "2x2").read_bytes()
+    (frame,), (unbranded,) = (yk.open(each) for each in (data, data.replace(b"mif1", b"miaf", 1)))
+    assert (unbranded.size, packed(unbranded)) == ((192, 128), packed(frame))
+
+
+@pytest.mark.parametrize(("brand", "tracks"), [(b"mif1", b""), (b"miaf", b""), (b"mif1", b"\0\0\0\x08moov")])
+def test_a_tile_with_no_size_is_refused_before_ffmpeg_loops_on_it(photo, brand, tracks):
+    data = bytearray(avifenc(photo, "--grid", "2x2").read_bytes().replace(b"mif1", brand, 1) + tracks)
     first = data.index(b"ipma") + 12  # each entry is an item's number, a count and so many bytes
     for _ in range(2):
         first += 3 + data[first + 2]

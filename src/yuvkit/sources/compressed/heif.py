@@ -29,27 +29,33 @@ _ALPHA = (b"urn:mpeg:mpegB:cicp:systems:auxiliary:alpha", b"urn:mpeg:hevc:2015:a
 
 def open_still(file: File, given: dict[str, Any]) -> Reader | None:
     """None unless the file is such a still."""
-    if (meta := _meta_box(file)) is None:
+    meta, has_tracks = _meta_box(file)
+    # A still is known by its list of items, as FFmpeg knows it, whatever brands the file claims.
+    listed = dict(_boxes(meta)).get(b"iinf")
+    if listed is None or (has_tracks and b"grid" not in listed):
         return None
     try:
-        items = _Items(meta)
-        return off_main_thread(lambda: _Still(file, given, items))
+        items = _Items(meta)  # which also checks the grid of an animation's cover
+        return None if has_tracks else off_main_thread(lambda: _Still(file, given, items))
     except (LookupError, struct.error, ZeroDivisionError):
         raise ContentError(f"the list of images in {file.name!r} is damaged") from None
 
 
-def _meta_box(file: File) -> bytes | None:
-    head = file.peek(256)
-    if head[4:8] != b"ftyp" or b"mif1" not in head[8 : int.from_bytes(head[:4])]:
-        return None
-    position, meta = 0, None
-    while len(header := file.peek(8, position)) == 8 and (size := int.from_bytes(header[:4])) >= 8:
-        if header[4:] == b"moov":  # an animation
-            return None
-        if header[4:] == b"meta" and 12 <= size <= _LONGEST_META:
+def _meta_box(file: File) -> tuple[bytes, bool]:
+    """The content of the file's own `meta` box, and whether the tracks of a video or animation follow it."""
+    position, meta = 0, b""
+    while len(header := file.peek(16, position)) >= 8 and (position or header[4:8] == b"ftyp"):
+        size, kind = int.from_bytes(header[:4]), header[4:8]
+        if kind == b"moov":
+            return meta, True
+        if kind == b"meta" and 12 <= size <= _LONGEST_META:
             meta = file.peek(size - 12, position + 12)
+        if size == 1:  # the length has 64 bits, and follows
+            size = int.from_bytes(header[8:])
+        if not 8 <= size <= file.length() - position:
+            break
         position += size
-    return meta
+    return meta, False
 
 
 def _boxes(data: bytes) -> Iterator[tuple[bytes, bytes]]:

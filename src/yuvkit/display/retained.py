@@ -8,16 +8,13 @@ from yuvkit.backends.interface import Image
 from yuvkit.display.mailbox import Submitted
 from yuvkit.display.wall import TileLayout, Wall, without_covered
 from yuvkit.errors import BackendError
-from yuvkit.picture.coerce import as_frame
 from yuvkit.picture.frame import Frame, owns_memory, spec_of
 from yuvkit.picture.pixel_format import Size
 from yuvkit.scene.overlay import Overlay, check_overlays
 from yuvkit.scene.plan import Key, frame_area, plan, plan_copy, tile_areas, tile_view
 from yuvkit.scene.quad import Plan
-from yuvkit.scene.tiles import Tile, as_tiles
+from yuvkit.scene.tiles import Tile, as_content
 from yuvkit.scene.view import View, check_view
-
-_Content = Frame | list[Tile]
 
 
 class RetainedScene:
@@ -31,10 +28,7 @@ class RetainedScene:
     def __init__(
         self, content: Any = (), view: View | None = None, overlays: Iterable[Overlay] | None = None
     ) -> None:
-        if isinstance(content, list | tuple | Tile):
-            self._content: _Content = as_tiles([content] if isinstance(content, Tile) else content)
-        else:
-            self._content = as_frame(content)
+        self._content = as_content(content)
         self._view = check_view(view)
         self._overlays = check_overlays(overlays)
         self._keys: Sequence[Key] | None = None

@@ -9,11 +9,12 @@ from fractions import Fraction
 from typing import Any
 
 from yuvkit.errors import MissingExtraError
-from yuvkit.output.streams import as_content, content_spec, draw_as
+from yuvkit.output.streams import content_spec, draw_as
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.pixel_format import Size
 from yuvkit.picture.spec import check_size, describe
 from yuvkit.scene.overlay import Overlay
+from yuvkit.scene.tiles import as_content
 from yuvkit.scene.view import View, check_view
 
 try:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import Any
 
 from yuvkit.backends.host import host
 from yuvkit.errors import OptionError
@@ -12,7 +11,6 @@ from yuvkit.output.results import check_target_format, drawn_format, own_grid
 from yuvkit.output.targets import frame_target
 from yuvkit.picture.baking import is_plain
 from yuvkit.picture.buffers import reused_planes
-from yuvkit.picture.coerce import as_frame
 from yuvkit.picture.color import HDR_TRANSFERS
 from yuvkit.picture.frame import Frame, blank_frame, spec_of
 from yuvkit.picture.pixel_format import Size
@@ -20,20 +18,14 @@ from yuvkit.picture.spec import FrameSpec, describe, with_format
 from yuvkit.render import Renderer
 from yuvkit.scene.overlay import Overlay, check_overlays
 from yuvkit.scene.plan import natural_size, plan
-from yuvkit.scene.tiles import Tile, as_tiles
+from yuvkit.scene.tiles import Content
 from yuvkit.scene.tone_mapping import tone_stages
 from yuvkit.scene.view import View, place
 
 _AS_IT_IS = View()
 
 
-def as_content(content: Any) -> Frame | list[Tile]:
-    if isinstance(content, list | tuple | Tile):
-        return as_tiles([content] if isinstance(content, Tile) else content)
-    return as_frame(content)
-
-
-def content_spec(content: Frame | list[Tile], size: Size | None) -> FrameSpec:
+def content_spec(content: Content, size: Size | None) -> FrameSpec:
     """Tiles are drawn as RGB, at `size` or else their own."""
     return (
         spec_of(content) if isinstance(content, Frame) else describe("rgb24", size or natural_size(content))
@@ -42,7 +34,7 @@ def content_spec(content: Frame | list[Tile], size: Size | None) -> FrameSpec:
 
 def draw_as(
     spec: FrameSpec,
-    content: Frame | list[Tile],
+    content: Content,
     view: View | None = None,
     overlays: Iterable[Overlay] | None = None,
     renderer: Callable[[], Renderer] | None = None,
@@ -65,7 +57,7 @@ def draw_as(
 
 
 def _painted(
-    content: Frame | list[Tile],
+    content: Content,
     size: Size,
     view: View | None,
     overlays: Iterable[Overlay] | None,

@@ -10,13 +10,14 @@ from typing import Any, BinaryIO, Self
 
 from yuvkit.errors import OptionError, SourceError
 from yuvkit.options import number
-from yuvkit.output.streams import as_content, content_spec, draw_as
+from yuvkit.output.streams import content_spec, draw_as
 from yuvkit.output.video_file import VideoFile
 from yuvkit.picture.frame import Frame
 from yuvkit.picture.pixel_format import PixelFormat, Size
 from yuvkit.picture.spec import FrameSpec
 from yuvkit.render import Renderer
 from yuvkit.scene.overlay import Overlay
+from yuvkit.scene.tiles import as_content
 from yuvkit.scene.view import View, check_view
 
 _QUEUED_FRAMES = 4

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yuvkit.errors import OptionError
-from yuvkit.picture.coerce import as_frame
 from yuvkit.picture.decode import decoded, decoded_spec
 from yuvkit.picture.frame import Frame, spec_of, top_first
 from yuvkit.picture.pixel_format import Size
@@ -22,12 +21,11 @@ from yuvkit.scene.overlay import Overlay, TileGeometry, check_overlays
 from yuvkit.scene.quad import Pixels, Plan, Quad, Shading
 from yuvkit.scene.rects import intersect, round_half_up, subtract
 from yuvkit.scene.shading import picture_shading, solid_shading
-from yuvkit.scene.tiles import LogicalRect, Tile, as_tiles, grid_cells, grid_shape
+from yuvkit.scene.tiles import LogicalRect, Tile, as_content, grid_cells, grid_shape
 from yuvkit.scene.view import Placement, View, check_view, look_of, place
 
 Key = tuple[Hashable, Hashable | None]  # the slot and version of a tile's `Pixels`
 
-_SEVERAL = (list, tuple, Tile)
 _ALONE = View()
 _AMONG_OTHERS = View(filter="auto")
 _UNFILTERED = View(filter="nearest")
@@ -58,20 +56,20 @@ def plan(
     """
     target, view = (0, 0, *size), check_view(view)
     effects: dict[Hashable, EffectCall] = {}
-    if isinstance(content, _SEVERAL):
+    if isinstance(content := as_content(content), list):
         quads, placement = _tile_quads(content, size, view, density, keys, effects)
     else:
-        frame, key = as_frame(content), keys[0] if keys else (0, None)
-        quads, placement = picture_quads(frame, view or _ALONE, target, target, True, key)
+        key = keys[0] if keys else (0, None)
+        quads, placement = picture_quads(content, view or _ALONE, target, target, True, key)
         if view and view.effect:
-            effects[key[0]] = effect_call(view.effect, frame.time)
+            effects[key[0]] = effect_call(view.effect, content.time)
     if overlays is not None:
         quads += overlay_quads(check_overlays(overlays), TileGeometry(target, target, density, placement))
     return Plan(size, quads, effects)
 
 
 def _tile_quads(
-    content: Any,
+    tiles: list[Tile],
     size: Size,
     view: View | None,
     density: float,
@@ -79,7 +77,7 @@ def _tile_quads(
     effects: dict[Hashable, EffectCall],
 ) -> tuple[list[Quad], Placement | None]:
     """With the placement of the picture, if there is just one tile. The tiles' effects go in `effects`."""
-    target, tiles = (0, 0, *size), as_tiles([content] if isinstance(content, Tile) else content)
+    target = (0, 0, *size)
     areas = tile_areas(tuple(tile.rect for tile in tiles), size, density)
     quads, placement = list(_between(areas, target, (view or _ALONE).background)), None
     for index, (tile, area) in enumerate(zip(tiles, areas, strict=True)):
@@ -102,11 +100,12 @@ def plan_copy(rgba: NDArray[np.uint8]) -> Plan:
 
 def natural_size(content: Any) -> Size:
     """The target size at which nothing in `content` is cut off or reduced."""
-    if not isinstance(content, _SEVERAL):
-        return as_frame(content).display_size
-    tiles = as_tiles([content] if isinstance(content, Tile) else content)
-    corners = [(math.ceil(t.rect[0] + t.rect[2]), math.ceil(t.rect[1] + t.rect[3])) for t in tiles if t.rect]
-    loose = [tile for tile in tiles if tile.rect is None]
+    if isinstance(content := as_content(content), Frame):
+        return content.display_size
+    corners = [
+        (math.ceil(t.rect[0] + t.rect[2]), math.ceil(t.rect[1] + t.rect[3])) for t in content if t.rect
+    ]
+    loose = [tile for tile in content if tile.rect is None]
     columns, rows = grid_shape(len(loose))
     corners += [(columns * t.frame.display_size[0], rows * t.frame.display_size[1]) for t in loose if t.frame]
     if not corners:

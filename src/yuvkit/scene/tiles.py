@@ -54,10 +54,20 @@ def check_tile_rect(rect: Any) -> LogicalRect:
     return x, y, width, height
 
 
+Content = Frame | list[Tile]
+
+
 def as_tiles(items: Iterable[Any]) -> list[Tile]:
     if not isinstance(items, Iterable):
         raise ArgumentTypeError(f"expected a list of frames or tiles, got {type(items).__name__}")
     return [item if isinstance(item, Tile) else Tile(item) for item in items]
+
+
+def as_content(content: Any) -> Content:
+    """What callers pass to be drawn: a picture, a tile, or a list of either."""
+    if isinstance(content, (list, tuple, Tile)):
+        return as_tiles([content] if isinstance(content, Tile) else content)
+    return as_frame(content)
 
 
 def grid_shape(count: int, columns: int | None = None) -> Size:

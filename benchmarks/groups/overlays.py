@@ -5,6 +5,7 @@ The peers draw over `to_rgb`'s result.
 
 import itertools
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import cv2
 import numpy as np
@@ -42,7 +43,8 @@ def run(wanted: Wanted) -> Iterator[Row]:
     rows = {
         "340 keypoints in their own colours": _keypoints,
         "20 skeletons": _skeletons,
-        "a 160x160 heat map over the picture": _heat_map,
+        "a 160x160 heat map over the picture": partial(_heat_map, "bilinear"),
+        "that heat map with our default, bicubic, and OpenCV's, bilinear": partial(_heat_map, "bicubic"),
         "20 instance masks of 160x160": _masks,
     }
     cv2.setNumThreads(1)
@@ -120,13 +122,13 @@ def _skeletons(random: np.random.Generator) -> Work:
     )
 
 
-def _heat_map(random: np.random.Generator) -> Work:
+def _heat_map(filter: str, random: np.random.Generator) -> Work:
     maps = [cv2.resize(random.random((8, 8), np.float32), (_MAP_SIDE,) * 2) for _ in range(_SETS)]
     large = np.empty((*_SIZE[::-1], 3), np.uint8)
     turbo = cv2.applyColorMap(np.arange(256, dtype=np.uint8)[:, None], cv2.COLORMAP_TURBO)[..., ::-1].copy()
 
     def ours(heat: np.ndarray) -> list:
-        options = {"size": _SIZE, "space": "picture", "opacity": 0.5, "filter": "bilinear"}
+        options = {"size": _SIZE, "space": "picture", "opacity": 0.5, "filter": filter}
         return [yk.Image(heat, (0, 0), levels=(0, 1), colormap="turbo", **options)]
 
     def theirs(heat: np.ndarray, rgb: np.ndarray) -> None:

@@ -102,9 +102,8 @@ def natural_size(content: Any) -> Size:
     """The target size at which nothing in `content` is cut off or reduced."""
     if isinstance(content := as_content(content), Frame):
         return content.display_size
-    corners = [
-        (math.ceil(t.rect[0] + t.rect[2]), math.ceil(t.rect[1] + t.rect[3])) for t in content if t.rect
-    ]
+    rects = [tile.rect for tile in content if tile.rect]
+    corners = [(math.ceil(x + width), math.ceil(y + height)) for x, y, width, height in rects]
     loose = [tile for tile in content if tile.rect is None]
     columns, rows = grid_shape(len(loose))
     corners += [(columns * t.frame.display_size[0], rows * t.frame.display_size[1]) for t in loose if t.frame]

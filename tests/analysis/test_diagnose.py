@@ -4,6 +4,7 @@ from PIL import Image
 
 import yuvkit as yk
 from support import dumps, faults, needs, pictures, written
+from yuvkit.picture.format_names import ALL_FORMATS
 
 SIZE = (240, 160)
 RGB = (dumps.scene(SIZE) * 1.2 - 25).clip(0, 255).astype(np.uint8)
@@ -178,3 +179,9 @@ def test_a_fix_that_the_file_cannot_take_is_not_offered():
 
 def test_quiet_on_a_part_of_a_larger_picture():
     assert yk.diagnose(yk.Frame.from_buffer(NV12, "nv12", (200, 130), strides=240, rows=160)) == []
+
+
+@pytest.mark.parametrize("format", [row.name for row in ALL_FORMATS if row.model == "yuv" and row.depth < 8])
+@pytest.mark.parametrize("range", ["limited", "full"])
+def test_yuv_of_fewer_than_8_bits_is_healthy(format, range):
+    assert yk.diagnose(yk.convert(frame_of(RGB, "rgb24"), format, range=range)) == []

@@ -133,6 +133,7 @@ def test_the_order_of_channels_is_assumed_unless_the_name_has_it(tmp_path):
         (saved(np.zeros((6, 8), "u1"))[:-1], "shorter than one frame"),
         (saved(np.zeros((6, 8), "u1")).replace(b"(6, 8), }      ", b"(99999, 99999)}"), "past the limit"),
         (saved(np.zeros((6, 8), "u1")).replace(b"{", b"("), "damaged"),
+        (saved(np.zeros((6, 8), "u1")).replace(b"(6, 8), }   ", b"(True, 8), }"), "damaged"),
         (b"\x93NUMPY\x02\x00\xff\xff\xff\xff{", "damaged"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

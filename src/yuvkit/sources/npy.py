@@ -79,6 +79,8 @@ def read_header(head: bytes, name: str) -> NpyHeader:
         shape, by_column, dtype = read(io.BytesIO(head[8:]))
     except Exception as why:  # it is parsed as Python, which fails in many ways
         raise ContentError(f"the .npy header of {name!r} is damaged: {str(why)[:100]}") from None
+    if bool in map(type, shape):  # NumPy's parser takes these for integers, and its arrays do not
+        raise ContentError(f"the .npy header of {name!r} is damaged: its shape is {shape[:9]}")
     if not holds_samples(dtype) or not 0 < len(shape) <= 4 or min(shape) < 1:
         raise FormatError(
             f"{name!r} holds {dtype.name} of the shape {shape[:9]}, and a picture is floats, or integers "

@@ -54,6 +54,8 @@ def wrong_range(frame: Frame) -> Finding | None:
     model = frame.format.model
     if model == "rgb" or frame.crop[2] * frame.crop[3] < _FEWEST_PIXELS:
         return None
+    if frame.format.depth < 8:  # so few codes cannot show where a range ends
+        return None
     if model == "gray" and "range" in frame.assumed:  # a luma plane on its own is often meant as plain codes
         return None
     y = levels(frame, "y", *_visible(frame, 256)).ravel()

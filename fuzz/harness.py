@@ -24,8 +24,8 @@ def fuzz(check, seeds, words=()):
         for index, seed in enumerate(seeds):
             (corpus / str(index)).write_bytes(seed)
         dictionary.write_text("".join('"' + "".join(f"\\x{n:02x}" for n in word) + '"\n' for word in words))
-        # The default of 2 GB is too little: the guesser grows by megabytes a run while it is instrumented, and
-        # FFmpeg may take as much for a moment over a damaged MP4 header.
+        # The default of 2 GB is too little: the guesser grows by megabytes a run while it is instrumented,
+        # and FFmpeg may take as much for a moment over a damaged MP4 header.
         limits = ["-timeout=20", "-rss_limit_mb=8192"]
         atheris.Setup([sys.argv[0], *limits, f"-dict={dictionary}", *sys.argv[1:], str(corpus)], check)
         atheris.Fuzz()

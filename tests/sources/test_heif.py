@@ -50,6 +50,7 @@ def test_tiles_are_joined_sample_for_sample(tmp_path, format):
     "options", ["", "--irot 1", "--imir 0", "--irot 3 --imir 1 --grid 3x2", "--irot 1 --imir 0"]
 )
 def test_alpha_and_orientation_are_as_libavif_shows_them(photo, options):
+    needs.module("PIL.AvifImagePlugin")
     path = avifenc(photo, "--lossless", *options.split())
     assert np.array_equal(
         yk.to_rgb(yk.open(path)[0], order="rgba"), ImageOps.exif_transpose(Image.open(path))

@@ -54,7 +54,7 @@ class Decoder(Demuxer):
         self._siting = "center" if self.codec.name in _CENTRED_CHROMA else "left"
         self._crop = container_crop(self.av, stream)
         self._stated_aspect = None if self.is_byte_stream else stream.sample_aspect_ratio
-        self._stated_order = _FIELD_ORDERS.get(self.codec.field_order)
+        self._stated_order = _FIELD_ORDERS.get(getattr(self.codec, "field_order", 0))  # new in PyAV 18.1
         self._first_order: str | None = None
         self._weaves = self.codec.name != "hevc"  # whose fields come out one at a time, each as a picture
         self._has_pts = False

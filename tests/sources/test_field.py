@@ -43,6 +43,7 @@ def test_every_file(row):
 
 @pytest.mark.parametrize("name", ["sofa_grid1x5_420.avif", "abc_color_irot_alpha_irot.avif"])
 def test_a_still_is_whole_as_libavif_shows_it(name):
+    needs.module("PIL.AvifImagePlugin")
     ours = yk.to_rgb(yk.open(sample(name))[0].replace(siting="center"), order="rgba").astype(int)
     theirs = np.asarray(ImageOps.exif_transpose(Image.open(sample(name))).convert("RGBA"))
     assert ours.shape == theirs.shape

@@ -81,6 +81,16 @@ def test_a_damaged_list_of_images_is_a_typed_error(photo):
     assert refused > 20
 
 
+@pytest.mark.parametrize(
+    ("cicp", "nits", "peak"), [("9/16/9", 703, 703), ("9/16/9", 0, None), ("9/18/9", 703, None)]
+)
+def test_pq_takes_its_peak_from_the_content_light_level(photo, cicp, nits, peak):
+    data = avifenc(photo, "--grid", "2x2", "--cicp", cicp).read_bytes()
+    # This avifenc writes no `clli`, so one takes the place of `pixi`, which nobody needs.
+    data = data.replace(b"pixi\0\0", b"clli" + nits.to_bytes(2), 1)
+    assert yk.open(data)[0].peak == peak
+
+
 def test_a_still_needs_no_particular_brand(photo):
     data = avifenc(photo, "--grid", "2x2").read_bytes()
     (frame,), (unbranded,) = (yk.open(each) for each in (data, data.replace(b"mif1", b"miaf", 1)))

@@ -129,6 +129,8 @@ class _Items:
             tags["transfer"] = color.TRANSFER_CODES.get(transfer)
             tags["matrix"] = color.MATRIX_CODES.get(matrix)
             tags["range"] = "full" if full >> 7 else "limited"
+        if tags.get("transfer") == "pq" and (nits := int.from_bytes(properties.get(b"clli", b"")[:2])):
+            tags["peak"] = min(nits, color.PQ_PEAK)
         return {name: value for name, value in tags.items() if value is not None}
 
 

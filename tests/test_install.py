@@ -121,6 +121,9 @@ def test_the_lowest_versions_allowed(tmp_path):
     for backend in ("cpu", "vulkan"):
         assert_plays(tmp_path, scripts / "yuvkit", backend)
     tests = [
+        "output/test_tensor.py",
+        "output/test_writer.py",
+        "picture/test_arrays.py",
         "picture/test_frame.py",
         "picture/test_pyav.py",
         "scene",

@@ -5,6 +5,7 @@ import pytest
 
 import yuvkit as yk
 from support import pictures, reference
+from support.tensors import Tensor
 
 MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
@@ -18,13 +19,6 @@ def letterbox(picture, size, fit="contain", filter="bilinear", background=114, *
     rgba, out = reference.decode(picture, codes, **look), np.full((size[1], size[0], 3), background / 255)
     out[np.ix_(rows, columns)] += rgba[..., 3:] * (rgba[..., :3] - background / 255)
     return out
-
-
-class Tensor:
-    """All that a framework's CPU tensor shows to NumPy."""
-
-    def __init__(self, array):
-        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
 
 
 @pytest.mark.parametrize("format", ["nv12", "i420", "p010", "yuyv", "bgr24", "rgba", "gray16le", "v210"])
@@ -71,11 +65,21 @@ def test_the_picture_lies_where_placement_says():
     assert np.allclose(yk.to_tensor(frame, (64, 48), background=0), expected, atol=1e-6)
 
 
-def test_a_batch_of_regions_goes_into_the_callers_memory():
+class TensorWithArray(Tensor):
+    """As PyTorch's, which is how an older NumPy can write to it."""
+
+    def __array__(self, dtype=None, copy=None):
+        return self._array
+
+
+@pytest.mark.parametrize("kind", [Tensor, TensorWithArray])
+def test_a_batch_of_regions_goes_into_the_callers_memory(kind):
+    if kind is Tensor and not np.from_dlpack(np.zeros(1)).flags.writeable:
+        pytest.skip("this NumPy takes all memory that comes by DLPack as read-only")
     frame = pictures.frame_of(pictures.noise("nv12", (64, 48), rotation=90))
     crops = [frame.region((4, 8, 20, 30)), frame.region_xyxy((10, 10, 30, 40))]
     memory = np.full((2, 30, 24, 3), -1, np.float16)
-    out = Tensor(memory[:, :, :20].transpose(0, 3, 1, 2))  # channels last, with padded rows
+    out = kind(memory[:, :, :20].transpose(0, 3, 1, 2))  # channels last, with padded rows
     assert yk.to_tensor(crops, (20, 30), out=out) is out
     for crop, image in zip(crops, memory, strict=True):
         assert np.abs(255 * image[:, :20].astype(float) - yk.to_rgb(crop)).max() <= 1.2

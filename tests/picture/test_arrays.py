@@ -4,18 +4,12 @@ import pytest
 
 import yuvkit as yk
 from support import needs
+from support.tensors import Tensor
 
 RANDOM = np.random.default_rng(0)
 RGBA = RANDOM.integers(0, 256, (10, 14, 4), np.uint8)
 RGB = np.ascontiguousarray(RGBA[..., :3])
 CODES = RANDOM.integers(16, 236, (20, 14), np.uint8)
-
-
-class Tensor:
-    """Offers its memory by DLPack alone."""
-
-    def __init__(self, array):
-        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
 
 
 def shares_memory(frame, array):

@@ -509,3 +509,27 @@ def test_without_pyav_the_message_says_how_to_install_it(movie, monkeypatch):
         with pytest.raises(ImportError, match="pip install av") as caught:
             yk.open(source)
         assert isinstance(caught.value, yk.Error)
+
+
+@pytest.mark.parametrize("wrap", [io.BytesIO, Trickle])
+@pytest.mark.parametrize("fault", ["no frames", "wrong option"])
+def test_a_failed_open_frees_its_decoder_without_a_garbage_collection(movie, fault, wrap):
+    """A damaged header can make a decoder take gigabytes, and a program may try many such files."""
+    from av.codec import CodecContext
+
+    def decoders():
+        return sum(issubclass(type(thing), CodecContext) for thing in gc.get_objects())
+
+    data, options = ffmpeg("-i", movie, "-c", "copy", "-f", "matroska", "-"), {"crop": (0, 0, 4000, 4000)}
+    if fault == "no frames":
+        without_slices = ("-bsf:v", "filter_units=remove_types=1|5")
+        data, options = ffmpeg("-i", movie, "-c", "copy", *without_slices, "-f", "matroska", "-"), {}
+    gc.collect()
+    gc.disable()
+    try:
+        before = decoders()
+        with pytest.raises(yk.Error, match=r"no frame of|crop"):
+            yk.open(wrap(data), **options)
+        wait_for(lambda: decoders() <= before)
+    finally:
+        gc.enable()

@@ -3,6 +3,7 @@
 import os
 from bisect import bisect_right
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
@@ -29,7 +30,10 @@ class ContainerFile(SeekingReader):
             if os.getpid() not in self._opened:
                 index = off_main_thread(partial(FrameIndex, self._file, self._given, self.description.notice))
                 read = partial(_frame, index, self.description)
-                read(0)  # which describes the clip
+                with ExitStack() as on_failure:
+                    on_failure.callback(index.close)
+                    read(0)  # which describes the clip
+                    on_failure.pop_all()
                 worker = ReadAhead(self, self._file.name, self._file.close, read, index.close, gather=0.01)
                 self._opened[os.getpid()] = index, worker
             return self._opened[os.getpid()]

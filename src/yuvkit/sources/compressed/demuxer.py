@@ -148,6 +148,7 @@ class Demuxer:
         return None
 
     def close(self) -> None:
+        """Until then PyAV's objects refer to each other, so only a garbage collection would free them."""
         self.container.close()
 
     def _stall(self) -> SourceError | None:

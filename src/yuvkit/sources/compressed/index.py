@@ -15,7 +15,7 @@ import zlib
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Generator, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from copy import copy
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
@@ -235,10 +235,13 @@ class FrameIndex:
         self._name, self._notice = file.name, notice
         self._playhead = _Playhead(file, options)  # for frames that are in the index
         self._frontier = _Playhead(file, options)  # for those that must be decoded to be added
-        self._playhead.begin(self._playhead.start, 0)
-        self.decoder = self._playhead.decoder  # which knows what the file says of its frames
-        if (first := self._playhead.next()) is None:
-            raise no_frames(file.name)
+        with ExitStack() as on_failure:
+            on_failure.callback(self._playhead.close)
+            self._playhead.begin(self._playhead.start, 0)
+            self.decoder = self._playhead.decoder  # which knows what the file says of its frames
+            if (first := self._playhead.next()) is None:
+                raise no_frames(file.name)
+            on_failure.pop_all()
         self._first = first
         self._packets, self._checksums = array("q"), array("q")
         self._starts = [_Start(0, None)]

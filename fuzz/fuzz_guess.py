@@ -80,4 +80,5 @@ if __name__ == "__main__":
     for name, module in list(sys.modules.items()):
         if name.startswith("yuvkit.analysis"):
             harness._instrument(atheris, module)
-    harness.fuzz(check, SEEDS, WORDS)
+    # The guesser grows by megabytes a run while it is instrumented.
+    harness.fuzz(check, SEEDS, WORDS, memory_mb=8192)

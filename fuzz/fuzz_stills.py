@@ -39,4 +39,5 @@ def check(data):
 if __name__ == "__main__":
     from harness import fuzz
 
-    fuzz(check, SEEDS, WORDS)
+    # FFmpeg may take gigabytes for a moment over a damaged header.
+    fuzz(check, SEEDS, WORDS, memory_mb=8192)

@@ -11,7 +11,7 @@ from pathlib import Path
 _BUILT_CORE = "FUZZ_BUILT_CORE"
 
 
-def fuzz(check, seeds, words=()):
+def fuzz(check, seeds, words=(), memory_mb=2048):
     """`check(data)` fails by raising. `seeds` are inputs to start from, and `words` pieces to splice in."""
     import atheris
 
@@ -24,9 +24,7 @@ def fuzz(check, seeds, words=()):
         for index, seed in enumerate(seeds):
             (corpus / str(index)).write_bytes(seed)
         dictionary.write_text("".join('"' + "".join(f"\\x{n:02x}" for n in word) + '"\n' for word in words))
-        # The default of 2 GB is too little: the guesser grows by megabytes a run while it is instrumented,
-        # and FFmpeg may take as much for a moment over a damaged MP4 header.
-        limits = ["-timeout=20", "-rss_limit_mb=8192"]
+        limits = ["-timeout=20", f"-rss_limit_mb={memory_mb}"]
         atheris.Setup([sys.argv[0], *limits, f"-dict={dictionary}", *sys.argv[1:], str(corpus)], check)
         atheris.Fuzz()
 

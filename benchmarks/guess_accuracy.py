@@ -73,17 +73,20 @@ def main() -> None:
             dump = make_dump(sources, seed, generator, args.largest)
             started = time.process_time()
             candidates = yk.guess(dump.data)
-            slowest = max(slowest, (time.process_time() - started, "{format} {size}".format(**dump.options)))
-            everything.append((*judge(dump, candidates), layout_confidence(candidates) >= _SURE))
+            slowest = max(slowest, (time.process_time() - started, f"{generator}, seed {seed}"))
+            result = (*judge(dump, candidates), layout_confidence(candidates) >= _SURE)
+            if dump.frames:  # an unknown format has no right answer; its row only shows misplaced confidence
+                everything.append(result)
             for name in (generator, *(f"  {trait}" for trait in dump.traits if args.traits)):
-                results[name].append(everything[-1])
-            if args.misses and not everything[-1][0]:
+                results[name].append(result)
+            if args.misses and not result[0]:
                 print(generator, seed, dump.traits, dump.frames, dump.options)
                 for candidate in candidates[:3]:
                     print("     ", candidate.confidence, candidate.frames, candidate.options)
         for name in sorted(results, key=lambda name: (name != generator, name)):
             print(_row(name, results[name]), flush=True)
-    print(_row("all", everything))
+    if everything:
+        print(_row("all", everything))
     print(f"{len(sources)} pictures and videos; slowest guess {slowest[0]:.2f} s of CPU time ({slowest[1]})")
 
 

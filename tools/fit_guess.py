@@ -8,6 +8,7 @@ geometries, whole readings) are fitted in turn, and what each lists depends only
 
 The committed curves were made with Debian 12's FFmpeg 5.1 and GStreamer 1.22, Pillow 13.0.0, PyAV 18.1.1,
 NumPy 2.4.6 and SciPy 1.17.1. Other versions may write other dumps, which --check reports first.
+Another processor rounds differently, and gives slightly different curves from the same dumps.
 """
 
 import argparse
@@ -372,7 +373,7 @@ def main() -> None:
     if not args.check:
         target.write_text(text)
     elif text != target.read_text():
-        sys.exit(f"The fit does not give {target}.")
+        sys.exit(f"The fit does not give {target}: the guesser has changed, or the processor is another.")
 
 
 if __name__ == "__main__":
